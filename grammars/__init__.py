@@ -1,0 +1,1 @@
+"""The grammars, installed as `stlsmith.grammars`."""

@@ -1,0 +1,5 @@
+"""The error that every interface shows as a plain message."""
+
+
+class InputError(ValueError):
+    """Unusable input. The message names the cause and what to do; the command line exits with 2."""

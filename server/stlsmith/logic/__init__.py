@@ -1,0 +1,1 @@
+"""Syntax and everything that follows from syntax alone."""

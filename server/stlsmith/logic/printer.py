@@ -1,0 +1,118 @@
+"""Trees to text, in the canonical spellings. Parsing the result gives the same tree."""
+
+from __future__ import annotations
+
+import math
+import re
+
+from stlsmith.logic.tree import (
+    Abs,
+    Arithmetic,
+    Bound,
+    Compare,
+    Connective,
+    Interval,
+    Name,
+    Negate,
+    Node,
+    Number,
+    Shifted,
+    Text,
+    Truth,
+    Unary,
+    Wait,
+    Window,
+)
+
+KEYWORDS = frozenset(
+    "not and or until unless since always eventually historically once next prev s_next s_prev "
+    "rise fall abs true false inf".split()
+)
+_PLAIN_NAME = re.compile(r"[^\W\d]\w*(\.\w+)*")
+_BINDING = {"<->": 1, "->": 2, "or": 3, "and": 4, "+": 8, "-": 8, "*": 9, "/": 9}
+_WAIT, _PREFIX, _COMPARISON, _SIGN, _ATOM = 5, 6, 7, 10, 11
+
+
+def to_text(node: Node) -> str:
+    match node:
+        case Number(value):
+            return number_text(value)
+        case Truth(value):
+            return "true" if value else "false"
+        case Name(name):
+            return name_text(name)
+        case Text(value):
+            return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+        case Negate(operand):
+            return "-" + (f"({to_text(operand)})" if isinstance(operand, Number) else _at_least(_ATOM, operand))
+        case Abs(operand):
+            return f"abs({to_text(operand)})"
+        case Shifted(operand, offset):
+            amount = bound_text(offset)
+            return f"{_at_least(_ATOM, operand)}[t{'' if amount.startswith('-') else '+'}{amount}]"
+        case Compare(op, left, right):
+            return f"{_at_least(_COMPARISON + 1, left)} {op} {_at_least(_COMPARISON + 1, right)}"
+        case Unary("not", operand):
+            return f"not {_at_least(_ATOM, operand)}"
+        case Unary(op, operand):
+            return f"{op}({to_text(operand)})"
+        case Window(op, operand, interval):
+            return f"{op}{interval_text(interval)}({to_text(operand)})"
+        case Wait(op, left, right, interval):
+            return f"{_at_least(_ATOM, left)} {op}{interval_text(interval)} {_at_least(_ATOM, right)}"
+        case Connective("->", left, right):
+            return f"{_at_least(3, left)} -> {_at_least(2, right)}"
+        case Connective("<->", left, right):
+            return f"{_at_least(3, left)} <-> {_at_least(3, right)}"
+        case Connective(op, left, right):
+            return f"{_member(op, left, is_first=True)} {op} {_member(op, right, is_first=False)}"
+        case Arithmetic(op, left, right):
+            return f"{_at_least(_BINDING[op], left)} {op} {_at_least(_BINDING[op] + 1, right)}"
+
+
+def number_text(value: float) -> str:
+    if math.isfinite(value) and value == int(value) and abs(value) < 1e15:
+        return str(int(value))
+    return re.sub(r"e\+?(-?)0*(?=\d)", r"e\1", repr(float(value)))
+
+
+def name_text(name: str) -> str:
+    return name if _PLAIN_NAME.fullmatch(name) and name not in KEYWORDS else f"`{name}`"
+
+
+def bound_text(bound: Bound) -> str:
+    if isinstance(bound.value, str):
+        return name_text(bound.value) + (f" {bound.unit}" if bound.unit else "")
+    needs_unit = bound.unit is not None and bound.value not in (0, math.inf)
+    return number_text(bound.value) + (bound.unit or "" if needs_unit else "")
+
+
+def interval_text(interval: Interval | None) -> str:
+    return "" if interval is None else f"[{bound_text(interval.low)}:{bound_text(interval.high)}]"
+
+
+def _member(op: str, node: Node, *, is_first: bool) -> str:
+    # Mixed `and`, `or` and `until` get brackets that the grammar does not need but readers do.
+    continues_chain = is_first and isinstance(node, Connective) and node.op == op
+    return to_text(node) if continues_chain else _at_least(_PREFIX, node)
+
+
+def _at_least(binding: int, node: Node) -> str:
+    return to_text(node) if _binding(node) >= binding else f"({to_text(node)})"
+
+
+def _binding(node: Node) -> int:
+    match node:
+        case Connective(op) | Arithmetic(op):
+            return _BINDING[op]
+        case Wait():
+            return _WAIT
+        case Unary("not"):
+            return _PREFIX
+        case Compare():
+            return _COMPARISON
+        case Negate():
+            return _SIGN
+        case Number(value) if value < 0:
+            return _SIGN
+    return _ATOM

@@ -1,0 +1,190 @@
+"""The one immutable formula tree. Equality and hashing ignore source spans."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Literal, NamedTuple, TypeAlias
+
+ArithmeticOp: TypeAlias = Literal["+", "-", "*", "/"]
+CompareOp: TypeAlias = Literal["<", "<=", "==", "!=", ">=", ">"]
+UnaryOp: TypeAlias = Literal["not", "rise", "fall", "next", "prev", "s_next", "s_prev"]
+ConnectiveOp: TypeAlias = Literal["and", "or", "->", "<->"]
+WindowOp: TypeAlias = Literal["always", "eventually", "historically", "once"]
+WaitOp: TypeAlias = Literal["until", "unless", "since"]
+
+SECONDS_PER_UNIT: dict[str, Fraction] = {
+    "ns": Fraction(1, 10**9),
+    "us": Fraction(1, 10**6),
+    "ms": Fraction(1, 1000),
+    "s": Fraction(1),
+    "min": Fraction(60),
+    "h": Fraction(3600),
+}
+NEGATED: dict[CompareOp, CompareOp] = {"<": ">=", "<=": ">", "==": "!=", "!=": "==", ">=": "<", ">": "<="}
+MIRRORED: dict[CompareOp, CompareOp] = {"<": ">", "<=": ">=", "==": "==", "!=": "!=", ">=": "<=", ">": "<"}
+
+
+class Span(NamedTuple):
+    """Code-point offsets into the parsed text; `end` is exclusive."""
+
+    start: int
+    end: int
+
+
+NO_SPAN = Span(0, 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Spanned:
+    span: Span = field(default=NO_SPAN, compare=False, repr=False, kw_only=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Bound(Spanned):
+    """A number (`math.inf` allowed) or a constant's name. No unit means seconds, or rows."""
+
+    value: float | str
+    unit: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Interval(Spanned):
+    """Closed. The parser copies a unit written on one bound alone to the other number; 0 and inf carry none."""
+
+    low: Bound
+    high: Bound
+
+
+@dataclass(frozen=True, slots=True)
+class Number(Spanned):
+    value: float
+
+
+@dataclass(frozen=True, slots=True)
+class Truth(Spanned):
+    value: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Name(Spanned):
+    """A signal, constant, `let` or mode value; as a formula, a Boolean signal or a `let`."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Text(Spanned):
+    """A text signal's value: quoted in the source, or a bare word once resolved."""
+
+    value: str
+
+
+@dataclass(frozen=True, slots=True)
+class Negate(Spanned):
+    operand: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Abs(Spanned):
+    operand: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Shifted(Spanned):
+    """The operand's value `offset` later (earlier if negative), as in Breach's `x[t-dt]`."""
+
+    operand: Node
+    offset: Bound
+
+
+@dataclass(frozen=True, slots=True)
+class Arithmetic(Spanned):
+    op: ArithmeticOp
+    left: Node
+    right: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Compare(Spanned):
+    op: CompareOp
+    left: Node
+    right: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Unary(Spanned):
+    op: UnaryOp
+    operand: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Connective(Spanned):
+    op: ConnectiveOp
+    left: Node
+    right: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Window(Spanned):
+    """A temporal prefix; no interval means unbounded."""
+
+    op: WindowOp
+    operand: Node
+    interval: Interval | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Wait(Spanned):
+    op: WaitOp
+    left: Node
+    right: Node
+    interval: Interval | None = None
+
+
+Node: TypeAlias = (
+    Number | Truth | Name | Text | Negate | Abs | Shifted | Arithmetic | Compare | Unary | Connective | Window | Wait
+)
+
+
+def children(node: Node) -> tuple[Node, ...]:
+    match node:
+        case Negate() | Abs() | Shifted() | Unary() | Window():
+            return (node.operand,)
+        case Arithmetic() | Compare() | Connective() | Wait():
+            return (node.left, node.right)
+    return ()
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """The node, then its descendants from left to right."""
+    pending = [node]
+    while pending:
+        current = pending.pop()
+        yield current
+        pending.extend(reversed(children(current)))
+
+
+def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
+    match node:
+        case Negate() | Abs() | Shifted() | Unary() | Window():
+            return replace(node, operand=change(node.operand))
+        case Arithmetic() | Compare() | Connective() | Wait():
+            return replace(node, left=change(node.left), right=change(node.right))
+    return node
+
+
+def operands(op: ConnectiveOp, node: Node) -> list[Node]:
+    """The members of a chain of `and` or `or`, however it is bracketed."""
+    if isinstance(node, Connective) and node.op == op:
+        return operands(op, node.left) + operands(op, node.right)
+    return [node]
+
+
+def join(op: ConnectiveOp, members: list[Node]) -> Node:
+    """A left-nested chain of one or more members."""
+    result = members[0]
+    for member in members[1:]:
+        result = Connective(op, result, member)
+    return result
