@@ -1,0 +1,1 @@
+"""Benchmarks: one module for each area, run by `python -m benchmarks`."""

@@ -1,0 +1,1 @@
+"""Editor features: plain data in and out. Nothing here knows the protocol."""
