@@ -6,11 +6,13 @@ import math
 import re
 
 from stlsmith.logic.tree import (
+    LONGEST_NESTED_CHAIN,
     Abs,
     Arithmetic,
     Bound,
     Compare,
     Connective,
+    ConnectiveOp,
     Interval,
     Name,
     Negate,
@@ -22,6 +24,8 @@ from stlsmith.logic.tree import (
     Unary,
     Wait,
     Window,
+    join,
+    operands,
 )
 
 KEYWORDS = frozenset(
@@ -64,8 +68,9 @@ def to_text(node: Node) -> str:
             return f"{_at_least(3, left)} -> {_at_least(2, right)}"
         case Connective("<->", left, right):
             return f"{_at_least(3, left)} <-> {_at_least(3, right)}"
-        case Connective(op, left, right):
-            return f"{_member(op, left, is_first=True)} {op} {_member(op, right, is_first=False)}"
+        case Connective(op):
+            # Mixed `and`, `or` and `until` get brackets that the grammar does not need but readers do.
+            return f" {op} ".join(_at_least(_PREFIX, member) for member in _chain(op, node))
         case Arithmetic(op, left, right):
             return f"{_at_least(_BINDING[op], left)} {op} {_at_least(_BINDING[op] + 1, right)}"
 
@@ -77,24 +82,35 @@ def number_text(value: float) -> str:
 
 
 def name_text(name: str) -> str:
-    return name if _PLAIN_NAME.fullmatch(name) and name not in KEYWORDS else f"`{name}`"
+    return name if _PLAIN_NAME.fullmatch(name) and name not in KEYWORDS else f"`{name.replace('`', '``')}`"
 
 
 def bound_text(bound: Bound) -> str:
     if isinstance(bound.value, str):
-        return name_text(bound.value) + (f" {bound.unit}" if bound.unit else "")
+        return "-" * bound.negated + name_text(bound.value) + (f" {bound.unit}" if bound.unit else "")
     needs_unit = bound.unit is not None and bound.value not in (0, math.inf)
     return number_text(bound.value) + (bound.unit or "" if needs_unit else "")
 
 
 def interval_text(interval: Interval | None) -> str:
-    return "" if interval is None else f"[{bound_text(interval.low)}:{bound_text(interval.high)}]"
+    if interval is None:
+        return ""
+    low, high = bound_text(interval.low), bound_text(interval.high)
+    if interval.low.value == 0 and isinstance(interval.high.value, str) and not interval.high.unit:
+        low += interval.low.unit or ""  # in `[0ms:T]` it is the constant's unit too
+    return f"[{low}:{high}]"
 
 
-def _member(op: str, node: Node, *, is_first: bool) -> str:
-    # Mixed `and`, `or` and `until` get brackets that the grammar does not need but readers do.
-    continues_chain = is_first and isinstance(node, Connective) and node.op == op
-    return to_text(node) if continues_chain else _at_least(_PREFIX, node)
+def _chain(op: ConnectiveOp, node: Node) -> list[Node]:
+    """The members that parse back into this very chain when written without brackets."""
+    members = operands(op, node)
+    if len(members) > LONGEST_NESTED_CHAIN and join(op, members) == node:
+        return members
+    later: list[Node] = []
+    while isinstance(node, Connective) and node.op == op and len(later) < LONGEST_NESTED_CHAIN - 1:
+        later.append(node.right)
+        node = node.left
+    return [node, *reversed(later)]
 
 
 def _at_least(binding: int, node: Node) -> str:

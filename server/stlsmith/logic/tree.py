@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Literal, NamedTuple, TypeAlias
+from functools import reduce
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
+_Member = TypeVar("_Member")
 ArithmeticOp: TypeAlias = Literal["+", "-", "*", "/"]
 CompareOp: TypeAlias = Literal["<", "<=", "==", "!=", ">=", ">"]
 UnaryOp: TypeAlias = Literal["not", "rise", "fall", "next", "prev", "s_next", "s_prev"]
@@ -32,8 +34,14 @@ class Span(NamedTuple):
     start: int
     end: int
 
+    def moved(self, by: int) -> Span:
+        return Span(self.start + by, self.end + by)
+
 
 NO_SPAN = Span(0, 0)
+# Parsing and resolving refuse deeper trees, so every layer above may recurse freely.
+MAX_DEPTH = 128
+LONGEST_NESTED_CHAIN = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +55,7 @@ class Bound(Spanned):
 
     value: float | str
     unit: str | None = None
+    negated: bool = False  # only for a constant's name, as in `x[t-dt]`
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,16 +184,46 @@ def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
     return node
 
 
+def bounds_of(node: Node) -> tuple[Bound, ...]:
+    if isinstance(node, Window | Wait) and node.interval:
+        return (node.interval.low, node.interval.high)
+    return (node.offset,) if isinstance(node, Shifted) else ()
+
+
+def depth(node: Node) -> int:
+    levels, level = 0, [node]
+    while level:
+        levels += 1
+        level = list({id(child): child for parent in level for child in children(parent)}.values())
+    return levels
+
+
+def node_at(node: Node, offset: int) -> Node | None:
+    """The smallest sub-formula whose source covers the offset."""
+    if not node.span.start <= offset < node.span.end:
+        return None
+    return next(filter(None, (node_at(child, offset) for child in children(node))), node)
+
+
 def operands(op: ConnectiveOp, node: Node) -> list[Node]:
     """The members of a chain of `and` or `or`, however it is bracketed."""
-    if isinstance(node, Connective) and node.op == op:
-        return operands(op, node.left) + operands(op, node.right)
-    return [node]
+    members, pending = [], [node]
+    while pending:
+        current = pending.pop()
+        if isinstance(current, Connective) and current.op == op:
+            pending += (current.right, current.left)
+        else:
+            members.append(current)
+    return members
 
 
 def join(op: ConnectiveOp, members: list[Node]) -> Node:
-    """A left-nested chain of one or more members."""
-    result = members[0]
-    for member in members[1:]:
-        result = Connective(op, result, member)
-    return result
+    """A left-nested chain of one or more members; a very long one is split in halves to stay shallow."""
+    return fold_chain(members, lambda left, right: Connective(op, left, right))
+
+
+def fold_chain(members: Sequence[_Member], pair: Callable[[_Member, _Member], _Member]) -> _Member:
+    if len(members) <= LONGEST_NESTED_CHAIN:
+        return reduce(pair, members)
+    half = len(members) // 2
+    return pair(fold_chain(members[:half], pair), fold_chain(members[half:], pair))

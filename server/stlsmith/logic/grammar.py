@@ -1,0 +1,44 @@
+"""Loading the Lark grammars."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from lark import Lark, Token
+from lark.lark import PostLex
+from platformdirs import user_cache_path
+
+from stlsmith import grammars
+
+
+class _KeepEveryToken(PostLex):
+    """Lark leaves out terminals that no rule uses unless a post-lexer asks for them."""
+
+    always_accept = ("COMMENT", "STRAY")
+
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        return stream
+
+
+@cache
+def load_grammar(name: str, start: str, builder: type) -> Lark:
+    """The parser's tables are cached in the user's own directory, since Lark unpickles them."""
+    folder = user_cache_path("stlsmith", appauthor=False)
+    with suppress(OSError):  # without a writable home the tables are built on every run
+        folder.mkdir(parents=True, exist_ok=True)
+    return Lark.open(
+        str(Path(grammars.__file__).with_name(f"{name}.lark")),
+        start=start,
+        parser="lalr",
+        lexer="basic",
+        postlex=_KeepEveryToken(),
+        transformer=builder(),
+        cache=str(folder / f"{name}.lark.cache") if folder.is_dir() else False,
+    )
+
+
+def tokenize(grammar: Lark, text: str) -> list[Token]:
+    return list(grammar.parse_interactive(text).lexer_thread.lex(None))

@@ -1,0 +1,76 @@
+"""Words from papers and other tools that are operators only where no signal could stand."""
+
+from __future__ import annotations
+
+from lark import Token
+
+_PREFIXES = {
+    spelling: operators.split()
+    for operators, spellings in {
+        "ALWAYS": "G alw always Always ALWAYS globally",
+        "EVENTUALLY": "F ev eventually Eventually EVENTUALLY finally",
+        "HISTORICALLY": "H hist historically Historically HISTORICALLY",
+        "ONCE": "O once Once ONCE",
+        "S_NEXT": "X",
+        "S_PREV": "Y",
+        "NOT": "Not NOT",
+        "ALWAYS EVENTUALLY": "GF",
+        "EVENTUALLY ALWAYS": "FG",
+    }.items()
+    for spelling in spellings.split()
+}
+_INFIXES = {
+    spelling: operator
+    for operator, spellings in {
+        "UNTIL": "U until Until UNTIL",
+        "UNLESS": "W unless Unless UNLESS",
+        "SINCE": "S since Since SINCE",
+        "AND": "And AND",
+        "OR": "Or OR",
+        "IMPLIES": "implies IMPLIES",
+        "IFF": "iff IFF",
+    }.items()
+    for spelling in spellings.split()
+}
+WINDOWS = frozenset({"ALWAYS", "EVENTUALLY", "HISTORICALLY", "ONCE"})
+STEPS = frozenset({"NEXT", "PREV", "S_NEXT", "S_PREV"})
+WAITS = frozenset({"UNTIL", "UNLESS", "SINCE"})
+CONNECTIVES = WAITS | {"AND", "OR", "IMPLIES", "IFF"}
+COMPARISONS = frozenset({"LT", "LE", "EQ", "NE", "GE", "GT"})
+_VALUES = frozenset({"NAME", "NUMBER", "INF", "TEXT", "TRUE", "FALSE"})
+ENDS_OPERAND = _VALUES | {"RPAR", "RSQB"}
+STARTS_OPERAND = _VALUES | WINDOWS | STEPS | {"LPAR", "NOT", "RISE", "FALL", "ABS"}
+_TAKES_NUMBER = COMPARISONS | {"PLUS", "MINUS", "TIMES", "DIVIDE"}
+
+
+def mark_operator_words(tokens: list[Token]) -> list[Token]:
+    """`G (F > 1)` is "always F exceeds 1": the first letter becomes an operator and the second stays a name."""
+    marked: list[Token] = []
+    after_operand, opener = False, None
+    for index, token in enumerate(tokens):
+        operators = None
+        if token.type == "NAME" and opener is None:
+            word = token.removesuffix("_")
+            if after_operand:
+                operators = [_INFIXES[word]] if word in _INFIXES else None
+            elif word in _PREFIXES and _has_operand(tokens, index):
+                operators = None if marked and marked[-1].type in _TAKES_NUMBER else _PREFIXES[word]
+        if operators:
+            marked += (Token.new_borrow_pos(operator, token, token) for operator in operators)
+        else:
+            marked.append(token)
+        kind = marked[-1].type
+        after_operand = kind in ENDS_OPERAND and opener != "LSQB"
+        if kind in ("LSQB", "AT_TIME"):
+            opener = kind
+        elif kind in ("RSQB", "RPAR", "LPAR"):
+            opener = None
+    return marked
+
+
+def _has_operand(tokens: list[Token], index: int) -> bool:
+    following = tokens[index + 1 : index + 3]
+    opens = [token.type in STARTS_OPERAND or token.type == "LSQB" for token in following]
+    if opens == [True, True] and following[0].removesuffix("_") in _INFIXES:
+        return False  # `F U G`
+    return bool(opens) and opens[0]
