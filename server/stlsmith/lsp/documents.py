@@ -1,0 +1,169 @@
+"""The open files, and the work that follows each change to one of them or to what it attaches."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from lsprotocol import types
+
+from stlsmith.editor.attachments import read_attachments
+from stlsmith.editor.document import Document
+from stlsmith.editor.job import Cancelled, Job
+from stlsmith.editor.results import Findings, Lens
+from stlsmith.errors import InputError
+from stlsmith.logic.diagnostic import Diagnostic
+from stlsmith.lsp import convert
+from stlsmith.lsp.positions import Lines, path_of
+from stlsmith.lsp.snapshot import Snapshot
+from stlsmith.spec import read_text
+
+if TYPE_CHECKING:
+    from stlsmith.lsp.server import Server
+
+POLL_SECONDS = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Background:
+    work: Callable[[Document, Job], Findings]
+    delay: float
+    title: str | None
+    meanwhile_diagnostics: Callable[[Document], Iterable[Diagnostic]] | None
+    meanwhile_lenses: Callable[[Document], Iterable[Lens]] | None
+    on_done: Callable[[Snapshot], None] | None
+
+
+class Documents:
+    def __init__(self, server: Server) -> None:
+        self.backgrounds: list[Background] = []
+        self.snapshots: dict[str, Snapshot] = {}
+        self._server = server
+        self._followers: dict[str, asyncio.Task[None]] = {}
+        self._parse_seconds: dict[str, float] = {}
+
+    def open(self, item: types.TextDocumentItem) -> None:
+        self._replace(Snapshot(item.uri, item.version, item.text, self._server.encoding))
+
+    def change(self, uri: str, version: int, changes: Sequence[types.TextDocumentContentChangeEvent]) -> None:
+        if (old := self.snapshots.get(uri)) is None:
+            return
+        text = old.text
+        for change in changes:
+            if isinstance(change, types.TextDocumentContentChangePartial):
+                start, end = (old.lines if text is old.text else Lines(text, old.encoding)).span(change.range)
+                text = text[:start] + change.text + text[end:]
+            else:
+                text = change.text
+        self._replace(Snapshot(uri, version, text, old.encoding, old.attachments))
+
+    def close(self, uri: str) -> None:
+        if self.snapshots.pop(uri, None):
+            self._followers.pop(uri).cancel()
+            self._parse_seconds.pop(uri, None)
+            self._server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
+
+    def restart_all(self) -> None:
+        for old in list(self.snapshots.values()):
+            self._replace(Snapshot(old.uri, old.version, old.text, old.encoding, old.attachments))
+
+    async def settled(self, uri: str) -> Snapshot:
+        """The newest snapshot whose logs' columns are known."""
+        while (snapshot := self.snapshots.get(uri)) and not snapshot.document.is_settled:
+            follower = self._followers[uri]
+            await asyncio.wait([follower])
+            if self._followers.get(uri) is follower:
+                raise InputError("The files that this one names could not be read.")
+        if snapshot:
+            return snapshot
+        if (path := path_of(uri)) is None:
+            raise InputError(f"{uri} is not open.")
+        return await self._reread(Snapshot(uri, None, read_text(path), self._server.encoding))
+
+    def diagnostics(self, snapshot: Snapshot) -> list[Diagnostic]:
+        found = list(snapshot.document.spec.diagnostics)
+        for background in self.backgrounds:
+            if background in snapshot.findings:
+                found += snapshot.findings[background].diagnostics
+            elif background.meanwhile_diagnostics:
+                found += background.meanwhile_diagnostics(snapshot.document)
+        return found
+
+    def lenses(self, snapshot: Snapshot) -> list[Lens]:
+        found: list[Lens] = []
+        for background in self.backgrounds:
+            if background in snapshot.findings:
+                found += snapshot.findings[background].lenses
+            elif background.meanwhile_lenses:
+                found += background.meanwhile_lenses(snapshot.document)
+        return found
+
+    def _replace(self, snapshot: Snapshot) -> None:
+        # Cancelling here is what keeps results fresh: only a snapshot's follower ever publishes for it.
+        if previous := self._followers.get(snapshot.uri):
+            previous.cancel()
+        self.snapshots[snapshot.uri] = snapshot
+        self._followers[snapshot.uri] = asyncio.create_task(self._follow(snapshot))
+
+    async def _follow(self, snapshot: Snapshot) -> None:
+        with self._server.reporting_errors():
+            # Edits that queued up during a slow parse get to replace this one first.
+            await asyncio.sleep(min(self._parse_seconds.get(snapshot.uri, 0) / 20, 0.01))
+            started = time.thread_time()
+            self._publish(snapshot)
+            self._parse_seconds[snapshot.uri] = time.thread_time() - started
+            if snapshot.document.is_settled:
+                async with asyncio.TaskGroup() as group:
+                    tasks = [group.create_task(self._find(snapshot, background)) for background in self.backgrounds]
+                    await self._wait_for_change_on_disk(snapshot)
+                    for task in tasks:
+                        task.cancel()
+            self._replace(await self._reread(snapshot))
+            self._server.refresh_lenses()
+            self._server.refresh_colours()
+
+    async def _find(self, snapshot: Snapshot, background: Background) -> None:
+        def work(job: Job) -> Findings:
+            return background.work(snapshot.document, job)
+
+        await asyncio.sleep(background.delay)
+        findings = Findings()
+        with self._server.reporting_errors():
+            try:
+                findings = await self._server.jobs.run(work, background.title, lane=(snapshot.uri, background))
+            except Cancelled:
+                return
+        snapshot.findings[background] = findings
+        if findings.diagnostics or background.meanwhile_diagnostics:
+            self._publish(snapshot)
+        if findings.lenses or background.meanwhile_lenses:
+            self._server.refresh_lenses()
+        if background.on_done:
+            background.on_done(snapshot)
+
+    async def _wait_for_change_on_disk(self, snapshot: Snapshot) -> None:
+        """Polls, because editors watch only inside the workspace, and some not at all."""
+        attachments = snapshot.document.attachments
+        if attachments is None:
+            await asyncio.Event().wait()
+            return
+        while True:
+            await asyncio.sleep(max(POLL_SECONDS, 20 * attachments.listing_seconds))
+            if await self._server.jobs.run(lambda _: attachments.is_outdated()):
+                return
+
+    async def _reread(self, old: Snapshot) -> Snapshot:
+        spec = old.document.spec
+        attachments = await self._server.jobs.run(
+            lambda _: read_attachments(spec), "Reading logs", lane=(old.uri, read_attachments)
+        )
+        return Snapshot(old.uri, old.version, old.text, old.encoding, attachments)
+
+    def _publish(self, snapshot: Snapshot) -> None:
+        diagnostics = [convert.diagnostic(snapshot, found) for found in self.diagnostics(snapshot)]
+        self._server.text_document_publish_diagnostics(
+            types.PublishDiagnosticsParams(snapshot.uri, diagnostics, snapshot.version)
+        )

@@ -1,0 +1,44 @@
+"""Puts the features together and serves them on standard input and output."""
+
+import gc
+import logging
+import os
+import sys
+
+from pygls.exceptions import JsonRpcRequestCancelled
+
+from stlsmith.lsp import configuration, contributions
+from stlsmith.lsp.server import Refusal, Server
+
+FEATURES = [
+    configuration,
+    contributions,
+]
+
+
+def serve() -> None:
+    # Windows can hang when numpy is first imported while another thread is reading standard input.
+    import numpy  # noqa: F401
+
+    _log_to_standard_error()
+    server = Server()
+    for feature in FEATURES:
+        feature.register(server)
+
+    # A message changes threads several times on its way in, and each time waits this long for background work.
+    sys.setswitchinterval(0.0002)
+    gc.freeze()
+
+    # Whatever a library or a child process prints must not end up in the protocol's stream.
+    protocol_output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    server.start_io(stdout=protocol_output)
+
+
+def _log_to_standard_error() -> None:
+    def is_unexpected(record: logging.LogRecord) -> bool:
+        return not (record.exc_info and isinstance(record.exc_info[1], Refusal | JsonRpcRequestCancelled))
+
+    handler = logging.StreamHandler()
+    handler.addFilter(is_unexpected)
+    logging.basicConfig(level=logging.ERROR, handlers=[handler], format="%(name)s: %(message)s")
