@@ -1,0 +1,53 @@
+"""Writes the example's logs: `python examples/simulate.py`. They come from toy models, not from a vehicle."""
+
+import math
+import random
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+HERE = Path(__file__).parent
+DRIVE_PERIOD = 0.05
+
+
+def main() -> None:
+    noise = random.Random(1)
+    header = "time [s],speed [km/h],set_speed [km/h],throttle [%],brake,mode"
+    write("logs/motorway.csv", header, drive(noise, initial=108, target=125, brake_at=15.0, release_delay=0.05))
+    write("logs/town.csv", header, drive(noise, initial=42, target=50, brake_at=13.5, release_delay=0.05))
+    write("logs/wet_road.csv", header, drive(noise, initial=78, target=90, brake_at=12.4, release_delay=0.35))
+    header = "time [s],speed_error [km/h]"
+    for run in range(1, 13):
+        write(f"steps/good/run_{run:02}.csv", header, step_response(noise, time_constant=noise.uniform(1.5, 3)))
+        write(f"steps/bad/run_{run + 12}.csv", header, step_response(noise, time_constant=noise.uniform(6, 10)))
+
+
+def drive(noise: random.Random, initial: float, target: float, brake_at: float, release_delay: float) -> Iterator[str]:
+    """The driver engages cruise control at 2 s and later brakes for 2 s, which should disengage it."""
+    speed = initial
+    for row in range(401):
+        time = round(row * DRIVE_PERIOD, 2)
+        brake = brake_at <= time < brake_at + 2
+        mode = "OFF" if time < 1 else "ACTIVE" if 2 <= time < round(brake_at + release_delay, 2) else "STANDBY"
+        drag = speed / 100
+        push = min(4 + drag, drag + 0.6 * (target - speed)) if mode == "ACTIVE" else drag * (time < brake_at)
+        yield f"{time:.2f},{speed + noise.gauss(0, 0.05):.1f},{target},{15 * push:.0f},{brake:d},{mode}"
+        speed += (push - drag - 8 * brake) * DRIVE_PERIOD
+
+
+def step_response(noise: random.Random, time_constant: float) -> Iterator[str]:
+    """The error after a step of the set speed decays, with some ripple."""
+    step, frequency = noise.uniform(12, 25), noise.uniform(0.8, 1.4)
+    for row in range(41):
+        time = row / 2
+        error = step * math.exp(-time / time_constant) * (0.6 + 0.4 * math.cos(frequency * time))
+        yield f"{time:.1f},{error + noise.gauss(0, 0.3):.2f}"
+
+
+def write(name: str, header: str, rows: Iterable[str]) -> None:
+    path = HERE / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n".join([header, *rows, ""]), encoding="utf-8", newline="\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,59 @@
+import * as vscode from "vscode";
+import { REQUIREMENTS } from "../languages";
+import type { Card } from "../page";
+import type { PlotPanel } from "../panel";
+import type { Alternative, Learned, LearnParams } from "../protocol";
+import type { Server } from "../server";
+import { chooseLogs, labelLogs } from "./chooseLogs";
+
+const NAMES_SHOWN = 8;
+
+/** A code action passes parameters, the explorer passes the clicked and the selected files, and the palette nothing. */
+export async function learn(
+  server: Server,
+  panel: PlotPanel,
+  source?: LearnParams | vscode.Uri,
+  selected?: vscode.Uri[],
+): Promise<void> {
+  const active = vscode.window.activeTextEditor?.document;
+  const open = active?.languageId === REQUIREMENTS ? active : undefined;
+  const logs =
+    source instanceof vscode.Uri ? await labelLogs(selected ?? [source]) : (source ?? (await chooseLogs(open)));
+  const params = { uri: open?.uri.toString(), ...logs };
+
+  const { alternatives, note } = await server.slowRequest<Learned>(
+    "Learning (Cancel keeps the best so far)",
+    "stlsmith/learn",
+    params,
+    (client) => client.sendRequest("stlsmith/stopLearning", {}),
+  );
+
+  let target = params.uri ? vscode.Uri.parse(params.uri) : undefined;
+  const heading = alternatives.length ? "Learned formulas" : "No formula was found";
+  panel.showPage(
+    "Learned formulas",
+    { heading, note, cards: alternatives.map(card) },
+    alternatives.map(({ insertText }) => async () => {
+      target ??= (await vscode.workspace.openTextDocument({ language: REQUIREMENTS })).uri;
+      await append(target, insertText);
+    }),
+  );
+}
+
+function card({ formula, english, size, loss, errors, minimal, misclassified, plot }: Alternative): Card {
+  const names = misclassified.slice(0, NAMES_SHOWN).join(", ") + (misclassified.length > NAMES_SHOWN ? ", …" : "");
+  const wrong = errors ? `${errors} misclassified (${(100 * loss).toPrecision(2)}%): ${names}` : "none misclassified";
+  const facts = `Size ${size}${minimal ? ", proved minimal" : ""} · ${wrong}`;
+  return { formula, text: english, facts, plot, button: "Insert" };
+}
+
+async function append(uri: vscode.Uri, requirement: string): Promise<void> {
+  const shown = vscode.window.visibleTextEditors.find(({ document }) => document.uri.toString() === uri.toString());
+  const editor = await vscode.window.showTextDocument(uri, { viewColumn: shown?.viewColumn ?? vscode.ViewColumn.One });
+  const { document } = editor;
+  const text = document.getText();
+  const gap = !text.trim() || /\n\s*\n$/.test(text.slice(-80)) ? "" : text.endsWith("\n") ? "\n" : "\n\n";
+  const end = document.positionAt(text.length);
+  await editor.edit((edit) => edit.insert(end, `${gap}${requirement.trim()}\n`));
+  editor.revealRange(new vscode.Range(end.line, 0, document.lineCount, 0));
+}

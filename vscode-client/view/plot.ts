@@ -1,0 +1,142 @@
+/** A stack of charts on one time axis, with its controls. */
+import type uPlot from "uplot";
+import type { Plot, PlotQuery, Span } from "../src/protocol";
+import { bandChart, type Frame, formatTime, panelChart, timeAxis } from "./charts";
+import { button, element, optional } from "./dom";
+
+const QUERY_DELAY_MS = 80;
+
+export class PlotView {
+  private readonly caption = element("div", "");
+  private readonly traces = element("select", "");
+  private readonly range = element("span", "range note");
+  private readonly stack = element("div", "stack");
+  private readonly firstViolation = button("First violation", "secondary", () => this.query(this.plot?.trace));
+  readonly root = element("main", "", this.caption, this.toolbar(), this.stack);
+  private charts: uPlot[] = [];
+  private plot: Plot | undefined;
+  private live = false;
+  private view: Span = [0, 1];
+  private queryTimer: number | undefined;
+
+  constructor(private readonly ask: (query: PlotQuery) => void) {
+    this.root.hidden = true;
+    this.traces.ariaLabel = "Log";
+    this.traces.addEventListener("change", () => this.query(this.traces.value));
+    this.stack.addEventListener("dblclick", () => this.zoom([-Infinity, Infinity]));
+    this.stack.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
+    // The body, and not the window, also narrows when a scroll bar appears.
+    let width = 0;
+    new ResizeObserver(() => {
+      if (width === document.body.clientWidth) return;
+      width = document.body.clientWidth;
+      this.draw();
+    }).observe(document.body);
+  }
+
+  pixels(): number {
+    return Math.max(600, Math.round(document.body.clientWidth * devicePixelRatio));
+  }
+
+  show(plot: Plot | undefined, live: boolean): void {
+    [this.plot, this.live] = [plot, live];
+    this.root.hidden = !plot;
+    if (!plot) return;
+    // An answer to an earlier zoom must not undo a later one that is about to be asked.
+    if (this.queryTimer === undefined) this.view = plot.view;
+    this.caption.replaceChildren(...optional("h2", "", plot.title), ...optional("p", "explanation", plot.explanation));
+    this.traces.replaceChildren(
+      ...plot.traces.map(({ name, verdict }) => new Option(`${name} (${verdict})`, name, false, name === plot.trace)),
+    );
+    this.traces.hidden = !live || !plot.traces.length;
+    this.firstViolation.hidden =
+      !live || !plot.traces.some(({ name, verdict }) => name === plot.trace && verdict === "fail");
+    this.draw();
+  }
+
+  draw(): void {
+    const plot = this.plot;
+    if (!plot) return;
+    const frame: Frame = {
+      plot,
+      width: this.stack.clientWidth,
+      view: () => this.view,
+      zoom: (span) => this.zoom(span),
+    };
+    for (const chart of this.charts) chart.destroy();
+    const rows = [
+      ...plot.panels.map((panel) => panelChart(frame, panel)),
+      ...plot.bands.map((band) => bandChart(frame, band)),
+      timeAxis(frame),
+    ];
+    this.charts = rows.map(({ chart }) => chart);
+    this.stack.replaceChildren(...rows.map(({ row }) => row));
+    this.showView();
+  }
+
+  private toolbar(): HTMLElement {
+    return element(
+      "div",
+      "toolbar",
+      this.traces,
+      this.firstViolation,
+      button("Zoom in", "secondary", () => this.scale(0.5, 0.5)),
+      button("Zoom out", "secondary", () => this.scale(2, 0.5)),
+      button("Whole log", "secondary", () => this.zoom([-Infinity, Infinity])),
+      this.range,
+    );
+  }
+
+  /** Ctrl+wheel (or a pinch) zooms about the pointer; Shift+wheel (or a sideways swipe) pans. */
+  private wheel(event: WheelEvent): void {
+    const area = this.charts[0]?.over.getBoundingClientRect();
+    const sideways = event.shiftKey
+      ? event.deltaX || event.deltaY
+      : Math.abs(event.deltaX) > Math.abs(event.deltaY) && event.deltaX;
+    if (!area || !this.plot || !(event.ctrlKey || sideways)) return;
+    event.preventDefault();
+    const [from, to] = this.view;
+    if (sideways) {
+      const shift = clamp((sideways / area.width) * (to - from), this.plot.start - from, this.plot.end - to);
+      this.zoom([from + shift, to + shift]);
+    } else {
+      this.scale(Math.exp(event.deltaY / 300), clamp((event.clientX - area.left) / area.width, 0, 1));
+    }
+  }
+
+  private scale(factor: number, anchor: number): void {
+    const [from, to] = this.view;
+    const growth = (to - from) * (factor - 1);
+    this.zoom([from - growth * anchor, to + growth * (1 - anchor)]);
+  }
+
+  /** Redraws at once from what is here, then asks the server for the detail. */
+  private zoom([from, to]: Span): void {
+    if (!this.plot) return;
+    const { start, end, trace } = this.plot;
+    const view: Span = [Math.max(from, start), Math.min(to, end)];
+    if (view[1] - view[0] <= (end - start) * 1e-10) return;
+    this.view = view;
+    this.showView();
+    if (!this.live) return;
+    clearTimeout(this.queryTimer);
+    this.queryTimer = setTimeout(() => this.query(trace, view), QUERY_DELAY_MS);
+  }
+
+  /** With no span, the server chooses one that shows the first violation. */
+  private query(trace?: string | null, span?: Span): void {
+    clearTimeout(this.queryTimer);
+    this.queryTimer = undefined;
+    this.ask({ trace: trace ?? undefined, start: span?.[0], end: span?.[1], width: this.pixels() });
+  }
+
+  private showView(): void {
+    const [min, max] = this.view;
+    for (const chart of this.charts) chart.setScale("x", { min, max });
+    this.range.textContent = `${formatTime(min, this.view)} to ${formatTime(max, this.view)} ${this.plot?.timeUnit}`;
+  }
+}
+
+function clamp(value: number, low: number, high: number): number {
+  return Math.min(Math.max(value, low), high);
+}
