@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -18,6 +19,11 @@ class Signal:
     values: tuple[str, ...] = ()
     about: str = ""
 
+    @property
+    def has_numeric_values(self) -> bool:
+        """Whether it lists numbers, as in `{1, 2, 3}`, and so compares as a number."""
+        return bool(self.values) and all(re.fullmatch(r"-?\d+(\.\d+)?", value) for value in self.values)
+
 
 @dataclass(frozen=True, slots=True)
 class Constant:
@@ -33,3 +39,6 @@ class Scope:
     signals: dict[str, Signal] = field(default_factory=dict)
     constants: dict[str, Constant] = field(default_factory=dict)
     lets: dict[str, Node] = field(default_factory=dict)
+
+    def defines(self, name: str) -> bool:
+        return name in self.signals or name in self.constants or name in self.lets

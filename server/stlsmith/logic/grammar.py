@@ -24,7 +24,7 @@ class _KeepEveryToken(PostLex):
 
 
 @cache
-def load_grammar(name: str, start: str, builder: type) -> Lark:
+def load_grammar(name: str, start: str, builder: type | None = None, lexer: str = "basic") -> Lark:
     """The parser's tables are cached in the user's own directory, since Lark unpickles them."""
     folder = user_cache_path("stlsmith", appauthor=False)
     with suppress(OSError):  # without a writable home the tables are built on every run
@@ -33,9 +33,9 @@ def load_grammar(name: str, start: str, builder: type) -> Lark:
         str(Path(grammars.__file__).with_name(f"{name}.lark")),
         start=start,
         parser="lalr",
-        lexer="basic",
-        postlex=_KeepEveryToken(),
-        transformer=builder(),
+        lexer=lexer,
+        postlex=_KeepEveryToken() if lexer == "basic" else None,
+        transformer=builder() if builder else None,
         cache=str(folder / f"{name}.lark.cache") if folder.is_dir() else False,
     )
 

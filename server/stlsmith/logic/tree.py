@@ -178,9 +178,11 @@ def walk(node: Node) -> Iterator[Node]:
 def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
     match node:
         case Negate() | Abs() | Shifted() | Unary() | Window():
-            return replace(node, operand=change(node.operand))
+            operand = change(node.operand)
+            return node if operand is node.operand else replace(node, operand=operand)
         case Arithmetic() | Compare() | Connective() | Wait():
-            return replace(node, left=change(node.left), right=change(node.right))
+            left, right = change(node.left), change(node.right)
+            return node if left is node.left and right is node.right else replace(node, left=left, right=right)
     return node
 
 

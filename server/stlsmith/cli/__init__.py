@@ -1,0 +1,52 @@
+"""The command line: one module per command, each with a function of the same name."""
+
+from __future__ import annotations
+
+import io
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from stlsmith.cli.output import print_message
+from stlsmith.errors import InputError
+
+COMMANDS = (
+    "explain",
+    "serve",
+)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows would otherwise fail on "≤" in redirected output
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        build_app(sys.argv[1:])(prog_name="stlsmith")
+    except InputError as failure:
+        print_message(f"error: {failure}")
+        sys.exit(2)
+
+
+def build_app(arguments: list[str]) -> typer.Typer:
+    """Only the command that is asked for is imported. Help is plain, because rich takes 0.1 s to load."""
+    app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app.callback()(_options)
+    for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
+        app.command(name)(getattr(import_module(f"stlsmith.cli.{name}"), name))
+    return app
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"stlsmith {version('stlsmith')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_show_version)] = False,
+) -> None:
+    """Write requirements in English, get Signal Temporal Logic, and check it against your logs."""

@@ -1,0 +1,68 @@
+"""What every command prints in the same way."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+import sys
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from stlsmith.logic.diagnostic import Diagnostic
+    from stlsmith.spec import Spec
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_EXCERPT_WIDTH = 120
+
+
+def print_json(document: object) -> None:
+    """One line of strict JSON: an unknown number is null, and infinite ones are "inf" and "-inf"."""
+    print(json.dumps(_strict(document), allow_nan=False), flush=True)
+
+
+def print_message(text: str) -> None:
+    print(inert(text), file=sys.stderr)
+
+
+def inert(text: str) -> str:
+    """Users' text without the control characters that a terminal would obey."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def diagnostic_json(spec: Spec, diagnostic: Diagnostic) -> dict[str, object]:
+    line, column = spec.position(diagnostic.span.start)
+    return {
+        "line": line,
+        "column": column,
+        "severity": diagnostic.severity,
+        "code": diagnostic.code,
+        "message": diagnostic.message,
+    }
+
+
+def diagnostic_text(spec: Spec, diagnostic: Diagnostic) -> str:
+    """The message, the source line with the span marked, and the fixes."""
+    line, column = spec.position(diagnostic.span.start)
+    cut = max(column - _EXCERPT_WIDTH + 20, 0)
+    excerpt = spec.line_text(line)[cut : cut + _EXCERPT_WIDTH].replace("\t", " ")
+    indent = column - 1 - cut
+    marks = "^" * max(min(diagnostic.span.end - diagnostic.span.start, len(excerpt) - indent), 1)
+    place = f"{spec.path}:{line}:{column}" if spec.path else f"{line}:{column}"
+    lines = [
+        f"{place}: {diagnostic.severity}: {diagnostic.message} [{diagnostic.code}]",
+        f"    {excerpt}",
+        f"    {' ' * indent}{marks}",
+        *(f"    fix: {fix.title}" for fix in diagnostic.fixes),
+    ]
+    return inert("\n".join(lines))
+
+
+def _strict(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else str(float(value))
+    return _strict(value.tolist()) if hasattr(value, "tolist") else value

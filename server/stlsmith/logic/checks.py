@@ -1,0 +1,221 @@
+"""Names, modes, types and units of a formula against its scope."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from stlsmith.logic import tree
+from stlsmith.logic.declarations import Scope, Signal
+from stlsmith.logic.diagnostic import Diagnostic, FormulaError, error, has_error, quoted, replacement
+from stlsmith.logic.printer import name_text, to_text
+from stlsmith.logic.quantities import mixed_units
+from stlsmith.logic.resolve import MAX_EXPANDED_SIZE, Resolver, mode_word, too_large, word_text
+from stlsmith.logic.suggestions import did_you_mean
+from stlsmith.logic.tree import MAX_DEPTH, Compare, Name, Node, Number, Text
+
+Kind: TypeAlias = Literal["number", "condition", "mode"] | None  # None fits everywhere
+_KIND_OF_TYPE: dict[str | None, Kind] = {"real": "number", "bool": "condition", "enum": "mode", None: None}
+_MOST_REPORTED = 20
+
+
+def check_formula(node: Node, scope: Scope, closed: bool = False) -> list[Diagnostic]:
+    """With `closed`, a name that the scope lacks is an error; without, it is a signal."""
+    return Checker(scope, closed).formula(node).diagnostics
+
+
+@dataclass
+class Report:
+    """What checking one formula or `let` found. Depth and size count its lets as written out."""
+
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)  # all that the outcome depends on, also through lets
+    kind: Kind = None
+    depth: int = 0
+    size: int = 0
+    uses_constants: bool = False
+
+    def add(self, diagnostic: Diagnostic) -> None:
+        if len(self.diagnostics) < _MOST_REPORTED or not has_error(self.diagnostics):
+            self.diagnostics.append(diagnostic)
+
+
+@dataclass
+class Checker:
+    scope: Scope
+    closed: bool
+    broken: Collection[str] = ()  # constants and lets whose declarations do not parse
+    undeclared: Collection[str] = ()  # signals known only from a log, whose types and values are guesses
+    _lets: dict[str, Report] = field(default_factory=dict)
+    _entered: list[str] = field(default_factory=list)
+    _cycles: dict[str, list[str]] = field(default_factory=dict)
+
+    def formula(self, node: Node) -> Report:
+        report = Report()
+        self._expect("condition", node, report, 1)
+        return self._finish(node, report, 0)
+
+    def let(self, name: str, level: int = 1) -> Report:
+        if name not in self._lets:
+            report, body = Report(), self.scope.lets[name]
+            self._entered.append(name)
+            report.kind = self._kind(body, report, level + 1)
+            self._entered.pop()
+            self._lets[name] = self._finish(body, report, level)
+        return self._lets[name]
+
+    def _finish(self, node: Node, report: Report, level: int) -> Report:
+        if report.depth > MAX_DEPTH or report.size > MAX_EXPANDED_SIZE:
+            report.diagnostics = [too_large(node.span)]
+        report.depth -= level
+        if report.uses_constants and not has_error(report.diagnostics):
+            resolver = Resolver(self.scope)
+            try:
+                resolver.formula(node)
+                report.diagnostics += resolver.warnings[:_MOST_REPORTED]
+            except FormulaError as failure:
+                report.diagnostics += failure.diagnostics
+        return report
+
+    def _expect(self, wanted: Kind, node: Node, report: Report, level: int) -> None:
+        kind = self._kind(node, report, level)
+        if kind is not None and kind != wanted:
+            report.add(self._wrong_kind(node, kind, wanted))
+
+    def _kind(self, node: Node, report: Report, level: int) -> Kind:
+        report.size += 1
+        if level > report.depth:
+            report.depth = level
+        if level > MAX_DEPTH:
+            return None
+        if isinstance(node, Name):
+            return self._name(node, report, level)
+        if isinstance(node, Number):
+            return "number"
+        if isinstance(node, Compare):
+            self._comparison(node, report, level + 1)
+            return "condition"
+        if isinstance(node, Text):
+            return "mode"
+        for bound in tree.bounds_of(node):
+            if isinstance(bound.value, str):
+                self._constant_bound(bound.value, bound.span, report)
+        if isinstance(node, tree.Shifted):
+            return self._kind(node.operand, report, level + 1)
+        kind: Kind = "number" if isinstance(node, (tree.Arithmetic, tree.Abs, tree.Negate)) else "condition"
+        for child in tree.children(node):
+            self._expect(kind, child, report, level + 1)
+        return kind
+
+    def _name(self, node: Name, report: Report, level: int) -> Kind:
+        name, scope = node.name, self.scope
+        report.names.add(name)
+        if name in self.broken:
+            report.add(_broken(name, node.span))
+        elif name in scope.lets:
+            return self._use_let(node, report, level)
+        elif name in scope.constants:
+            report.uses_constants = True
+            return "number"
+        elif signal := scope.signals.get(name):
+            if name not in self.undeclared:
+                return "number" if signal.has_numeric_values else _KIND_OF_TYPE[signal.type]
+        elif self.closed and name:
+            advice, fixes = did_you_mean(name, [*scope.signals, *scope.constants, *scope.lets], node.span, name_text)
+            advice = advice or f" Declare it, as in 'signal {name_text(name[:60])}: real'."
+            message = f"{quoted(name)} is neither declared nor a column of an attached log.{advice}"
+            report.add(error("unknown-signal", node.span, message, *fixes))
+        return None
+
+    def _use_let(self, node: Name, report: Report, level: int) -> Kind:
+        if node.name in self._entered:
+            cycle = self._entered[self._entered.index(node.name) :]
+            for at, member in enumerate(cycle):
+                self._cycles.setdefault(member, [*cycle[at:], *cycle[: at + 1]])
+            used = None
+        else:
+            used = self.let(node.name, level)
+            report.names |= used.names
+        if used is not None and not has_error(used.diagnostics):
+            report.size += used.size
+            report.depth = max(report.depth, level + used.depth)
+            report.uses_constants |= used.uses_constants
+            return used.kind
+        cycle = self._cycles.get(self._entered[-1], []) if self._entered else []
+        if node.name in cycle:
+            message = (
+                f"{quoted(cycle[0])} is defined in terms of itself: {' uses '.join(cycle)}. Write one of them out."
+            )
+            report.add(error("circular-let", node.span, message))
+        else:
+            report.add(_broken(node.name, node.span))
+        return None
+
+    def _constant_bound(self, name: str, span: tree.Span, report: Report) -> None:
+        report.names.add(name)
+        report.uses_constants = True
+        if name in self.broken:
+            report.add(_broken(name, span))
+        elif name not in self.scope.constants:
+            advice, fixes = did_you_mean(name, self.scope.constants, span, name_text)
+            advice = advice or f" Declare it, as in 'const {name_text(name[:60])} = 100 ms'."
+            message = f"A bound is a number or a constant, and {quoted(name)} is neither.{advice}"
+            report.add(error("unknown-constant", span, message, *fixes))
+
+    def _comparison(self, node: Compare, report: Report, level: int) -> None:
+        mode = mode_word(node, self.scope)
+        if mode and (mode[0].type == "enum" or mode[0].type is None or mode[0].name in self.undeclared):
+            signal, word = mode
+            self._kind(node.right if word is node.left else node.left, report, level)
+            report.size += 1
+            report.names.add(word_text(word))
+            if signal.values and signal.name not in self.undeclared and word_text(word) not in signal.values:
+                report.add(_unknown_mode(signal, word))
+            elif word_text(word) in self.broken:
+                report.add(_broken(word_text(word), word.span))
+        elif node.op not in ("==", "!="):
+            self._expect("number", node.left, report, level)
+            self._expect("number", node.right, report, level)
+        else:
+            left, right = self._kind(node.left, report, level), self._kind(node.right, report, level)
+            if left and right and left != right and not ("condition" in (left, right) and _has_bit(node)):
+                message = (
+                    f"{quoted(to_text(node.left))} is a {left} and {quoted(to_text(node.right))} is a {right}, "
+                    "so they cannot be compared. Compare like with like."
+                )
+                report.add(error("type-mismatch", node.span, message))
+        if self.scope.signals and not mode and not (isinstance(node.left, Name) and isinstance(node.right, Number)):
+            report.diagnostics += filter(None, [mixed_units(node, self.scope)])
+
+    def _wrong_kind(self, node: Node, kind: Kind, wanted: Kind) -> Diagnostic:
+        written = to_text(node)
+        message = f"{quoted(written)} is a {kind}, but a {wanted} is needed here."
+        signal = self.scope.signals.get(node.name) if isinstance(node, Name) else None
+        if kind == "mode" and signal and signal.values:
+            tests = [f"{written} == {name_text(value)}" for value in signal.values[:5]]
+            fixes = [replacement(f"Write {quoted(test)}", node.span, test) for test in tests if wanted == "condition"]
+            return error("type-mismatch", node.span, f"{message} Test its value, as in {quoted(tests[0])}.", *fixes)
+        advice = {
+            "number": f"Compare it with something, as in {quoted(written + ' > 0')}.",
+            "condition": "A condition stands on its own, or after 'not'.",
+            "mode": "Modes are tested with == and != only.",
+        }
+        return error("type-mismatch", node.span, f"{message} {advice[kind or 'mode']}")
+
+
+def _has_bit(node: Compare) -> bool:
+    """`brake == 1` is how many write a Boolean signal."""
+    return any(isinstance(side, Number) and side.value in (0, 1) for side in (node.left, node.right))
+
+
+def _broken(name: str, span: tree.Span) -> Diagnostic:
+    return error("broken-declaration", span, f"The declaration of {quoted(name)} has an error. Mend that first.")
+
+
+def _unknown_mode(signal: Signal, word: Name | Number | Text) -> Diagnostic:
+    advice, fixes = did_you_mean(word_text(word), signal.values, word.span, name_text)
+    advice = advice or f" Its values are {', '.join(signal.values[:12])}{', ...' * (len(signal.values) > 12)}."
+    return error(
+        "unknown-mode", word.span, f"{quoted(word_text(word))} is not a value of {quoted(signal.name)}.{advice}", *fixes
+    )

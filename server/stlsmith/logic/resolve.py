@@ -1,0 +1,138 @@
+"""Replacing lets, constants and mode words, so that only signals are left as names."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from stlsmith.logic.builder import share_unit
+from stlsmith.logic.declarations import Scope, Signal
+from stlsmith.logic.diagnostic import Diagnostic, FormulaError, error, quoted
+from stlsmith.logic.misreadings import interval_problem
+from stlsmith.logic.printer import number_text
+from stlsmith.logic.quantities import with_constants
+from stlsmith.logic.tree import (
+    MAX_DEPTH,
+    Bound,
+    Compare,
+    Interval,
+    Name,
+    Node,
+    Number,
+    Shifted,
+    Span,
+    Text,
+    Wait,
+    Window,
+    map_children,
+)
+from stlsmith.logic.units import time_unit
+
+MAX_EXPANDED_SIZE = 200_000
+
+
+def resolve(node: Node, scope: Scope) -> Node:
+    """The formula with only signals as names. All that a `let` expands to takes the span of its name."""
+    return Resolver(scope).formula(node)
+
+
+def mode_word(comparison: Compare, scope: Scope) -> tuple[Signal, Name | Number | Text] | None:
+    """In `mode == ACTIVE`, the signal and what stands for one of its values."""
+    if comparison.op in ("==", "!="):
+        for subject, word in ((comparison.left, comparison.right), (comparison.right, comparison.left)):
+            signal = _signal_behind(subject, scope)
+            if signal and isinstance(word, Name | Number | Text) and _is_value(word, signal, scope):
+                return signal, word
+    return None
+
+
+def word_text(word: Name | Number | Text) -> str:
+    return word.name if isinstance(word, Name) else word.value if isinstance(word, Text) else number_text(word.value)
+
+
+def too_large(span: Span) -> Diagnostic:
+    message = (
+        f"With its lets written out, the formula is over {MAX_DEPTH} operators deep or has over "
+        f"{MAX_EXPANDED_SIZE:,} parts. Split it into several requirements."
+    )
+    return error("too-large", span, message)
+
+
+class Resolver:
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.warnings: list[Diagnostic] = []
+        self._expanding: list[Name] = []
+        self._size = 0
+
+    def formula(self, node: Node) -> Node:
+        expanded = self._expand(node, 1)
+        return with_constants(expanded, self.scope, self.warnings) if self.scope.constants else expanded
+
+    def _expand(self, node: Node, level: int) -> Node:
+        self._size += 1
+        span = self._expanding[0].span if self._expanding else node.span
+        if level > MAX_DEPTH or self._size > MAX_EXPANDED_SIZE:
+            raise FormulaError([too_large(span)])
+        if isinstance(node, Name) and node.name in self.scope.lets:
+            return self._expand_let(node, span, level)
+        if isinstance(node, Compare) and (mode := mode_word(node, self.scope)):
+            word = mode[1]
+            value = Text(word_text(word), span=span if self._expanding else word.span)
+            left, right = (value if side is word else self._expand(side, level + 1) for side in (node.left, node.right))
+            return Compare(node.op, left, right, span=span)
+        node = map_children(node, lambda child: self._expand(child, level + 1))
+        if self._expanding:
+            node = replace(node, span=span)
+        if isinstance(node, Window | Wait) and node.interval:
+            return replace(node, interval=self._interval(node.interval))
+        return replace(node, offset=self._bound(node.offset)) if isinstance(node, Shifted) else node
+
+    def _expand_let(self, name: Name, span: Span, level: int) -> Node:
+        if name in self._expanding:
+            raise FormulaError([error("circular-let", span, f"{quoted(name.name)} is defined in terms of itself.")])
+        self._expanding.append(name)
+        expanded = self._expand(self.scope.lets[name.name], level + 1)
+        self._expanding.pop()
+        return expanded
+
+    def _interval(self, interval: Interval) -> Interval:
+        if not isinstance(interval.low.value, str) and not isinstance(interval.high.value, str):
+            return interval
+        numbers = share_unit(Interval(self._bound(interval.low), self._bound(interval.high), span=interval.span))
+        if problem := interval_problem(numbers):
+            # Its fix would write numbers over the constants' names.
+            raise self._failure(replace(problem, fixes=()))
+        return numbers
+
+    def _bound(self, bound: Bound) -> Bound:
+        if not isinstance(bound.value, str):
+            return bound
+        name, constant = quoted(bound.value), self.scope.constants.get(bound.value)
+        if constant is None:
+            message = f"A bound is a number or a constant, and {name} is neither. Declare it with 'const'."
+            raise self._failure(error("unknown-constant", bound.span, message))
+        unit = time_unit(constant.unit) if constant.unit else bound.unit
+        if constant.unit and (unit is None or bound.unit not in (None, unit)):
+            advice = "Remove the unit here." if unit else "A bound needs one of ns, us, ms, s, min and h."
+            raise self._failure(error("unit-mismatch", bound.span, f"{name} is in {constant.unit}. {advice}"))
+        return Bound(0.0 - constant.value if bound.negated else constant.value, unit, span=bound.span)
+
+    def _failure(self, problem: Diagnostic) -> FormulaError:
+        return FormulaError([replace(problem, span=self._expanding[0].span) if self._expanding else problem])
+
+
+def _signal_behind(node: Node, scope: Scope) -> Signal | None:
+    for _ in range(MAX_DEPTH):
+        if isinstance(node, Shifted):
+            node = node.operand
+        elif isinstance(node, Name) and node.name in scope.lets:
+            node = scope.lets[node.name]
+        else:
+            return scope.signals.get(node.name) if isinstance(node, Name) else None
+    return None
+
+
+def _is_value(word: Name | Number | Text, signal: Signal, scope: Scope) -> bool:
+    if isinstance(word, Name):
+        return word.name in signal.values or signal.type != "real" and not scope.defines(word.name)
+    return isinstance(word, Text) or bool(signal.values) and not signal.has_numeric_values

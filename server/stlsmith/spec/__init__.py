@@ -1,0 +1,17 @@
+"""Specification files: `.req`, and the `.stl` files of RTAMT and Breach."""
+
+from stlsmith.spec.files import read_text, write_text
+from stlsmith.spec.model import Declaration, Include, Requirement, Spec, TraceLine
+from stlsmith.spec.reader import parse_spec, read_spec
+
+__all__ = [
+    "Declaration",
+    "Include",
+    "Requirement",
+    "Spec",
+    "TraceLine",
+    "parse_spec",
+    "read_spec",
+    "read_text",
+    "write_text",
+]

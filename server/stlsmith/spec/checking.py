@@ -1,0 +1,116 @@
+"""Checking blocks against the file's scope, again only where an edit can have changed the outcome."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from stlsmith.logic.checks import Checker, Report
+from stlsmith.logic.declarations import Constant, Scope, Signal
+from stlsmith.logic.diagnostic import Diagnostic, error, has_error, quoted, replacement
+from stlsmith.logic.tree import Node
+from stlsmith.spec.model import Block, Declaration, Include, Requirement
+
+
+class Checked(NamedTuple):
+    formula: Node | None
+    diagnostics: tuple[Diagnostic, ...]  # all of the block's, counted from its start
+    names: frozenset[str] = frozenset()
+
+
+class Names:
+    """One state of a file's declarations and columns, and what checking each block against it gave."""
+
+    def __init__(self, blocks: list[Block], columns: Mapping[str, Signal], closed: bool) -> None:
+        self.blocks, self.columns, self.closed = blocks, dict(columns), closed
+        self.checked: dict[Block, Checked] = {}
+        self.first: dict[str, Block] = {}
+        self.scope = Scope()
+        broken = set()
+        for block in blocks:
+            name = block.name or ""
+            if self.first.setdefault(name, block) is not block:
+                continue
+            if block.kind == "signal":
+                signal = block.value if isinstance(block.value, Signal) else Signal(name)
+                column = columns.get(name)
+                self.scope.signals[name] = replace(signal, unit=column.unit) if column and not signal.unit else signal
+            elif isinstance(block.value, Constant):
+                self.scope.constants[name] = block.value
+            elif block.parsed and not has_error(block.diagnostics):
+                self.scope.lets[name] = block.parsed.tree
+            else:
+                broken.add(name)
+        self.has_repeats = len(self.first) < len(blocks)
+        undeclared = {name: column for name, column in columns.items() if name not in self.first}
+        self.scope.signals.update(undeclared)
+        self.checker = Checker(self.scope, closed, broken, undeclared)
+
+    def inherit(self, old: Names) -> None:
+        """Keep the clean results that rest on no changed name; a spelling suggestion rests on all names."""
+        if old.closed == self.closed:
+            changed = {name for name, _ in old.first.items() ^ self.first.items()}
+            if old.columns != self.columns:
+                changed |= {name for name, _ in old.columns.items() ^ self.columns.items()}
+            self.checked = {
+                block: checked
+                for block, checked in old.checked.items()
+                if not checked.diagnostics and changed.isdisjoint(checked.names)
+            }
+
+    def check(self, block: Block) -> Checked:
+        if block.parsed is None or block.formula_span is None:
+            return Checked(None, block.diagnostics)
+        name, is_sound = block.name or "", not has_error(block.diagnostics)
+        if block.kind == "requirement":
+            report = self.checker.formula(block.parsed.tree)
+        elif is_sound and self.first.get(name) is block:
+            report = self.checker.let(name)
+        else:
+            report = Report()
+        # The tree of a formula that does not parse is a guess: its names are real, but its types are not.
+        found = [problem for problem in report.diagnostics if is_sound or problem.code.startswith("unknown")]
+        diagnostics = block.diagnostics + tuple(problem.moved(block.formula_span.start) for problem in found)
+        return Checked(
+            None if has_error(diagnostics) else block.parsed.tree, diagnostics, frozenset((name, *report.names))
+        )
+
+
+def duplicate_names(declarations: Sequence[Declaration], included: Sequence[Include]) -> Iterator[Diagnostic]:
+    """Saying the same twice is harmless; saying two things is not."""
+    first: dict[str, tuple[Declaration, str]] = {}
+    for include, declaration in [
+        *((include, declaration) for include in included for declaration in include.declarations),
+        *((None, declaration) for declaration in declarations),
+    ]:
+        place = f"line {declaration.line}" + (f" of {quoted(include.path.name)}" if include else "")
+        earlier, earlier_place = first.setdefault(declaration.name, (declaration, place))
+        if earlier.value != declaration.value:
+            message = f"{quoted(declaration.name)} is already declared, differently, on {earlier_place}. Rename or remove one."
+            yield error("duplicate-name", include.span if include else declaration.name_span, message)
+
+
+def duplicate_ids(requirements: Sequence[Requirement]) -> Iterator[Diagnostic]:
+    ids = [name for requirement in requirements if (name := requirement.block.name)]
+    taken = set(ids)
+    if len(taken) == len(ids):
+        return
+    lines: dict[str, int] = {}
+    next_numbers: dict[str, int] = {}
+    for requirement in requirements:
+        name, span = requirement.block.name, requirement.id_span
+        if name and span and lines.setdefault(name, requirement.line) != requirement.line:
+            free = _free_id(name, taken, next_numbers)
+            message = f"The ID {quoted(name)} is already used on line {lines[name]}. Give this requirement its own."
+            yield error("duplicate-id", span, message, replacement(f"Change to {quoted(free)}", span, free))
+
+
+def _free_id(name: str, taken: set[str], next_numbers: dict[str, int]) -> str:
+    digits = name[len(name.rstrip("0123456789")) :][-9:]
+    stem = name.removesuffix(digits) if digits else f"{name}_"
+    number = max(next_numbers.get(stem, 0), int(digits or 1))
+    while (free := f"{stem}{number:0{len(digits)}}") in taken:
+        number += 1
+    next_numbers[stem] = number + 1
+    return free

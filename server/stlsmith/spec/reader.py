@@ -1,0 +1,144 @@
+"""Text to `Spec`. What an edit leaves alone is taken from the previous reading of the same file."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from pathlib import Path
+
+from stlsmith.logic.declarations import Signal
+from stlsmith.logic.diagnostic import Diagnostic, error, has_error, quoted
+from stlsmith.logic.tree import Span
+from stlsmith.spec.blocks import parse_block
+from stlsmith.spec.checking import Checked, Names, duplicate_ids, duplicate_names
+from stlsmith.spec.files import MAX_FILE_SIZE, read_text
+from stlsmith.spec.includes import Included, follow_includes
+from stlsmith.spec.layout import Layout
+from stlsmith.spec.model import Block, Declaration, Dialect, Placed, Requirement, Spec, TraceLine, place
+
+
+def read_spec(path: str | os.PathLike[str], columns: Mapping[str, Signal] | None = None) -> Spec:
+    return parse_spec(read_text(path), path, columns)
+
+
+def parse_spec(
+    text: str, path: str | os.PathLike[str] | None = None, columns: Mapping[str, Signal] | None = None
+) -> Spec:
+    """`columns` are those of the attached logs. While they are None, a file with logs may use any name."""
+    file = None if path is None else Path(path)
+    if len(text) > MAX_FILE_SIZE:
+        message = f"The file is larger than {MAX_FILE_SIZE // 10**6} MB. Split it, and share names with 'include'."
+        return Spec(text, file, "req", diagnostics=(error("too-large", Span(0, 1), message),))
+    return _reader(file).spec(text, columns)
+
+
+class _Reader:
+    """Holds only the latest state of one file, so memory stays flat however long it is edited."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
+        self._layout = Layout()
+        self._blocks: dict[str, Block] = {}
+        self._latest: tuple[str, Dialect, list[Placed]] = ("", "req", [])
+        self._names: dict[bool, Names] = {}  # with columns and without, since editors ask for both in turn
+        self._checking = threading.Lock()
+
+    def blocks(self, text: str) -> tuple[Dialect, list[Placed]]:
+        latest = self._latest
+        if latest[0] != text:
+            latest = self._latest = (text, "req", self._req_blocks(text))
+        return latest[1:]
+
+    def spec(self, text: str, columns: Mapping[str, Signal] | None) -> Spec:
+        dialect, blocks = self.blocks(text)
+        others = [placed for placed in blocks if placed.block.kind != "requirement"]
+        declarations = [placed for placed in others if isinstance(placed, Declaration)]
+        lines = [placed for placed in others if placed.block.kind in ("trace", "include")]
+        included = follow_includes(
+            [placed for placed in lines if placed.block.kind == "include"],
+            self._path,
+            lambda path, content: _reader(path).blocks(content)[1],
+        )
+        traces = included.traces + [
+            placed.block.value._replace(span=placed.span)
+            for placed in lines
+            if isinstance(placed.block.value, TraceLine)
+        ]
+        declared = [placed.block for file in included.files for placed in file.declarations]
+        declared += [placed.block for placed in declarations]
+        knows_all = included.is_complete and not any(placed.block.diagnostics for placed in lines)
+        lists_signals = dialect != "breach" and not traces and any(block.kind == "signal" for block in declared)
+        with self._checking:
+            names = self._current_names(declared, columns, knows_all and (columns is not None or lists_signals))
+            requirements, diagnostics = _check(blocks, names)
+            diagnostics += _included_mistakes(included, names)
+        diagnostics += included.diagnostics
+        diagnostics += duplicate_ids(requirements)
+        if names.has_repeats:
+            diagnostics += duplicate_names(declarations, included.files)
+        diagnostics.sort(key=lambda diagnostic: diagnostic.span.start)
+        return Spec(
+            text,
+            self._path,
+            dialect,
+            names.scope,
+            tuple(requirements),
+            tuple(declarations),
+            tuple(traces),
+            tuple(included.files),
+            tuple(included.paths),
+            tuple(diagnostics),
+        )
+
+    def _req_blocks(self, text: str) -> list[Placed]:
+        known, current = self._blocks.get, {}
+        placed: list[Placed] = []
+        for source, start, line in self._layout.split(text):
+            block = current[source] = known(source) or parse_block(source)
+            placed.append(place(block, start, line))
+        self._blocks = current
+        return placed
+
+    def _current_names(self, declared: list[Block], columns: Mapping[str, Signal] | None, closed: bool) -> Names:
+        old = self._names.get(columns is None)
+        if old and old.blocks == declared and old.closed == closed and old.columns == (columns or {}):
+            return old
+        names = self._names[columns is None] = Names(declared, columns or {}, closed)
+        if old:
+            names.inherit(old)
+        return names
+
+
+@lru_cache(maxsize=128)
+def _reader(path: Path | None) -> _Reader:
+    return _Reader(path)
+
+
+def _check(blocks: list[Placed], names: Names) -> tuple[list[Requirement], list[Diagnostic]]:
+    known = names.checked.get
+    current: dict[Block, Checked] = {}
+    requirements: list[Requirement] = []
+    diagnostics: list[Diagnostic] = []
+    for placed in blocks:
+        block = placed.block
+        checked = current[block] = known(block) or names.check(block)
+        if checked.diagnostics:
+            diagnostics += (found.moved(placed.start) for found in checked.diagnostics)
+        if block.kind == "requirement":
+            requirements.append(Requirement(block, placed.start, placed.line, checked.formula))
+    names.checked = current
+    return requirements, diagnostics
+
+
+def _included_mistakes(included: Included, names: Names) -> Iterator[Diagnostic]:
+    """The first let of each included file that parses but does not fit this file's scope."""
+    for file in included.files:
+        for declaration in file.declarations:
+            if declaration.block.parsed and declaration.name in names.scope.lets:
+                problems = names.checker.let(declaration.name).diagnostics
+                if has_error(problems):
+                    message = f"In {quoted(file.path.name)}, line {declaration.line}: {problems[0].message}"
+                    yield error("include", file.span, message)
+                    break
