@@ -112,7 +112,6 @@ function row(frame: Frame, { series = [], range = [0, 1], ...options }: RowOptio
     ticks: { show: false },
   };
   const facets = [{ scale: "x" }, { scale: "y" }];
-  const paths = uPlot.paths.stepped?.({ align: 1, alignGaps: 1 });
   // uPlot needs at least one series, even for a row that is drawn by hand.
   const lines = series.length ? series : [{ data: { time: [], values: [] } }];
   const chart = new uPlot(
@@ -128,7 +127,10 @@ function row(frame: Frame, { series = [], range = [0, 1], ...options }: RowOptio
         { ...axis, space: 80, size: 0, values: () => [], ...options.xAxis },
         { ...axis, space: 24, size: AXIS_WIDTH, splits: options.yAxis ? undefined : () => [], ...options.yAxis },
       ],
-      series: [{}, ...lines.map(({ data: _, ...style }) => ({ ...style, facets, paths, points: { show: false } }))],
+      series: [
+        {},
+        ...lines.map(({ data, ...style }) => ({ ...style, facets, paths: heldValues(data), points: { show: false } })),
+      ],
       cursor: {
         y: false,
         points: { show: false },
@@ -162,9 +164,31 @@ function row(frame: Frame, { series = [], range = [0, 1], ...options }: RowOptio
 }
 
 /** A little wider than the view, so that its first and last moments are not cut in half. */
-function visible([from, to]: Span): Span {
+export function visible([from, to]: Span): Span {
   const margin = (to - from) / 200 || 0.5;
   return [from - margin, to + margin];
+}
+
+/** Holds each value until the next sample. uPlot's own steps would clip a spike that stands next to a gap. */
+function heldValues({ time, values }: Series): uPlot.Series.PathBuilder {
+  return (chart) => {
+    const stroke = new Path2D();
+    const x = (moment: number) => clamp(chart.valToPos(moment, "x", true), 0, chart.ctx.canvas.width);
+    time.forEach((moment, index) => {
+      const value = values[index];
+      if (value == null) return;
+      const y = chart.valToPos(value, "y", true);
+      const afterGap = values[index - 1] == null;
+      if (afterGap) stroke.moveTo(x(moment) - devicePixelRatio, y);
+      stroke.lineTo(x(moment), y);
+      stroke.lineTo(x(time[index + 1] ?? moment), y);
+    });
+    return { stroke };
+  };
+}
+
+export function clamp(value: number, low: number, high: number): number {
+  return Math.min(Math.max(value, low), high);
 }
 
 function valueRange({ series, thresholds }: Panel): Span {

@@ -1,7 +1,7 @@
 /** A stack of charts on one time axis, with its controls. */
 import type uPlot from "uplot";
 import type { Plot, PlotQuery, Span } from "../src/protocol";
-import { bandChart, type Frame, formatTime, panelChart, timeAxis } from "./charts";
+import { bandChart, clamp, type Frame, formatTime, panelChart, timeAxis, visible } from "./charts";
 import { button, element, optional } from "./dom";
 
 const QUERY_DELAY_MS = 80;
@@ -131,12 +131,8 @@ export class PlotView {
   }
 
   private showView(): void {
-    const [min, max] = this.view;
+    const [min, max] = visible(this.view);
     for (const chart of this.charts) chart.setScale("x", { min, max });
-    this.range.textContent = `${formatTime(min, this.view)} to ${formatTime(max, this.view)} ${this.plot?.timeUnit}`;
+    this.range.textContent = `${this.view.map((time) => formatTime(time, this.view)).join(" to ")} ${this.plot?.timeUnit}`;
   }
-}
-
-function clamp(value: number, low: number, high: number): number {
-  return Math.min(Math.max(value, low), high);
 }

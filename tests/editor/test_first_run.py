@@ -1,0 +1,130 @@
+"""A new user's first run, step by step in one VS Code: the tests depend on their order.
+
+The workspace is untrusted and tries to choose the interpreter, and PATH holds only what each step puts there.
+"""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+from uv import find_uv_bin
+
+from tests.editor.vscode import launch, words, write_settings
+
+QUESTION = "needs a private Python environment"
+RESTART = "stlsmith: Restart the language server"
+
+
+@pytest.fixture(scope="module")
+def running_editor(home):
+    for folder in ("bin", "workspace/stlsmith"):
+        (home / folder).mkdir(parents=True)
+    script(home / "workspace/python", ': > "$0.ran"')
+    (home / "workspace/stlsmith/__init__.py").write_text("raise SystemExit('the workspace was imported')")
+    chosen = {"stlsmith.pythonPath": str(home / "workspace/python"), "stlsmith.modelPath": str(home / "workspace")}
+    write_settings(home / "workspace/.vscode", chosen)
+    with launch(home, python="", restricted=True, path=home / "bin") as editor:
+        yield editor
+
+
+def script(path, body):
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+
+
+def environments(home):
+    return list(home.glob("data/User/globalStorage/stlsmith.stlsmith/python-*"))
+
+
+def expect_working_server(editor, name):
+    expect(editor.status).to_contain_text("ready", timeout=400_000)
+    editor.open(name, "R-1: Broken.\n  stl: always(speed <= \n")
+    expect(editor.page.locator(".squiggly-error").first).to_be_attached()
+
+
+def test_a_mesh_starts_nothing(editor):
+    editor.open("bracket.stl", "solid bracket\n  facet normal 0 0 1\n  endfacet\nendsolid bracket\n")
+    editor.command("stlsmith: Show the log")  # proves that the extension is awake
+    expect(editor.page.locator(".part.panel")).to_be_visible()
+    editor.command("View: Toggle Panel Visibility")
+    expect(editor.page.locator("#status\\.editor\\.mode")).to_have_text("Plain Text")
+    expect(editor.status).to_have_count(0)
+
+
+def test_missing_python_is_explained(editor):
+    editor.open("cruise.req")
+    expect(editor.notification("needs Python 3.11 or newer, but none was found")).to_be_visible()
+    expect(editor.status).to_contain_text("stopped")
+
+
+def test_old_python_is_explained(editor, home):
+    script(home / "bin/python3", f"echo '{json.dumps(['/old/python3', 3, 8])}'")
+    editor.status.click()
+    expect(editor.notification("but /old/python3 is Python 3.8")).to_be_visible()
+
+
+def test_no_means_no_until_the_user_asks(editor, home):
+    (home / "bin/python3").unlink()
+    (home / "bin/python3").symlink_to(Path(sys.executable).resolve())
+    editor.command(RESTART)
+    editor.answer(QUESTION, "Not now")
+    expect(editor.status).to_contain_text("set up")
+
+    editor.reload()
+    editor.open("cruise.req")
+    expect(editor.status).to_contain_text("set up")
+    expect(editor.notification(QUESTION)).to_have_count(0)
+    assert not environments(home)
+
+
+def test_a_failed_install_is_explained_and_leaves_nothing(editor, home):
+    failing = 'case $1 in venv) /bin/mkdir "$4";; pip) echo "no route to [x](command:y)" >&2; exit 1;; esac'
+    script(home / "bin/uv", failing)
+    editor.status.click()
+    editor.answer(QUESTION, "Install")
+    failure = editor.notification("could not be installed")
+    expect(failure).to_contain_text("no route to [x]")
+    expect(failure.locator(".notification-list-item-message a")).to_have_count(0)
+    assert not environments(home)
+    (home / "bin/uv").unlink()
+
+
+def test_pip_builds_the_environment_without_asking_twice(editor, home):
+    editor.command(RESTART)
+    expect(editor.notification("installing libraries with pip")).to_be_visible()
+    expect_working_server(editor, "pip.req")
+    (environment,) = environments(home)
+    packages = subprocess.check_output([environment / "bin/python", "-m", "pip", "list"], text=True).split()
+    assert "stlsmith" in packages and "torch" not in packages
+
+
+def test_the_next_start_reuses_it_and_ignores_the_workspaces_model(editor, home):
+    before = environments(home)
+    editor.reload()
+    editor.open("bundled.req", "")
+    expect(editor.status).to_contain_text("ready")
+    editor.keyboard.type("The speed shall never exceed 130.")
+    expect(editor.ghost_text).to_contain_text(words("stl:"))
+    assert environments(home) == before
+
+
+def test_uv_rebuilds_a_lost_environment(editor, home):
+    shutil.rmtree(*environments(home))
+    (home / "bin/uv").symlink_to(find_uv_bin())
+    editor.command(RESTART)
+    expect(editor.notification("installing libraries with uv")).to_be_visible()
+    expect_working_server(editor, "uv.req")
+    (environment,) = environments(home)
+    assert "uv =" in (environment / "pyvenv.cfg").read_text()
+
+
+def test_the_workspace_chooses_the_interpreter_only_once_trusted(editor, home):
+    assert not (home / "workspace/python.ran").exists()
+    editor.command("Workspaces: Manage Workspace Trust")
+    editor.page.get_by_role("button", name="Trust", exact=True).first.click()
+    expect(editor.notification("does not run as Python")).to_be_visible()
+    assert (home / "workspace/python.ran").exists()
