@@ -13,24 +13,25 @@ if TYPE_CHECKING:
     from stlsmith.logic.parser import parse
     from stlsmith.logic.readback import explain
     from stlsmith.monitor import check, robustness
-    from stlsmith.translator import translate
+    from stlsmith.translator import suggest as translate
 
 __all__ = ["InputError", "check", "explain", "learn", "parse", "robustness", "translate"]
 
 _HOMES = {
-    "parse": "logic.parser",
-    "explain": "logic.readback",
-    "translate": "translator",
-    "check": "monitor",
-    "robustness": "monitor",
-    "learn": "learner.api",
+    "parse": "logic.parser:parse",
+    "explain": "logic.readback:explain",
+    "translate": "translator:suggest",
+    "check": "monitor:check",
+    "robustness": "monitor:robustness",
+    "learn": "learner.api:learn",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'stlsmith' has no attribute {name!r}")
-    function = globals()[name] = getattr(import_module(f"stlsmith.{_HOMES[name]}"), name)
+    module, _, attribute = _HOMES[name].partition(":")
+    function = globals()[name] = getattr(import_module(f"stlsmith.{module}"), attribute)
     return function
 
 

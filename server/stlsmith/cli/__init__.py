@@ -13,7 +13,10 @@ from stlsmith.cli.output import print_message
 from stlsmith.errors import InputError
 
 COMMANDS = (
+    "translate",
     "explain",
+    "format",
+    "convert",
     "serve",
 )
 

@@ -59,7 +59,7 @@ def text_of(written: str) -> str:
 
 
 def number_of(token: Token) -> float:
-    return math.inf if token.type == "INF" else float(token.replace("−", "-"))
+    return math.inf if token.type == "INF" else float(token.replace("−", "-").replace("_", ""))
 
 
 def share_unit(interval: Interval) -> Interval:
@@ -84,6 +84,11 @@ class TreeBuilder:
 
     def connective(self, parts: list[Any]) -> Piece:
         return _binary(tree.Connective, *parts)
+
+    def exclusive(self, parts: list[Any]) -> Piece:
+        left, _, right = parts
+        same = piece(tree.Connective, left.start, right.end, "<->", left.node, right.node)
+        return piece(tree.Unary, left.start, right.end, "not", same.node)
 
     def arithmetic(self, parts: list[Any]) -> Piece:
         return _binary(tree.Arithmetic, *parts)

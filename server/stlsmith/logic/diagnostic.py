@@ -68,7 +68,8 @@ def insertion(offset: int, text: str) -> Edit:
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     """The text after edits that do not overlap."""
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for edit in sorted(edits, key=lambda edit: edit.span):
         parts += (text[done : edit.span.start], edit.text)
         done = edit.span.end

@@ -11,13 +11,13 @@ from lark import Lark, Token
 from lark.lark import PostLex
 from platformdirs import user_cache_path
 
-from stlsmith import grammars
+import stlsmith.grammars
 
 
 class _KeepEveryToken(PostLex):
     """Lark leaves out terminals that no rule uses unless a post-lexer asks for them."""
 
-    always_accept = ("COMMENT", "STRAY")
+    always_accept = ("COMMENT", "STRAY", "MARK", "FOREIGN")
 
     def process(self, stream: Iterator[Token]) -> Iterator[Token]:
         return stream
@@ -30,7 +30,7 @@ def load_grammar(name: str, start: str, builder: type | None = None, lexer: str 
     with suppress(OSError):  # without a writable home the tables are built on every run
         folder.mkdir(parents=True, exist_ok=True)
     return Lark.open(
-        str(Path(grammars.__file__).with_name(f"{name}.lark")),
+        str(Path(stlsmith.grammars.__file__).with_name(f"{name}.lark")),
         start=start,
         parser="lalr",
         lexer=lexer,

@@ -6,7 +6,6 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
 from itertools import islice
 
 from lark import Token
@@ -34,8 +33,14 @@ _MOST_REPORTED = 20
 _DIRECTION = {"<": "up", "<=": "up", ">": "down", ">=": "down"}
 
 
-def find(text: str, tree: Node, tokens: Sequence[Token]) -> list[Diagnostic]:
-    return list(islice(_misreadings(text, tree, tokens), _MOST_REPORTED))
+def bad_numbers(tree: Node, tokens: Sequence[Token]) -> list[Diagnostic]:
+    """Bounds and numbers that make no sense in any dialect."""
+    return list(islice(_bad_numbers(tree, tokens), _MOST_REPORTED))
+
+
+def ambiguities(text: str, tree: Node, tokens: Sequence[Token]) -> list[Diagnostic]:
+    """What other dialects settle by precedence, and ours refuses to guess."""
+    return list(islice(_ambiguities(text, tree, tokens), _MOST_REPORTED))
 
 
 def interval_problem(interval: Interval) -> Diagnostic | None:
@@ -51,7 +56,7 @@ def interval_problem(interval: Interval) -> Diagnostic | None:
         return None
     if low.value == high.value == math.inf:
         return error("malformed-interval", low.span, "An interval cannot start at inf. Start it at a number.")
-    if low.value == math.inf or _seconds(low) > _seconds(high):
+    if low.value == math.inf or low.seconds > high.seconds:
         swapped = interval_text(replace(interval, low=high, high=low))
         message = f"The interval {interval_text(interval)} ends before it starts. Put the smaller bound first."
         return error(
@@ -67,15 +72,10 @@ def unit_problem(bound: Bound) -> Diagnostic | None:
     return error("malformed-interval", bound.span, message)
 
 
-def _seconds(bound: Bound) -> Fraction:
-    return Fraction(str(bound.value)) * SECONDS_PER_UNIT[bound.unit or "s"]
-
-
-def _misreadings(text: str, tree: Node, tokens: Sequence[Token]) -> Iterator[Diagnostic]:
+def _bad_numbers(tree: Node, tokens: Sequence[Token]) -> Iterator[Diagnostic]:
     for token in tokens:
         if token.type == "NUMBER" and math.isinf(number_of(token)):
             yield error("syntax", span_of(token), f"The number {quoted(token)} is too large. Write inf for no limit.")
-    reported_end = None
     for node in walk(tree):
         if isinstance(node, Window | Wait) and node.interval and (problem := interval_problem(node.interval)):
             yield problem
@@ -83,6 +83,11 @@ def _misreadings(text: str, tree: Node, tokens: Sequence[Token]) -> Iterator[Dia
             yield problem
         if isinstance(node, Shifted) and node.offset.value in (math.inf, -math.inf):
             yield error("malformed-interval", node.offset.span, "A shift in time cannot be infinite. Write a number.")
+
+
+def _ambiguities(text: str, tree: Node, tokens: Sequence[Token]) -> Iterator[Diagnostic]:
+    reported_end = None
+    for node in walk(tree):
         if isinstance(node, Window) or isinstance(node, Unary) and node.op not in ("not", "rise", "fall"):
             is_bare = node.span.end == node.operand.span.end
             if is_bare and node.span.end != reported_end and (problem := _ambiguous_scope(text, node, tokens)):

@@ -40,17 +40,21 @@ def parse(text: str) -> Node:
 
 def parse_tolerant(text: str) -> Parsed:
     if len(text) > MAX_FORMULA_LENGTH:
-        message = f"The formula is longer than {MAX_FORMULA_LENGTH:,} characters. Split it into several requirements."
-        return Parsed(HOLE, (error("too-large", Span(0, len(text)), message),), ())
+        return too_long(text)
     grammar = load_grammar("stl", "formula", TreeBuilder)
     tokens = tokenize(grammar, text)
     comments = [token for token in tokens if token.type == "COMMENT"]
     code = mark_operator_words([token for token in tokens if token.type != "COMMENT"])
     tree, diagnostics = parse_tokens(grammar, text, code)
     if not diagnostics:
-        diagnostics = misreadings.find(text, tree, code)
+        diagnostics = misreadings.ambiguities(text, tree, code)
     in_order = sorted(code + comments, key=lambda token: token.start_pos or 0) if comments else code
     return Parsed(tree, tuple(diagnostics), tuple(in_order))
+
+
+def too_long(text: str) -> Parsed:
+    message = f"The formula is longer than {MAX_FORMULA_LENGTH:,} characters. Split it into several requirements."
+    return Parsed(HOLE, (error("too-large", Span(0, len(text)), message),), ())
 
 
 def parse_tokens(grammar: Lark, text: str, tokens: Sequence[Token]) -> tuple[Node, list[Diagnostic]]:
@@ -67,7 +71,7 @@ def parse_tokens(grammar: Lark, text: str, tokens: Sequence[Token]) -> tuple[Nod
     if len(tokens) >= MAX_DEPTH and depth(tree) > MAX_DEPTH:
         message = f"The formula is nested more than {MAX_DEPTH} operators deep. Split it into several requirements."
         return HOLE, [error("too-large", tree.span, message)]
-    return tree, diagnostics
+    return tree, diagnostics or misreadings.bad_numbers(tree, tokens)
 
 
 def _build(grammar: Lark, tokens: Sequence[Token]) -> Node:

@@ -168,7 +168,8 @@ class _Reader:
                 return f"{self._factor(operand)} as of {self._duration(size)} {'earlier' if is_earlier else 'later'}"
             case tree.Arithmetic(op, left, right):
                 continues_sum = op == "+" and isinstance(left, tree.Arithmetic) and left.op == "+"
-                return f"{self.value(left) if continues_sum else self._factor(left)} {_ARITHMETIC[op]} {self._factor(right)}"
+                first = self.value(left) if continues_sum else self._factor(left)
+                return f"{first} {_ARITHMETIC[op]} {self._factor(right)}"
         return f"the truth of ({self.clause(node, False)})"
 
     def _factor(self, node: Node) -> str:

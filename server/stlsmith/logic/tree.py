@@ -57,6 +57,11 @@ class Bound(Spanned):
     unit: str | None = None
     negated: bool = False  # only for a constant's name, as in `x[t-dt]`
 
+    @property
+    def seconds(self) -> Fraction:
+        """Exactly the decimal that was written. Only for a finite number."""
+        return Fraction(str(self.value)) * SECONDS_PER_UNIT[self.unit or "s"]
+
 
 @dataclass(frozen=True, slots=True)
 class Interval(Spanned):

@@ -29,17 +29,19 @@ class Names:
         self.scope = Scope()
         broken = set()
         for block in blocks:
-            name = block.name or ""
-            if self.first.setdefault(name, block) is not block:
-                continue
-            if block.kind == "signal":
-                signal = block.value if isinstance(block.value, Signal) else Signal(name)
+            name, value = block.name or "", block.declared
+            first = self.first.setdefault(name, block)
+            if first is not block:
+                if value != first.declared:
+                    broken.add(name)
+            elif block.kind == "signal":
+                signal = value if isinstance(value, Signal) else Signal(name)
                 column = columns.get(name)
                 self.scope.signals[name] = replace(signal, unit=column.unit) if column and not signal.unit else signal
-            elif isinstance(block.value, Constant):
-                self.scope.constants[name] = block.value
-            elif block.parsed and not has_error(block.diagnostics):
-                self.scope.lets[name] = block.parsed.tree
+            elif isinstance(value, Constant):
+                self.scope.constants[name] = value
+            elif isinstance(value, Node):
+                self.scope.lets[name] = value
             else:
                 broken.add(name)
         self.has_repeats = len(self.first) < len(blocks)
@@ -50,7 +52,8 @@ class Names:
     def inherit(self, old: Names) -> None:
         """Keep the clean results that rest on no changed name; a spelling suggestion rests on all names."""
         if old.closed == self.closed:
-            changed = {name for name, _ in old.first.items() ^ self.first.items()}
+            changed = {block.name for block in set(old.blocks) ^ set(self.blocks)}
+            changed |= {name for name, _ in old.first.items() ^ self.first.items()}
             if old.columns != self.columns:
                 changed |= {name for name, _ in old.columns.items() ^ self.columns.items()}
             self.checked = {
@@ -65,7 +68,7 @@ class Names:
         name, is_sound = block.name or "", not has_error(block.diagnostics)
         if block.kind == "requirement":
             report = self.checker.formula(block.parsed.tree)
-        elif is_sound and self.first.get(name) is block:
+        elif self.first.get(name) is block and name in self.scope.lets:
             report = self.checker.let(name)
         else:
             report = Report()
@@ -80,14 +83,12 @@ class Names:
 def duplicate_names(declarations: Sequence[Declaration], included: Sequence[Include]) -> Iterator[Diagnostic]:
     """Saying the same twice is harmless; saying two things is not."""
     first: dict[str, tuple[Declaration, str]] = {}
-    for include, declaration in [
-        *((include, declaration) for include in included for declaration in include.declarations),
-        *((None, declaration) for declaration in declarations),
-    ]:
+    shared = [(file, declaration) for file in included for declaration in file.declarations]
+    for include, declaration in [*shared, *((None, own) for own in declarations)]:
         place = f"line {declaration.line}" + (f" of {quoted(include.path.name)}" if include else "")
         earlier, earlier_place = first.setdefault(declaration.name, (declaration, place))
         if earlier.value != declaration.value:
-            message = f"{quoted(declaration.name)} is already declared, differently, on {earlier_place}. Rename or remove one."
+            message = f"{quoted(declaration.name)} is declared differently on {earlier_place}. Rename or remove one."
             yield error("duplicate-name", include.span if include else declaration.name_span, message)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -10,22 +11,30 @@ from pathlib import Path
 from stlsmith.errors import InputError
 
 MAX_FILE_SIZE = 5_000_000
+# A binary mesh has a zero byte in its count of triangles, which follows 80 bytes of header; UTF-16 has them throughout.
+_MESH = re.compile(
+    r"(?!ÿþ|þÿ).{0,83}?\x00|(?:\ufeff|ï»¿)?\s*+solid\b(?![^\S\n]*+:?=)[^\n]*+\s*+(?:facet\b|endsolid|\Z)",
+    re.DOTALL | re.IGNORECASE,
+)
+
+
+def is_stl(path: str | os.PathLike[str] | None) -> bool:
+    return path is not None and os.fspath(path).lower().endswith(".stl")
+
+
+def is_mesh(text: str) -> bool:
+    """3D meshes share the suffix .stl with RTAMT's and Breach's specifications."""
+    return _MESH.match(text[:1000]) is not None
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
-    return decode(read_start(path), path)
-
-
-def read_start(path: str | os.PathLike[str]) -> bytes:
-    """The file, or enough of it to tell that it is too large."""
     try:
         with open(path, "rb") as file:
-            return file.read(MAX_FILE_SIZE + 1)
+            content = file.read(MAX_FILE_SIZE + 1)
     except (OSError, ValueError) as failure:
         raise InputError(f"Cannot read {path}: {getattr(failure, 'strerror', failure)}.") from None
-
-
-def decode(content: bytes, path: str | os.PathLike[str]) -> str:
+    if is_stl(path) and is_mesh(content[:1000].decode("latin-1")):
+        raise InputError(f"{path} is a 3D mesh, not a specification.")
     if len(content) > MAX_FILE_SIZE:
         raise InputError(
             f"{path} is larger than {MAX_FILE_SIZE // 10**6} MB. Split it, and share names with 'include'."

@@ -17,7 +17,8 @@ FORMULA_START = re.compile(r"^(?P<indent>[^\S\n]*+)(?i:stl)[^\S\n]*+:", re.MULTI
 _ID = r"(?P<id>(?=[^\s:]*?[\d_-])[^\s:]++):(?!\d)"
 # "3.2 The speed" is numbered, whereas "1.5 seconds later" and "3.3 Volts" begin with a quantity.
 _AFTER_SECTION_NUMBER = (
-    r"(?!(?:Volt|Amp|Ohm|Watt|Hertz|Joule|Newton|Kelvin))(?:[A-Z][a-z]{2}|(?:If|In|On|At|No|An)\s|[^\s:]++:)"
+    r"(?!(?:Volt|Amp|Ohm|Watt|Hertz|Joule|Newton|Kelvin))"
+    r"(?:[A-Z][a-z]{2}|(?:If|In|On|At|No|An)\s|[^\s:]++:)"
 )
 _BULLET = rf"""(?: [-*+•◦▪‣–—·] | \d++(?:\.\d++)*+[.)] | \d++(?:\.\d++){{2,}}+ | \d++\.\d++(?=\s++{_AFTER_SECTION_NUMBER})
                  | \((?:\d{{1,3}}|[a-z]|[ivx]{{2,4}})\) | [a-z][.)] | [ivx]{{2,4}}\) ) [^\S\n]++ (?=\S)"""

@@ -46,6 +46,13 @@ class Block:
     value_spans: tuple[Span, ...] = ()
     diagnostics: tuple[Diagnostic, ...] = ()
 
+    @property
+    def declared(self) -> Signal | Constant | Node | None:
+        """What a declaration's name stands for, or None when it does not parse."""
+        if isinstance(self.value, Signal | Constant):
+            return self.value
+        return self.parsed.tree if self.parsed and self.parsed.ok else None
+
 
 @dataclass(slots=True)
 class Placed:
@@ -120,10 +127,7 @@ class Declaration(Placed):
 
     @property
     def value(self) -> Signal | Constant | Node | None:
-        """None when the declaration does not parse."""
-        if isinstance(self.block.value, Signal | Constant):
-            return self.block.value
-        return self.tree if self.block.parsed and self.block.parsed.ok else None
+        return self.block.declared
 
     @property
     def value_spans(self) -> tuple[Span, ...]:

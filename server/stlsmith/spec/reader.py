@@ -13,7 +13,7 @@ from stlsmith.logic.diagnostic import Diagnostic, error, has_error, quoted
 from stlsmith.logic.tree import Span
 from stlsmith.spec.blocks import parse_block
 from stlsmith.spec.checking import Checked, Names, duplicate_ids, duplicate_names
-from stlsmith.spec.files import MAX_FILE_SIZE, read_text
+from stlsmith.spec.files import MAX_FILE_SIZE, is_mesh, is_stl, read_text
 from stlsmith.spec.includes import Included, follow_includes
 from stlsmith.spec.layout import Layout
 from stlsmith.spec.model import Block, Declaration, Dialect, Placed, Requirement, Spec, TraceLine, place
@@ -28,6 +28,8 @@ def parse_spec(
 ) -> Spec:
     """`columns` are those of the attached logs. While they are None, a file with logs may use any name."""
     file = None if path is None else Path(path)
+    if is_stl(file) and is_mesh(text):
+        return Spec(text, file, "mesh")
     if len(text) > MAX_FILE_SIZE:
         message = f"The file is larger than {MAX_FILE_SIZE // 10**6} MB. Split it, and share names with 'include'."
         return Spec(text, file, "req", diagnostics=(error("too-large", Span(0, 1), message),))
@@ -41,14 +43,20 @@ class _Reader:
         self._path = path
         self._layout = Layout()
         self._blocks: dict[str, Block] = {}
-        self._latest: tuple[str, Dialect, list[Placed]] = ("", "req", [])
+        self._latest: tuple[str | None, Dialect, list[Placed]] = (None, "req", [])
         self._names: dict[bool, Names] = {}  # with columns and without, since editors ask for both in turn
         self._checking = threading.Lock()
 
     def blocks(self, text: str) -> tuple[Dialect, list[Placed]]:
         latest = self._latest
         if latest[0] != text:
-            latest = self._latest = (text, "req", self._req_blocks(text))
+            if is_stl(self._path):
+                from stlsmith.spec.dialects import foreign_blocks
+
+                latest = (text, *foreign_blocks(text))
+            else:
+                latest = (text, "req", self._req_blocks(text))
+            self._latest = latest
         return latest[1:]
 
     def spec(self, text: str, columns: Mapping[str, Signal] | None) -> Spec:
