@@ -1,0 +1,24 @@
+"""English to formulas. Importing this is cheap; the model and its libraries load on first use."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from stlsmith.logic.declarations import Scope
+from stlsmith.translator.translation import Candidate, Translation
+
+__all__ = ["SHIPPED_MODEL", "Candidate", "Translation", "suggest", "warm_up"]
+
+SHIPPED_MODEL = Path(__file__).parent / "model"
+
+
+def suggest(sentence: str, scope: Scope | None = None, model: Path | None = None) -> Translation:
+    """Up to three formulas that differ in meaning, the best first; none if the sentence is declined."""
+    from stlsmith.translator.network import load_network
+    from stlsmith.translator.pipeline import translate
+
+    return translate(sentence, scope or Scope(), load_network(Path(model or SHIPPED_MODEL)))
+
+
+def warm_up(model: Path | None = None) -> None:
+    suggest("The speed shall stay below 5.", model=model)

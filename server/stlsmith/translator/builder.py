@@ -1,0 +1,233 @@
+"""Turns a finished action sequence into a formula tree."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import cast
+
+from stlsmith.logic.declarations import Scope
+from stlsmith.logic.tree import (
+    NEGATED,
+    SECONDS_PER_UNIT,
+    Abs,
+    Arithmetic,
+    ArithmeticOp,
+    Bound,
+    Compare,
+    CompareOp,
+    Connective,
+    ConnectiveOp,
+    Interval,
+    Name,
+    Negate,
+    Node,
+    Number,
+    Span,
+    Unary,
+    UnaryOp,
+    Wait,
+    WaitOp,
+    Window,
+    WindowOp,
+    join,
+    map_children,
+    operands,
+)
+from stlsmith.logic.units import time_unit
+from stlsmith.translator import actions
+from stlsmith.translator.actions import FIRST_POINTER, KEYWORDS
+from stlsmith.translator.encoding import Item, Source
+from stlsmith.translator.linking import Entry, terms_of
+from stlsmith.translator.sentence import Kind, Word
+
+
+class IllTypedError(Exception):
+    """The sequence fits the grammar but not the declarations, or has a reversed interval."""
+
+
+def symbols_of(source: Source) -> list[str]:
+    """What the grammar calls each action."""
+    return [*KEYWORDS, *map(_item_class, source.items)]
+
+
+def _item_class(item: Item) -> str:
+    if isinstance(item, Entry):
+        return {"bool": actions.BOOLEAN, "enum": actions.MODE}.get(item.kind, actions.NAME)
+    if item.kind is Kind.NUMBER:
+        return actions.DURATION if item.is_duration else actions.NUMBER
+    return "mark" if item.kind is Kind.MARK else actions.WORD
+
+
+def build(sequence: Sequence[int], source: Source, scope: Scope) -> Node:
+    """The formula, with the sentence's own numbers. A copied number's span is its word's index."""
+    return readable(_Reader(list(reversed(sequence)), source.items, scope).formula())
+
+
+@dataclass
+class _Reader:
+    pending: list[int]
+    items: list[Item]
+    scope: Scope
+    declared: dict[tuple[str, ...], str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        entries = [item for item in self.items if isinstance(item, Entry) and item.kind != "value"]
+        self.declared = {terms_of(entry.name): entry.name for entry in entries}
+
+    def take(self, *keywords: str) -> str | None:
+        if self.pending[-1] < FIRST_POINTER and KEYWORDS[self.pending[-1]] in keywords:
+            return KEYWORDS[self.pending.pop()]
+        return None
+
+    def formula(self) -> Node:
+        if self.take("rise"):
+            return Unary("rise", self.formula())
+        if op := self.take("not", "next", "prev"):
+            return Unary(cast(UnaryOp, op), self.formula())
+        if op := self.take("and", "or"):
+            members = []
+            while not self.take("END"):
+                members.append(self.formula())
+            return join(cast(ConnectiveOp, op), members)
+        if op := self.take("->", "<->"):
+            return Connective(cast(ConnectiveOp, op), self.formula(), self.formula())
+        if op := self.take("always", "eventually", "historically", "once"):
+            interval = self.interval()
+            return Window(cast(WindowOp, op), self.formula(), interval)
+        if op := self.take("until", "unless", "since"):
+            interval = self.interval()
+            return Wait(cast(WaitOp, op), self.formula(), self.formula(), interval)
+        return self.atom()
+
+    def atom(self) -> Node:
+        subject = self.term()
+        if polarity := self.take("IS", "IS_NOT"):
+            if self.type_of(subject) in ("real", "enum", "constant", "value"):
+                raise IllTypedError
+            return subject if polarity == "IS" else Unary("not", subject)
+        result = self.comparison(subject)
+        while link := self.take("ALSO", "ELSE"):
+            result = Connective("and" if link == "ALSO" else "or", result, self.comparison(subject))
+        return result
+
+    def comparison(self, subject: Node) -> Node:
+        op = cast(CompareOp, self.take(*NEGATED))
+        other = self.term()
+        types = self.type_of(subject), self.type_of(other)
+        if types[0] == "enum" and types[1] != "enum":
+            other = self.mode_value(subject, other)
+        elif "value" in types or subject == other or ({"bool", "real"} <= set(types)):
+            raise IllTypedError
+        if {"bool", "enum"} & set(types) and op not in ("==", "!="):
+            raise IllTypedError
+        return Compare(op, subject, other)
+
+    def mode_value(self, signal: Node, value: Node) -> Node:
+        assert isinstance(signal, Name)
+        allowed = self.scope.signals[signal.name].values
+        spoken = value.name if isinstance(value, Name) else None
+        matches = [option for option in allowed if spoken and terms_of(option) == terms_of(spoken)]
+        if allowed and not matches:
+            raise IllTypedError
+        return value if spoken in allowed or not allowed else Name(matches[0])
+
+    def type_of(self, node: Node) -> str | None:
+        if not isinstance(node, Name):
+            return None
+        if node.name in self.scope.signals:
+            return self.scope.signals[node.name].type
+        if node.name in self.scope.constants:
+            return "constant"
+        is_value = any(isinstance(item, Entry) and item.name == node.name and item.owner for item in self.items)
+        return "value" if is_value else None
+
+    def term(self) -> Node:
+        if op := self.take("+", "-", "*", "/"):
+            return Arithmetic(cast(ArithmeticOp, op), self.operand(), self.operand())
+        if self.take("abs"):
+            return Abs(self.operand())
+        if self.take("NEGATIVE"):
+            operand = self.operand()
+            return Number(-operand.value, span=operand.span) if isinstance(operand, Number) else Negate(operand)
+        if self.take("ZERO"):
+            return Number(0)
+        if kind := self.take("PERCENT", "PERCENT_MORE", "PERCENT_LESS"):
+            percent = cast(Word, self.items[self.pending.pop() - FIRST_POINTER]).value
+            return Number(percent_factor(kind, percent))
+        index = self.pending.pop() - FIRST_POINTER
+        item = self.items[index]
+        if isinstance(item, Entry):
+            return Name(item.name)
+        if item.kind is Kind.NUMBER:
+            return Number(item.value, span=Span(index, index + 1))
+        return self.name(item)
+
+    def operand(self) -> Node:
+        operand = self.term()
+        if self.type_of(operand) in ("bool", "enum", "value"):
+            raise IllTypedError
+        return operand
+
+    def name(self, first: Word) -> Name:
+        words = [first]
+        while self.take("JOIN"):
+            words.append(cast(Word, self.items[self.pending.pop() - FIRST_POINTER]))
+        spelled = first.text if len(words) == 1 else "_".join(word.text.lower() for word in words)
+        if spelled in self.scope.signals or spelled in self.scope.constants:
+            return Name(spelled)
+        return Name(self.declared.get(terms_of(spelled), spelled))
+
+    def interval(self) -> Interval | None:
+        kind = self.take("UPTO", "RANGE", "FROM", "AT")
+        if kind is None:
+            return None
+        first = self.bound()
+        if kind == "RANGE":
+            low, high = first, self.bound()
+        else:
+            low, high = {"UPTO": (Bound(0), first), "FROM": (first, Bound(math.inf)), "AT": (first, first)}[kind]
+        if isinstance(low.value, float) and isinstance(high.value, float) and _seconds(low) > _seconds(high):
+            raise IllTypedError
+        return Interval(low, high)
+
+    def bound(self) -> Bound:
+        index = self.pending.pop() - FIRST_POINTER
+        item = self.items[index]
+        if isinstance(item, Word) and item.kind is Kind.NUMBER:
+            if item.value < 0 or (item.unit and not item.is_duration):
+                raise IllTypedError
+            return Bound(item.value, item.unit if item.unit in SECONDS_PER_UNIT and item.value else None)
+        name = item.name if isinstance(item, Entry) else item.text
+        if self.type_of(Name(name)) not in ("constant", None):
+            raise IllTypedError
+        following = self.items[index + 1] if index + 1 < len(self.items) else None
+        unit = time_unit(following.text) if isinstance(following, Word) else None
+        has_unit = name in self.scope.constants and self.scope.constants[name].unit
+        return Bound(name, None if has_unit or unit == "s" else unit)
+
+
+def percent_factor(kind: str, percent: float) -> float:
+    share = {"PERCENT": percent, "PERCENT_MORE": 100 + percent, "PERCENT_LESS": 100 - percent}[kind]
+    return round(share / 100, 12)
+
+
+def _seconds(bound: Bound) -> float:
+    return float(bound.value) * float(SECONDS_PER_UNIT[bound.unit or "s"])
+
+
+def readable(node: Node) -> Node:
+    """Flattens chains, and writes the `rise` of a negative as `fall`."""
+    node = map_children(node, readable)
+    match node:
+        case Connective("and" | "or" as op):
+            return join(op, operands(op, node))
+        case Unary("rise", Unary("not", inner)):
+            return Unary("fall", inner)
+        case Unary("rise", Compare("!=", left, right)):
+            return Unary("fall", Compare("==", left, right))
+        case Unary("rise", Connective("or", Compare("<" | "<=") as low, Compare(">" | ">=") as high)):
+            inside = [Compare(NEGATED[side.op], side.left, side.right) for side in (low, high)]
+            return Unary("fall", Connective("and", *inside)) if low.left == high.left else node
+    return node

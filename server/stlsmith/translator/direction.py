@@ -1,0 +1,66 @@
+"""Finds a comparison that points one way in the sentence and the other way in the formula."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from stlsmith.logic.printer import to_text
+from stlsmith.logic.tree import Compare, Connective, Name, Node, Number, Unary, Wait, children, walk
+from stlsmith.translator.sentence import Kind, Word
+
+_UPWARD = r"above|over|exceed(?:s|ing|ed)?|beyond|(?:greater|higher|more|larger|faster|hotter) than|at least|>=?"
+_DOWNWARD = r"below|under|(?:less|lower|smaller|slower|colder) than|at most|<=?"
+_COMPARISON = re.compile(rf"(?:^| )(?P<no>no )?(?:(?P<up>{_UPWARD})|{_DOWNWARD})(?: or equal to)?$")
+_NEGATION = re.compile(r"\b(?:not|never|no|nor|neither|none|nothing)\b")
+# Wording whose reach these rules cannot tell.
+_INDIRECT = re.compile(
+    r"\b(?:unless|except|otherwise|without|prevent|prohibit|forbid|forbidden|prohibited|inhibit|avoid|stop|from|before|"
+    r"tolerated|for (?:more|longer|no|at most|up to|over))\b"
+)
+_CLAUSE_START = re.compile(r".*(?:[,:;]|\b(?:when|whenever|if|while|until|then|once|after)\b)")
+
+
+def reversed_comparisons(words: list[Word], formula: Node) -> Iterator[str]:
+    texts = [word.text.lower() for word in words]
+    if _INDIRECT.search(" ".join(texts)):
+        return
+    comparisons = list(_comparisons(formula, is_negated=False))
+    for position, word in enumerate(words):
+        limit = Number(word.value) if word.kind is Kind.NUMBER else Name(word.text)
+        matching = [(node, is_negated) for node, is_negated in comparisons if node.right == limit]
+        is_unique = sum(other.text == word.text or other.value == word.value != 0 for other in words) == 1
+        if len(matching) != 1 or not is_unique or not (said := _COMPARISON.search(" ".join(texts[:position]))):
+            continue
+        node, is_negated = matching[0]
+        says_up = _spoken_direction(said, " ".join(texts), formula)
+        if says_up is not None and says_up != ((node.op in (">", ">=")) != is_negated):
+            yield f'The sentence says "{said[0].strip()} {word.text}", but {to_text(node)} points the other way.'
+
+
+def _spoken_direction(said: re.Match[str], sentence: str, formula: Node) -> bool | None:
+    """Whether the sentence asks for larger values; None if a negation elsewhere might turn it round."""
+    says_up = bool(said["up"]) != bool(said["no"])
+    negations = len(_NEGATION.findall(sentence)) - len(re.findall(r"\bno \w+ than", sentence))
+    if negations == 0:
+        return says_up
+    clause = _CLAUSE_START.sub("", said.string[: said.start()])
+    if negations == 1 and re.search(r"\b(?:not|never)(?: \w+)?$", clause):
+        return not says_up
+    has_condition = any(isinstance(node, Connective) and node.op == "->" for node in walk(formula))
+    is_own_clause = clause != said.string[: said.start()] and not _NEGATION.search(clause)
+    return says_up if has_condition and is_own_clause and re.search(r"\b(?:is|are|\w+s)$", clause.strip()) else None
+
+
+def _comparisons(node: Node, *, is_negated: bool) -> Iterator[tuple[Compare, bool]]:
+    """Ordering comparisons as a reader meets them: under `not` and `fall` they read reversed."""
+    match node:
+        case Compare("<" | "<=" | ">" | ">="):
+            yield node, is_negated
+        case Unary("not" | "fall", operand):
+            yield from _comparisons(operand, is_negated=not is_negated)
+        case Connective("->" | "or") | Wait() if is_negated:
+            return
+        case _:
+            for child in children(node):
+                yield from _comparisons(child, is_negated=is_negated)

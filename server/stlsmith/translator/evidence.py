@@ -1,0 +1,72 @@
+"""Checks a candidate against its sentence, and turns the findings into a calibrated confidence."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stlsmith.translator.actions import FIRST_POINTER
+from stlsmith.translator.encoding import Source
+from stlsmith.translator.linking import Entry
+from stlsmith.translator.sentence import Kind, Word
+
+_MAX_CONFIDENCE = 0.995
+
+
+@dataclass(frozen=True)
+class Grounding:
+    left_out: tuple[Word, ...]  # numbers and identifiers of the sentence that the formula does not use
+    is_guessed: bool  # it uses a declaration that no word of the sentence suggests
+    is_invented: bool  # it makes a name out of plain words although signals are declared
+
+    @property
+    def left_out_quantities(self) -> list[Word]:
+        return [word for word in self.left_out if word.unit]
+
+
+def grounding(actions: Sequence[int], source: Source, links: NDArray[np.float32], declared: set[str]) -> Grounding:
+    items = source.items
+    used = sorted({action - FIRST_POINTER for action in actions if action >= FIRST_POINTER})
+    copied = {_identity(item) for n in used if isinstance(item := items[n], Word)}
+    entries = [n for n in used if isinstance(items[n], Entry)]
+    left_out = [
+        word
+        for n, word in enumerate(source.words)
+        if word.kind in (Kind.NUMBER, Kind.IDENTIFIER)
+        and _identity(word) not in copied
+        and not (word.may_be_prose or (word.kind is Kind.NUMBER and word.value == 0))
+        and (word.unit or not links[n, entries].any())
+    ]
+    signals = [n for n in entries if not _needs_no_mention(items[n])]
+    is_invented = bool(declared) and any(
+        isinstance(item := items[n], Word) and item.kind is Kind.WORD and item.text not in declared for n in used
+    )
+    return Grounding(tuple(left_out), any(not links[:, n].any() for n in signals), is_invented)
+
+
+def _identity(word: Word) -> object:
+    return (abs(word.value), word.is_duration) if word.kind is Kind.NUMBER else word.text
+
+
+def _needs_no_mention(item: Word | Entry) -> bool:
+    return isinstance(item, Entry) and item.kind == "enum"  # naming one of its values is enough
+
+
+def features(probability: float, found: Grounding, source: Source) -> dict[str, float]:
+    clamped = min(max(probability, 1e-6), 1 - 1e-4)
+    return {
+        "bias": 1.0,
+        "log_odds": math.log(clamped / (1 - clamped)),
+        "left_out": float(bool(found.left_out)),
+        "guessed": float(found.is_guessed or found.is_invented),
+        "declared": float(bool(source.entries)),
+    }
+
+
+def confidence(values: dict[str, float], weights: dict[str, float]) -> float:
+    score = sum(weight * values[name] for name, weight in weights.items())
+    return round(min(1 / (1 + math.exp(-score)), _MAX_CONFIDENCE), 4)

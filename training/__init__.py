@@ -1,0 +1,1 @@
+"""Builds the translator: corpus, model, training, export and scoring."""

@@ -1,0 +1,1 @@
+"""Training pairs: generated from frames, or freely written."""

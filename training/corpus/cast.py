@@ -1,0 +1,268 @@
+"""The signals of one generated sentence: it names them, declares them and supplies the frames' terminals."""
+
+from __future__ import annotations
+
+import random
+import re
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from stlsmith.logic.declarations import Constant, Scope, Signal
+from stlsmith.logic.printer import name_text
+from training.corpus import spelling
+from training.corpus.frames import DeadEndError, Phrase, Terminal
+from training.corpus.inflection import inflect
+from training.corpus.vocabulary import Concept, Domain, StateWords, states
+
+# named: identifiers in the sentence. declared: plain words and declarations. undeclared: plain words alone.
+Style: TypeAlias = Literal["named", "declared", "undeclared", "paper"]
+
+_COMPARATIVES = {
+    "degC": ("hotter", "colder"), "km/h": ("faster", "slower"), "m/s": ("faster", "slower"),
+    "rpm": ("faster", "slower"), "kg": ("heavier", "lighter"), "m": ("further", "closer"), "s": ("longer", "shorter"),
+}  # fmt: skip
+
+
+@dataclass
+class _Switch:
+    """A Boolean thing: `name` is true in the states at index `side` of `words`."""
+
+    mention: str
+    name: str | None
+    words: StateWords
+    side: int = 0
+    last_side: int = 0
+
+
+@dataclass
+class Cast:
+    domain: Domain
+    style: Style
+    rng: random.Random
+    signals: dict[str, Signal] = field(default_factory=dict)
+    constants: dict[str, Constant] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.taken: list[Concept] = []
+        self.naming = self.rng.random()
+        self.unit = ""
+        self.low = 0.0
+        self.time_unit = ("", "")
+        self.values: list[str] = []
+        self.switch = _Switch("", "", states()["flag"])
+
+    def terminals(self) -> dict[str, Terminal]:
+        rng = self.rng
+        return {
+            "actor": lambda: Phrase("the " + rng.choice([*self.domain.actors, "system", "controller"])),
+            "topic": lambda: Phrase(rng.choice(rng.choice(self.domain.concepts).phrases)),
+            "real": lambda: self.real(self.pick("real")),
+            "peer": lambda: self.real(self.pick("real", self.unit)),
+            "constant": lambda: self.constant(self.unit or None),
+            "unitless": self.drop_unit,
+            "more": lambda: Phrase(_COMPARATIVES.get(self.unit, ("higher",))[0]),
+            "less": lambda: Phrase(_COMPARATIVES.get(self.unit, ("lower",))[-1]),
+            "number": lambda: self.number(rng.choices((spelling.amount(rng), 0, -spelling.amount(rng)), (30, 1, 1))[0]),
+            "size": lambda: self.number(spelling.amount(rng)),
+            "low": self.lower_limit,
+            "high": lambda: self.number(round(self.low + spelling.amount(rng), 1)),
+            "factor": lambda: spelling.spell_amount(rng.choice((1.1, 1.5, 3, 4, 0.8)), "", rng),
+            "percent": lambda: self.percent(0),
+            "percent_more": lambda: self.percent(100),
+            "time": self.time,
+            "early": self.early,
+            "late": lambda: self.duration(round(self.low + spelling.amount(rng), 1)),
+            "thing": self.thing,
+            "it": lambda: Phrase(self.switch.mention),
+            "flag": self.flag,
+            "adjective": lambda: self.state("adjectives", "{}"),
+            "same_adjective": lambda: self.state("adjectives", "{}", self.switch.last_side),
+            "state_verb": lambda: self.state("state_verbs", "~{}"),
+            "change_verb": lambda: self.state("change_verbs", "~{}"),
+            "change_noun": lambda: self.state("nouns", "{}"),
+            "action": self.action,
+            "participle": self.participle,
+            "event": self.event,
+            "an_event": self.an_event,
+            "mode": self.mode,
+            "new_mode": lambda: Phrase("", self.mode().formula),
+            "value": self.value,
+        }
+
+    def scope(self) -> Scope:
+        """The sentence's declarations among distractors, in no telling order."""
+        spoken = {word for concept in self.taken for word in concept.phrases[0].split()}
+        for _ in range(self.rng.choice((0, 1, 1, 2, 2, 3, 3, 4, 6))):
+            free = [concept for concept in self.domain.concepts if concept not in self.taken]
+            siblings = [concept for concept in free if spoken & set(concept.phrases[0].split())]
+            concept = self.rng.choice(siblings if siblings and self.rng.random() < 0.6 else free)
+            self.taken.append(concept)
+            {"real": self.real, "thing": self.thing, "event": self.event, "mode": self.mode}[concept.kind](concept)
+        signals = list(self.signals.items())
+        self.rng.shuffle(signals)
+        return Scope(dict(signals), self.constants)
+
+    def pick(self, kind: str, unit: str | None = None) -> Concept:
+        free = [c for c in self.domain.concepts if c.kind == kind and c not in self.taken]
+        free = [c for c in free if unit is None or self.style in ("named", "paper") or c.detail == unit]
+        if not free:
+            raise DeadEndError(kind)
+        self.taken.append(self.rng.choice(free))
+        return self.taken[-1]
+
+    def introduce(self, concept: Concept, declared: Signal, state: str = "") -> tuple[str, str]:
+        """Declares the concept, and returns how the sentence mentions it and its name."""
+        rng = self.rng
+        phrase = concept.phrases[0] if rng.random() < 0.7 else rng.choice(concept.phrases)
+        if self.style == "undeclared":
+            phrase = re.sub(r"[^\w ]", " ", phrase.split(" of ")[0].replace("'s", ""))
+            return phrase, "_".join(phrase.lower().split()) if " " in phrase else phrase
+        name, about = spelling.identifier(f"{phrase} {state}", rng, self.naming), ""
+        if self.style == "paper":
+            name = spelling.random_identifier(rng) if rng.random() < 0.8 else name
+        elif rng.random() < 0.4:
+            name = rng.choice(concept.identifiers) + (
+                f"_{state.split()[0][:3]}" if state and rng.random() < 0.4 else ""
+            )
+            about = f"{phrase} {rng.choice(('is ', ''))}{state}" if state else phrase
+        elif self.style == "named" and rng.random() < 0.15:
+            name = re.findall("[A-Za-z]+", f"{phrase} {state * rng.randint(0, 1)}")[-1]
+        elif rng.random() < 0.15:
+            about = f"{rng.choice(concept.phrases)} {state}"
+        name = re.sub(r"\W", "_", name)
+        if name in self.signals or name[0].isdigit():
+            name = f"s{len(self.signals)}_{name}"
+        self.signals[name] = Signal(name, declared.type, declared.unit, declared.values, about.strip())
+        if self.style != "declared" or rng.random() < 0.04:
+            return name, name_text(name)
+        return rng.choice(concept.phrases) if rng.random() < 0.15 else phrase, name_text(name)
+
+    def noun(self, mention: str, name: str, concept: Concept) -> str:
+        rng = self.rng
+        if name_text(mention) != name or self.style == "undeclared" or mention in concept.phrases:
+            return rng.choice(("the ", "the ", "the ", "")) + mention
+        if self.style == "paper" or rng.random() < 0.88:
+            return mention
+        phrase = rng.choice(concept.phrases)
+        return rng.choice(
+            (f"the {phrase} {mention}", f"{phrase} ( {mention} )", f"the {mention} signal", f"signal {mention}")
+        )
+
+    def real(self, concept: Concept) -> Phrase:
+        self.unit = "" if self.style == "paper" else concept.detail
+        mention, name = self.introduce(concept, Signal("", "real", concept.detail or None))
+        return Phrase(self.noun(mention, name, concept), name)
+
+    def constant(self, unit: str | None) -> Phrase:
+        rng = self.rng
+        stems = ("t", "T", "hold time", "debounce", "response") if unit == "s" else (self.topic_word(), "v", "X")
+        phrase = f"{rng.choice(stems)} {rng.choice(('max', 'min', 'limit', 'threshold', 'ref', 'nom', 'trip'))}"
+        name = spelling.identifier(phrase, rng, self.naming)
+        self.constants[name] = Constant(name, 1, unit)
+        return Phrase(name, name)
+
+    def topic_word(self) -> str:
+        return self.taken[-1].phrases[0].split()[-1] if self.taken else "x"
+
+    def drop_unit(self) -> Phrase:
+        self.unit = ""
+        return Phrase("")
+
+    def number(self, value: float) -> Phrase:
+        return spelling.spell_amount(value, self.unit, self.rng)
+
+    def lower_limit(self) -> Phrase:
+        self.low = self.rng.choices((spelling.amount(self.rng), 0, -spelling.amount(self.rng)), (8, 1, 1))[0]
+        return spelling.spell_amount(self.low, self.rng.choice((self.unit, "")), self.rng)
+
+    def percent(self, base: int) -> Phrase:
+        share = self.rng.choice((1, 2, 3, 5, 10, 15, 20, 25, 80, 90))
+        return Phrase(f"{share} {self.rng.choice(('%', '%', 'percent'))}", str((base + share) / 100))
+
+    def time(self) -> Phrase:
+        chance = self.rng.random() if self.style != "paper" else 1
+        if chance < 0.04 and self.style != "undeclared":
+            return self.constant("s")
+        if chance < 0.1:
+            return spelling.worded_time(self.rng)
+        self.early()
+        return self.duration(self.low)
+
+    def early(self) -> Phrase:
+        self.time_unit = ("", "time units") if self.style == "paper" else spelling.time_unit(self.rng)
+        self.low = spelling.amount(self.rng)
+        spelled = self.duration(self.low)
+        return Phrase(spelled.text.split()[0], spelled.formula) if self.style == "paper" else spelled
+
+    def duration(self, value: float) -> Phrase:
+        digits = spelling.spell_amount(value, "", self.rng)
+        return Phrase(f"{digits.text} {self.time_unit[1]}", digits.formula + self.time_unit[0])
+
+    def thing(self, concept: Concept | None = None) -> Phrase:
+        concept = concept or self.pick("thing")
+        words = states().get(self.rng.choice(concept.detail.split()), states()["on"])
+        side = int(bool(words["adjectives"][1]) and self.rng.random() < 0.25)
+        state = self.rng.choice(words["adjectives"][side][:3])
+        mention, name = self.introduce(concept, Signal("", "bool"), state)
+        noun = self.noun(mention, name, concept)
+        if self.style == "undeclared":
+            self.switch = _Switch(noun, None, words)
+        elif name_text(mention) == name:
+            self.switch = _Switch(noun, name, states()["flag"])
+        else:
+            self.switch = _Switch(noun, name, words, side)
+        return Phrase("")
+
+    def flag(self) -> Phrase:
+        self.thing()
+        return Phrase(self.switch.mention, self.switch.name or "")
+
+    def state(self, part: str, pattern: str, side: int | None = None) -> Phrase:
+        switch = self.switch
+        switch.last_side = int(self.rng.random() < 0.42) if side is None else side
+        options = switch.words[part][switch.last_side]
+        if not options or (switch.name is None and part != "adjectives"):
+            raise DeadEndError(part)
+        word = self.rng.choice(options)
+        if switch.name is None:
+            words = [*switch.mention.removeprefix("the ").lower().split(), *word.lower().replace("-", " ").split()]
+            return Phrase(word, name_text("_".join(words)))
+        return Phrase(pattern.format(word), switch.name if switch.last_side == switch.side else f"not {switch.name}")
+
+    def action(self) -> Phrase:
+        text, formula = self.state("actions", "~{}")
+        verb, _, particle = text.partition(" ")
+        is_split = particle in ("on", "off", "up", "down") and self.rng.random() < 0.4
+        return Phrase(
+            f"{verb} {self.switch.mention} {particle}" if is_split else f"{text} {self.switch.mention}", formula
+        )
+
+    def participle(self) -> Phrase:
+        text, formula = self.state("actions", "{}")
+        verb, _, particle = text.partition(" ")
+        return Phrase(f"{inflect(verb, 'VERBEN')} {particle}", formula)
+
+    def event(self, concept: Concept | None = None) -> Phrase:
+        suffix = self.rng.choice(("", "", "", "detected", "flag", "active"))
+        return Phrase(*self.introduce(concept or self.pick("event"), Signal("", "bool"), suffix))
+
+    def an_event(self) -> Phrase:
+        mention, name = self.event()
+        return Phrase(self.rng.choice(("", "an " if mention[0] in "aeiou" else "a ")) + mention, name)
+
+    def mode(self, concept: Concept | None = None) -> Phrase:
+        concept = concept or self.pick("mode")
+        values = [value.strip() for value in concept.detail.split(",") if value.strip().isidentifier()]
+        if self.style == "paper":
+            values = [spelling.random_identifier(self.rng) for _ in range(3)] + values[:1]
+        values = [value.title() for value in values] if self.rng.random() < 0.15 and self.style != "paper" else values
+        self.values = self.rng.sample(values, len(values))
+        mention, name = self.introduce(concept, Signal("", "enum", values=tuple(values)))
+        return Phrase(self.noun(mention, name, concept), name)
+
+    def value(self) -> Phrase:
+        if not self.values:
+            raise DeadEndError("value")
+        value = self.values.pop()
+        is_plain = self.style == "declared" and self.rng.random() < 0.7
+        return Phrase(value.lower().replace("_", " ") if is_plain else value, name_text(value))
