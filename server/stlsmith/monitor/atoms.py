@@ -1,0 +1,179 @@
+"""Comparisons and Boolean signals: from columns to truth."""
+
+from __future__ import annotations
+
+import math
+from typing import TypeAlias
+
+import numpy as np
+
+from stlsmith.errors import InputError
+from stlsmith.logic.printer import name_text, number_text, to_text
+from stlsmith.logic.tree import (
+    MIRRORED,
+    Abs,
+    Arithmetic,
+    Bound,
+    Compare,
+    Name,
+    Negate,
+    Node,
+    Number,
+    Shifted,
+    Text,
+    Truth,
+)
+from stlsmith.monitor import kernels
+from stlsmith.monitor.kernels import FALSE, TINY, TRUE
+from stlsmith.monitor.timeline import Steps, Timeline
+from stlsmith.traces.cells import TRUTH_WORDS, to_number
+from stlsmith.traces.clock import Floats
+from stlsmith.traces.trace import Column, Trace
+
+Term: TypeAlias = Steps | float
+
+
+class Atoms:
+    def __init__(self, trace: Trace, timeline: Timeline, ticks: dict[Bound, int]) -> None:
+        self._trace, self._timeline, self._ticks = trace, timeline, ticks
+        self.met_missing_data = False
+
+    def boolean(self, name: str, missing: float) -> Steps:
+        column = self._numeric(name)
+        if not column.is_binary:
+            row = int(np.argmax((column.values != 0) & (column.values != 1) & ~np.isnan(column.values)))
+            raise InputError(
+                f"{self._trace.name}, column '{name}': sample {row + 1} is {number_text(column.values[row])}, which "
+                f"is neither true nor false. Compare the signal with a value, as in `{name_text(name)} != 0`."
+            )
+        return self._timeline.from_rows(self._equal(column.values, 1.0, missing))
+
+    def compare(self, node: Compare, missing: float) -> Steps:
+        """`missing` is the result wherever data is missing."""
+        op, (left, right) = node.op, self._sides(node)
+        if not isinstance(left, Steps):
+            op, left, right = MIRRORED[op], (right if isinstance(right, Steps) else self._constant(right)), left
+        values, limit, keys = self._aligned(left, right)
+        if op in ("==", "!="):
+            return Steps(self._equal(values, limit, missing, wanted=op == "=="), keys)
+        if isinstance(limit, np.ndarray) or math.isnan(limit):
+            with np.errstate(all="ignore"):
+                values, limit = np.where(values == limit, 0.0, values - limit), 0.0
+        out = np.empty(len(values))
+        sign, tie = 1.0 if ">" in op else -1.0, TINY if "=" in op else -TINY
+        self.met_missing_data |= kernels.margins(values, limit, sign, tie, missing, out)
+        return Steps(out, keys)
+
+    def term(self, node: Node) -> Term:
+        """A number at each moment, NaN where it is unknown."""
+        match node:
+            case Number(value) | Truth(value):
+                return float(value)
+            case Name(name):
+                return self._timeline.from_rows(self._numeric(name).values)
+            case Negate(operand) | Abs(operand):
+                term, apply = self.term(operand), np.negative if isinstance(node, Negate) else np.abs
+                return Steps(apply(term.values), term.keys) if isinstance(term, Steps) else float(apply(term))
+            case Shifted(operand, offset):
+                return self._shifted(self.term(operand), offset)
+            case Arithmetic(op, left, right):
+                left_values, right_values, keys = self._aligned(self.term(left), self.term(right))
+                with np.errstate(all="ignore"):
+                    if op == "/":
+                        right_values = np.where(right_values == 0, np.nan, right_values)
+                    values = _OPERATIONS[op](left_values, right_values)
+                return Steps(values, keys) if values.ndim else float(values)
+        raise InputError(f"`{to_text(node)}` is not a number, so it cannot be compared or calculated with.")
+
+    def _equal(self, left: Floats, right: Floats | float, missing: float, wanted: bool = True) -> Floats:
+        result = (left == right) - 0.5
+        result *= TRUE if wanted else FALSE
+        for side in (left, right):
+            if (is_missing := np.isnan(side)).any():
+                result[is_missing] = missing
+                self.met_missing_data = True
+        return result
+
+    def _sides(self, node: Compare) -> tuple[Term, Term]:
+        if node.op in ("==", "!="):
+            for signal, other in ((node.left, node.right), (node.right, node.left)):
+                if sides := self._text_sides(signal, other):
+                    return sides
+        return self.term(node.left), self.term(node.right)
+
+    def _text_sides(self, signal: Node, other: Node) -> tuple[Term, Term] | None:
+        """Both sides as codes of `signal`'s values, if this is a comparison of text."""
+        name, other_name = _name_in(signal), _name_in(other)
+        if name is None or (name not in self._trace.columns and not isinstance(other, Text)):
+            return None
+        column = self._trace.column(name)
+        if other_name is not None and other_name in self._trace.columns:
+            other_column = self._trace.column(other_name)
+            if not (column.type == "enum" and other_column.labels) or self._is_spoilt(column):
+                return None
+            codes = np.array([self._code(name, word) for word in other_column.labels] + [np.nan])
+            recoded = codes[np.nan_to_num(other_column.values, nan=-1).astype(np.intp)]
+            return self._coded(signal, column.values), self._coded(other, recoded)
+        if isinstance(other, Text):
+            word = other.value
+        elif isinstance(other, Name) and column.labels:
+            word = other.name
+        elif isinstance(other, Number) and column.type == "enum" and column.fault is None:
+            word = number_text(other.value)
+        else:
+            return None
+        return self._coded(signal, column.values), self._code(name, word, check_case=True)
+
+    @staticmethod
+    def _is_spoilt(column: Column) -> bool:
+        """Numbers with stray text among them, rather than modes."""
+        return column.fault is not None and any(to_number(label) is not None for label in column.labels)
+
+    def _code(self, name: str, word: str, check_case: bool = False) -> float:
+        """The number that stands for the word in this column, or -1 if it never occurs."""
+        column = self._trace.column(name)
+        if column.type == "bool":
+            return float(TRUTH_WORDS.get(word.lower(), -1))
+        if column.type == "real":
+            number = to_number(word)
+            if number is None and not np.isnan(column.values).all():
+                raise InputError(
+                    f"{self._trace.name}, column '{name}' holds numbers, but is compared with the text '{word}'. "
+                    f"Compare it with that value's number, or name the number: `const {word} = …`."
+                )
+            return -1.0 if number is None else number
+        if word in column.labels:
+            return float(column.labels.index(word))
+        for label in column.labels if check_case else ():
+            if label.casefold() == word.casefold():
+                raise InputError(f"{self._trace.name}, column '{name}' holds '{label}', not '{word}'. Match its case.")
+        return -1.0
+
+    def _coded(self, node: Node, codes: Floats) -> Term:
+        if isinstance(node, Shifted):
+            return self._shifted(self._coded(node.operand, codes), node.offset)
+        return self._timeline.from_rows(codes)
+
+    def _shifted(self, term: Term, offset: Bound) -> Term:
+        return self._timeline.shift(term, self._ticks[offset], np.nan) if isinstance(term, Steps) else term
+
+    def _numeric(self, name: str) -> Column:
+        column = self._trace.column(name)
+        if column.fault or column.type == "enum":
+            raise InputError(column.fault or f"'{name}' holds text. Compare it with one of its values.")
+        return column
+
+    def _constant(self, value: float) -> Steps:
+        return self._timeline.from_rows(np.full(len(self._trace), value))
+
+    def _aligned(self, left: Term, right: Term) -> tuple:
+        if isinstance(left, Steps):
+            return self._timeline.align(left, right) if isinstance(right, Steps) else (left.values, right, left.keys)
+        return (left, right.values, right.keys) if isinstance(right, Steps) else (left, right, None)
+
+
+_OPERATIONS: dict[str, np.ufunc] = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
+
+
+def _name_in(node: Node) -> str | None:
+    return _name_in(node.operand) if isinstance(node, Shifted) else node.name if isinstance(node, Name) else None

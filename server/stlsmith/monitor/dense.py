@@ -1,0 +1,148 @@
+"""Every moment of a trace, between the rows too, stored only where a value changes.
+
+Each tick has `slots` positions: one for each row that may share its timestamp, and a last one, the gap, for the
+open stretch up to the next tick. A row's value fills the positions up to the next row, and a `rise` leaves the gap
+empty, which makes it an instant.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stlsmith.errors import InputError
+from stlsmith.monitor import kernels
+from stlsmith.monitor.timeline import Reach, Steps, Timeline
+from stlsmith.traces.clock import Clock, Floats, Ints
+
+_MOST_POSITIONS = 2**59  # leaves room to add windows as long as the trace
+_FAR = 2**61
+_SPARE_TICKS = 64  # room for "just after" a moment, which nested edges can need
+
+
+class Dense(Timeline):
+    def __init__(self, clock: Clock, divisions: int) -> None:
+        """`divisions` is the number of parts that the bounds cut a tick of the clock into."""
+        ranks = clock.ranks
+        self.clock = clock
+        self.slots = 2 if ranks is None else int(ranks.max()) + 2
+        room = _MOST_POSITIONS // ((clock.last_tick + 1) * self.slots)
+        if room < 1:
+            raise InputError(f"{self.slots - 1} rows share a timestamp: too many for a log this long and this fine.")
+        self._spare = _SPARE_TICKS if divisions * _SPARE_TICKS <= room else 1
+        self.refinement = min(divisions * self._spare, room)
+        self._rows = clock.ticks * (self.refinement * self.slots)
+        if ranks is not None:
+            self._rows += ranks
+        self.end = (clock.last_tick * self.refinement + 1) * self.slots - 1
+
+    def from_rows(self, values: Floats) -> Steps:
+        return Steps(values, self._rows)
+
+    def at_rows(self, steps: Steps) -> Floats:
+        if steps.keys is self._rows:
+            return steps.values
+        out = np.empty(len(self._rows))
+        kernels.sample(self._rows, _keys(steps), steps.values, out)
+        return out
+
+    def align(self, left: Steps, right: Steps) -> tuple[Floats, Floats, Ints | None]:
+        if left.keys is right.keys:
+            return left.values, right.values, left.keys
+        room = len(left.values) + len(right.values)
+        keys, out = np.empty(room, np.int64), np.empty((2, room))
+        count = kernels.merge(_keys(left), left.values, _keys(right), right.values, keys, out)
+        return out[0, :count], out[1, :count], keys[:count]
+
+    def window(self, steps: Steps, reach: Reach, sign: float, outside: float) -> Steps:
+        values, edges = self._padded(steps, outside)
+        starts, stops = edges[:-1], edges[1:]
+        low, high = reach.low * self.slots, reach.high * self.slots
+        # An edge of the window takes in all rows of a timestamp, except the edge that is the present row.
+        if reach.is_past:
+            enter, leave = (self._floor(starts) + low if low else starts), self._ceil(stops) + high
+        else:
+            enter, leave = self._floor(starts) - high, (self._ceil(stops) - low if low else stops)
+        return self._envelope(values, enter, leave, sign)
+
+    def all_before(self, steps: Steps, distance: int, is_past: bool) -> Steps:
+        values, edges = self._padded(steps, kernels.TRUE)
+        starts, stops = edges[:-1], edges[1:]
+        if is_past:
+            return self._envelope(values, starts, (stops // self.slots + distance) * self.slots, kernels.ALL)
+        return self._envelope(values, self._gap(starts) - distance * self.slots, stops, kernels.ALL)
+
+    def shift(self, steps: Steps, offset: int, outside: float, last_row: bool = True) -> Steps:
+        if offset == 0:
+            return steps
+        values, edges = self._padded(steps, outside)
+        return self._clipped(values, (self._floor if last_row else self._ceil)(edges[:-1]) - offset * self.slots)
+
+    def just_before(self, steps: Steps) -> Steps:
+        keys = _keys(steps)
+        following = keys + 1
+        if self.slots > 2:
+            # After a timestamp's last row comes its gap, however many slots are left unused.
+            next_row = self._rows[np.minimum(self._rows.searchsorted(following), len(self._rows) - 1)]
+            following = np.where(next_row == following, following, np.maximum(following, self._gap(keys)))
+        return self._clipped(np.append(kernels.TRUE, steps.values), np.append(0, following))
+
+    def covered(self, position: int, reach: Reach) -> tuple[int, int]:
+        first = self._floor(position)
+        last = position if position == self._gap(position) else self._gap(position) - 1
+        low, high = reach.low * self.slots, reach.high * self.slots
+        if reach.is_past:
+            return int(first) - high, (last - low if low else position)
+        return (int(first) + low if low else position), last + high
+
+    def row_of(self, position: int) -> int:
+        return int(self._rows.searchsorted(position, "right")) - 1
+
+    def position_of(self, row: int) -> int:
+        return int(self._rows[row])
+
+    def ticks_of(self, positions: NDArray) -> NDArray:
+        return positions // (self.slots * self._spare) / (self.refinement // self._spare)
+
+    def _gap(self, positions: Any) -> Any:
+        return positions // self.slots * self.slots + self.slots - 1
+
+    def _floor(self, positions: Any) -> Any:
+        """A row's position moves back to the first row of its timestamp."""
+        if self.slots == 2:
+            return positions
+        gaps = self._gap(positions)
+        return np.where(positions == gaps, gaps, gaps - self.slots + 1)
+
+    def _ceil(self, positions: Ints) -> Ints:
+        """The position of any but a timestamp's first row moves on to the gap."""
+        if self.slots == 2:
+            return positions
+        gaps = self._gap(positions)
+        return np.where(positions == gaps - self.slots + 1, positions, gaps)
+
+    def _padded(self, steps: Steps, outside: float) -> tuple[Floats, Ints]:
+        """The values with a piece before and after the trace, and the edges of all pieces."""
+        values = np.concatenate(([outside], steps.values, [outside]))
+        return values, np.concatenate(([-_FAR], _keys(steps), [self.end, _FAR]))
+
+    def _envelope(self, values: Floats, enter: Ints, leave: Ints, sign: float) -> Steps:
+        keys, out = np.empty(len(values), np.int64), np.empty(len(values))
+        count = kernels.envelope(values, enter, leave, sign, keys, out)
+        return self._clipped(out[:count], keys[:count], may_repeat=False)
+
+    def _clipped(self, values: Floats, keys: Ints, may_repeat: bool = True) -> Steps:
+        inside = slice(int(keys.searchsorted(0, "right")) - 1, int(keys.searchsorted(self.end)))
+        values, keys = values[inside], keys[inside]
+        keys[0] = 0
+        if may_repeat and self.slots > 2:
+            lasts = np.append(keys[:-1] != keys[1:], True)
+            values, keys = values[lasts], keys[lasts]
+        return Steps(values, keys)
+
+
+def _keys(steps: Steps) -> Ints:
+    assert steps.keys is not None
+    return steps.keys

@@ -1,0 +1,122 @@
+"""The hot loops. Each is linear in its input, whatever the window.
+
+One float carries both truth and margin: positive is true, negative is false and zero is unknown. Kleene's
+`not`, `and` and `or` are then minus, minimum and maximum. A tie such as `3 >= 3` is kept off zero by `TINY`.
+"""
+
+from __future__ import annotations
+
+import math
+import sys
+
+import numpy as np
+
+from stlsmith.jit import kernel
+from stlsmith.traces.clock import Floats, Ints
+
+TINY = sys.float_info.min
+TRUE, FALSE, UNKNOWN = math.inf, -math.inf, 0.0
+ANY, ALL = 1.0, -1.0
+
+
+@kernel
+def margins(values: Floats, limit: float, sign: float, tie: float, missing: float, out: Floats) -> bool:
+    """How far each value is above (`sign` 1) or below (-1) the limit. Returns whether any is missing."""
+    met_missing = False
+    for row in range(len(values)):
+        value = values[row]
+        margin = (value - limit) * sign if value != limit else tie
+        out[row] = margin if value == value else missing
+        met_missing |= value != value
+    return met_missing
+
+
+@kernel
+def to_robustness(values: Floats) -> None:
+    """Decode in place."""
+    for row in range(len(values)):
+        value = values[row]
+        values[row] = np.nan if value == 0 else (0.0 if abs(value) == TINY else value)
+
+
+@kernel
+def ahead(values: Floats, width: int, sign: float, out: Floats) -> None:
+    """The maximum (`ANY`) or minimum (`ALL`) of each `values[row : row + width]`, by van Herk's method."""
+    count = len(values)
+    for start in range(0, count, width):
+        stop = min(start + width, count)
+        best = -np.inf
+        for row in range(stop - 1, start - 1, -1):
+            value = values[row] * sign
+            best = value if value > best else best
+            out[row] = best * sign
+        if stop == count:
+            break
+        best = -np.inf
+        for row in range(start + 1, stop):
+            value = values[min(row + width - 1, count - 1)] * sign
+            best = value if value > best else best
+            own = out[row] * sign
+            out[row] = (best if best > own else own) * sign
+
+
+@kernel
+def until(hold: Floats, goal: Floats, beyond: float, out: Floats) -> None:
+    """Unbounded `hold until goal`, given its value after the last element."""
+    later = beyond
+    for row in range(len(hold) - 1, -1, -1):
+        later = hold[row] if hold[row] < later else later
+        later = goal[row] if goal[row] > later else later
+        out[row] = later
+
+
+@kernel
+def envelope(values: Floats, enter: Ints, leave: Ints, sign: float, keys: Ints, out: Floats) -> int:
+    """The maximum or minimum of pieces that each count from `enter` until `leave`, both in rising order.
+
+    Writes the steps of the result and returns their number. Each step is pushed once and popped at most once.
+    """
+    count = 0
+    covered = enter[0]
+    for piece in range(len(values)):
+        value = values[piece] * sign
+        start = covered
+        while count > 0 and out[count - 1] * sign < value:
+            if keys[count - 1] < enter[piece]:
+                start = enter[piece]
+                break
+            count -= 1
+            start = keys[count]
+        covered = leave[piece]
+        if start < covered and (count == 0 or out[count - 1] != values[piece]):
+            keys[count] = start
+            out[count] = values[piece]
+            count += 1
+    return count
+
+
+@kernel
+def merge(left_keys: Ints, left: Floats, right_keys: Ints, right: Floats, keys: Ints, out: Floats) -> int:
+    """Two step functions on the union of their keys, as the rows of `out`. Returns the number of keys."""
+    count = i = j = 0
+    never = 2**63 - 1
+    while i < len(left_keys) or j < len(right_keys):
+        left_key = left_keys[i] if i < len(left_keys) else never
+        right_key = right_keys[j] if j < len(right_keys) else never
+        keys[count] = min(left_key, right_key)
+        i += int(left_key <= right_key)
+        j += int(right_key <= left_key)
+        out[0, count] = left[i - 1]
+        out[1, count] = right[j - 1]
+        count += 1
+    return count
+
+
+@kernel
+def sample(at: Ints, keys: Ints, values: Floats, out: Floats) -> None:
+    """A step function's values at rising positions."""
+    step = 0
+    for index in range(len(at)):
+        while step + 1 < len(keys) and keys[step + 1] <= at[index]:
+            step += 1
+        out[index] = values[step]

@@ -1,0 +1,151 @@
+"""The moments at which a formula is evaluated, and the operations on values over them.
+
+A position is a whole number that names a moment. Bounds arrive as whole numbers too, in the timeline's own ticks.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stlsmith.monitor import kernels
+from stlsmith.traces.clock import Clock, Floats, Ints
+
+
+class Steps(NamedTuple):
+    """`values[i]` holds from position `keys[i]` until the next key. Without keys, every position has its own."""
+
+    values: Floats
+    keys: Ints | None = None
+
+    def index_of(self, position: int) -> int:
+        return position if self.keys is None else int(self.keys.searchsorted(position, "right")) - 1
+
+    def position(self, index: int) -> int:
+        return index if self.keys is None else int(self.keys[index])
+
+    def at(self, position: int) -> float:
+        return float(self.values[self.index_of(position)])
+
+    def negated(self) -> Steps:
+        return Steps(-self.values, self.keys)
+
+
+class Reach(NamedTuple):
+    """A closed window, `low` to `high` ticks ahead or back."""
+
+    low: int
+    high: int
+    is_past: bool = False
+
+
+class Timeline(ABC):
+    clock: Clock
+    end: int  # the position after the last
+    refinement = 1  # timeline ticks in one tick of the clock
+
+    @abstractmethod
+    def from_rows(self, values: Floats) -> Steps: ...
+
+    @abstractmethod
+    def at_rows(self, steps: Steps) -> Floats: ...
+
+    @abstractmethod
+    def align(self, left: Steps, right: Steps) -> tuple[Floats, Floats, Ints | None]:
+        """Both operands' values on shared keys, and those keys."""
+
+    @abstractmethod
+    def window(self, steps: Steps, reach: Reach, sign: float, outside: float) -> Steps:
+        """The maximum (`ANY`) or minimum (`ALL`) over the window; moments outside the trace count as `outside`."""
+
+    @abstractmethod
+    def all_before(self, steps: Steps, distance: int, is_past: bool) -> Steps:
+        """The minimum from now up to, but not including, the moment `distance` away, as far as the trace goes."""
+
+    @abstractmethod
+    def shift(self, steps: Steps, offset: int, outside: float, last_row: bool = True) -> Steps:
+        """The value `offset` later; of rows that share that timestamp, the last or the first."""
+
+    @abstractmethod
+    def just_before(self, steps: Steps) -> Steps:
+        """The value at the previous moment, and true at the first."""
+
+    @abstractmethod
+    def covered(self, position: int, reach: Reach) -> tuple[int, int]:
+        """The first and the last position in the window, which may lie outside the trace."""
+
+    @abstractmethod
+    def row_of(self, position: int) -> int: ...
+
+    @abstractmethod
+    def position_of(self, row: int) -> int: ...
+
+    @abstractmethod
+    def ticks_of(self, positions: NDArray) -> NDArray:
+        """Positions in ticks of the clock."""
+
+    def time_of(self, position: int) -> float:
+        return float(self.clock.times(self.ticks_of(np.array(position))))
+
+    def combine(self, operation: np.ufunc, left: Steps, right: Steps) -> Steps:
+        left_values, right_values, keys = self.align(left, right)
+        return Steps(operation(left_values, right_values), keys)
+
+
+class Rows(Timeline):
+    """Only the rows: for even traces with bounds of whole periods, and for formulas without bounds."""
+
+    def __init__(self, clock: Clock) -> None:
+        self.clock, self.end = clock, clock.rows
+
+    def from_rows(self, values: Floats) -> Steps:
+        return Steps(values)
+
+    def at_rows(self, steps: Steps) -> Floats:
+        return steps.values
+
+    def align(self, left: Steps, right: Steps) -> tuple[Floats, Floats, None]:
+        return left.values, right.values, None
+
+    def window(self, steps: Steps, reach: Reach, sign: float, outside: float) -> Steps:
+        result = np.empty(self.end)
+        values, out = (steps.values[::-1], result[::-1]) if reach.is_past else (steps.values, result)
+        inside = max(self.end - reach.low, 0)
+        kernels.ahead(values[self.end - inside :], reach.high - reach.low + 1, sign, out[:inside])
+        out[inside:] = outside
+        if outside != sign * kernels.FALSE:
+            overhanging = out[max(self.end - reach.high, 0) : inside]
+            (np.maximum if sign == kernels.ANY else np.minimum)(overhanging, outside, out=overhanging)
+        return Steps(result)
+
+    def all_before(self, steps: Steps, distance: int, is_past: bool) -> Steps:
+        return self.window(steps, Reach(0, distance - 1, is_past), kernels.ALL, kernels.TRUE)
+
+    def shift(self, steps: Steps, offset: int, outside: float, last_row: bool = True) -> Steps:
+        result = np.full(self.end, outside)
+        kept = max(self.end - abs(offset), 0)
+        if offset >= 0:
+            result[:kept] = steps.values[self.end - kept :]
+        else:
+            result[self.end - kept :] = steps.values[:kept]
+        return Steps(result)
+
+    def just_before(self, steps: Steps) -> Steps:
+        return self.shift(steps, -1, kernels.TRUE)
+
+    def covered(self, position: int, reach: Reach) -> tuple[int, int]:
+        if reach.is_past:
+            return position - reach.high, position - reach.low
+        return position + reach.low, position + reach.high
+
+    def row_of(self, position: int) -> int:
+        return position
+
+    def position_of(self, row: int) -> int:
+        return row
+
+    def ticks_of(self, positions: NDArray) -> NDArray:
+        return positions if self.clock.is_even else self.clock.ticks[positions]

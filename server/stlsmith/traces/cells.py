@@ -1,0 +1,23 @@
+"""What the text of one cell can mean. The patterns are valid both for `re` and for Polars."""
+
+from __future__ import annotations
+
+import re
+
+TRUTH_WORDS = {"false": 0, "true": 1, "off": 0, "on": 1, "no": 0, "yes": 1}
+NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)$"
+WHOLE_NUMBER = r"^[-+]?\d{1,19}$"
+COMMA_NUMBER = r"(?i)^[-+]?\d*,\d+(e[-+]?\d+)?$"
+GROUPED_BY_COMMA = r"^[-+]?[1-9]\d{0,2},\d{3}$"
+GROUPED_BY_POINT = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
+DATE_OR_TIME = r"^(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d+:\d\d)"
+_VALUE = re.compile(r"[-+−]?[.,]?\d[\d.,' ]*(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
+
+
+def to_number(text: str) -> float | None:
+    return float(text) if re.match(NUMBER, text) else None
+
+
+def is_value(text: str) -> bool:
+    """Whether a cell looks like data rather than a name or a unit."""
+    return bool(_VALUE.fullmatch(text) or text.lower() in TRUTH_WORDS or re.match(DATE_OR_TIME, text))

@@ -1,0 +1,102 @@
+"""Column headings: their names, their units, and which of them is the time."""
+
+from __future__ import annotations
+
+import difflib
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from stlsmith.errors import InputError
+from stlsmith.logic import units
+
+_BRACKETED = re.compile(r"(?P<name>.*?\S)(?P<space>\s*)(?:\[(?P<square>[^\[\]]*)\]|\((?P<round>[^()]*)\))")
+_FUNCTIONS = frozenset("der pre abs min max sin cos log v i u".split())  # der(v) is not in volts
+_NO_UNIT = frozenset(("", "-", "1", "–"))
+_TIME_NAMES = "time timestamp timestamps datetime zeit t elapsed elapsedtime seconds date".split()
+_UNIT_SUFFIX = re.compile(
+    r"(?i)(?:[_ /]|(?<=time)|(?<=stamp))([nuµm]?s(?:ecs?)?|[a-z]*seconds|millis|min(?:utes)?|h(?:ours)?)$"
+)
+
+
+class Field(NamedTuple):
+    place: int
+    heading: str
+    name: str
+    unit: str | None = None
+
+
+def read_fields(headings: Sequence[str], unit_row: Sequence[str] = ()) -> list[Field]:
+    """A field for each column that has a heading."""
+    fields = []
+    for place, heading in enumerate(headings):
+        name, unit = _split(heading.strip())
+        if unit is None and place < len(unit_row):
+            unit = re.sub(r"^[\[(](.*)[\])]$", r"\1", unit_row[place]).strip()
+        if name:
+            fields.append(Field(place, heading.strip(), name, None if unit in _NO_UNIT else unit))
+    # `speed [km/h]` beside `speed [mph]`: only the whole heading tells them apart.
+    counts = Counter(field.name for field in fields)
+    return [field._replace(name=field.heading) if counts[field.name] > 1 else field for field in fields]
+
+
+def find_time(where: str, fields: list[Field], stated: str | None, first_is_date: bool = False) -> Field | None:
+    """The time column, with the unit that its heading gives."""
+    if stated is not None:
+        found = [field for field in fields if stated in (field.name, field.heading)]
+        if not found:
+            raise missing_column(where, stated, [field.name for field in fields])
+    else:
+        found = sorted((field for field in fields if _time_rank(field) is not None), key=lambda f: _time_rank(f) or 0)
+        first = fields[0] if fields else None
+        if not found and first and (first_is_date or "time" in first.name.lower() or units.time_unit(first.unit or "")):
+            found = [first]
+    if not found:
+        return None
+    if sum(field.heading == found[0].heading for field in fields) > 1:
+        raise InputError(f"{where} has several columns called '{found[0].heading}'. Give each its own name.")
+    suffix = _UNIT_SUFFIX.search(found[0].name)
+    return found[0]._replace(unit=found[0].unit or (suffix and units.time_unit(suffix[1].lower())) or None)
+
+
+def is_time_heading(heading: str) -> bool:
+    return any(_time_rank(field) is not None for field in read_fields([heading]))
+
+
+def is_labelled(fields: list[Field]) -> bool:
+    return {"trace", "label"} <= {field.name.lower() for field in fields}
+
+
+def missing_column(where: str, name: str, names: list[str]) -> InputError:
+    close = [other for other in names if other.endswith(f".{name}") or other.casefold() == name.casefold()]
+    if close := close or difflib.get_close_matches(name, names, n=1):
+        advice = "Did you mean " + " or ".join(f"'{other}'" for other in close) + "?"
+    else:
+        advice = f"Its columns are: {', '.join(names[:12]) or 'none'}{', …' if len(names) > 12 else '.'}"
+    return InputError(f"{where} has no column '{name}'. {advice}")
+
+
+def _time_rank(field: Field) -> int | None:
+    name = re.sub(r"[\W_]", "", _UNIT_SUFFIX.sub("", _split(field.heading)[0])).lower()
+    is_temperature = name == "t" and (
+        not units.time_unit(field.unit) if field.unit else field.name == "T" and field.place
+    )
+    return _TIME_NAMES.index(name) if name in _TIME_NAMES and not is_temperature else None
+
+
+def _split(heading: str) -> tuple[str, str | None]:
+    match = _BRACKETED.fullmatch(heading) if len(heading) < 500 else None
+    if match is None:
+        return heading, None
+    name = match["name"]
+    if match["square"] is not None:
+        unit = match["square"].strip()
+        is_unit = not re.fullmatch(r"[\d\s,:]+", unit)
+    else:
+        unit = match["round"].strip()
+        if match["space"]:
+            is_unit = not unit.isdigit() and (len(unit) < 4 or not unit.isalpha() or units.is_unit(unit))
+        else:
+            is_unit = name.lower() not in _FUNCTIONS and ("/" in unit or "�" in unit or units.is_unit(unit))
+    return (name, unit) if is_unit else (heading, None)

@@ -1,0 +1,44 @@
+"""What all readers need to know about a file before they parse it."""
+
+from __future__ import annotations
+
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from stlsmith.errors import InputError
+
+Label: TypeAlias = Literal["good", "bad"]
+
+
+def format_of(path: Path) -> Literal["delimited", "parquet", "sample"]:
+    if not stat.S_ISREG(path.stat().st_mode):
+        raise InputError(
+            f"{display_name(path)} is not a file. To use a folder's logs, write a pattern such as logs/*.csv."
+        )
+    if path.suffix.lower() == ".trace":
+        return "sample"
+    with path.open("rb") as file:
+        return "parquet" if path.suffix.lower() == ".parquet" or file.read(5) == b"PAR1\x15" else "delimited"
+
+
+def display_name(path: Path) -> str:
+    here = Path.cwd()
+    return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
+
+
+def version_of(path: Path) -> tuple[int, int, int]:
+    """Changes whenever the file does."""
+    with reading(path):
+        status = path.stat()
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot read {display_name(path)}: {error.strerror or error}.") from None

@@ -1,0 +1,127 @@
+"""From a path, a data frame or a mapping of arrays to a `Trace`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from stlsmith.errors import InputError
+from stlsmith.traces.fields import Field, find_time, is_labelled, read_fields
+from stlsmith.traces.files import display_name, format_of, reading
+from stlsmith.traces.layout import read_layout
+from stlsmith.traces.merging import merge
+from stlsmith.traces.origin import Cells, Origin
+from stlsmith.traces.table import Table
+from stlsmith.traces.trace import Trace
+
+
+def load(
+    source: object, time: str | None = None, time_unit: str | None = None, only: Collection[str] | None = None
+) -> Trace:
+    """One run. Several paths are merged by time. `only` limits the columns that are read."""
+    if isinstance(source, Trace):
+        return source
+    if isinstance(source, list | tuple) and source and all(isinstance(each, str | os.PathLike) for each in source):
+        if len(source) == 1:
+            return load(source[0], time, time_unit, only)
+        # A column that several logs share is asked for as `stem.column`.
+        wanted = None if only is None else {*only, *(n[i + 1 :] for n in only for i, c in enumerate(n) if c == ".")}
+        return merge([(Path(path).stem, _one_run(read_table(path, time, wanted))) for path in source], time_unit)
+    table = _one_run(read_table(source, time, only))
+    return table.trace(table.stamps(time_unit))
+
+
+def read_table(source: Any, time: str | None, only: Collection[str] | None) -> Table:
+    if isinstance(source, str | os.PathLike):
+        path = Path(source)
+        with reading(path):
+            kind = format_of(path)
+            if kind == "sample":
+                raise _many_runs(display_name(path))
+            table = (_read_parquet if kind == "parquet" else _read_delimited)(path, time, only)
+    elif isinstance(source, Mapping):
+        table = _read_mapping(source, time, only)
+    elif hasattr(source, "get_columns"):
+        table = _read_mapping({series.name: series for series in source.get_columns()}, time, only)
+    elif hasattr(source, "reset_index") and hasattr(source, "columns"):
+        has_time_index = source.index.dtype.kind in "mM" or source.index.name not in (None, *source.columns)
+        frame = source.reset_index(names=source.index.name or "time") if has_time_index else source
+        table = _read_mapping(dict(frame.items()), time, only)
+    else:
+        raise InputError(f"A trace is a path, a data frame or a mapping of arrays, not {type(source).__name__}.")
+    if not len(table.origin.rows):
+        raise InputError(f"{table.origin.name} has no rows of data.")
+    return table
+
+
+def _read_delimited(path: Path, time: str | None, only: Collection[str] | None) -> Table:
+    from stlsmith.traces.delimited import read_cells
+
+    name = display_name(path)
+    layout = read_layout(path, name, time)
+    time_field = find_time(name, layout.fields, time, layout.starts_with_dates)
+    # Without a time, only all the columns together tell a blank line from a row of held values.
+    wanted = _wanted(layout.fields, time_field, only if time_field else None)
+    cells, origin = read_cells(path, name, layout, wanted, time_field)
+    table = Table(origin, layout.fields, time_field, cells)
+    if layout.scale and time_field and time_field.place == 0 and (index := table.stamps(None)):
+        cells[0] = layout.scale[0] + index.values * layout.scale[1]
+    return table
+
+
+def _read_parquet(path: Path, time: str | None, only: Collection[str] | None) -> Table:
+    from stlsmith.traces.parquet import read_cells, read_heading
+
+    name = display_name(path)
+    fields, time_field, _ = read_heading(path, time)
+    cells, rows = read_cells(path, _wanted(fields, time_field, only))
+    return Table(Origin(name, range(1, rows + 1)), fields, time_field, cells)
+
+
+def _read_mapping(arrays: Mapping[Any, Any], time: str | None, only: Collection[str] | None) -> Table:
+    name, values = "The trace", list(arrays.values())
+    fields = read_fields([str(key) for key in arrays])
+    time_field = find_time(name, fields, time)
+    cells = {
+        field.place: _as_cells(values[field.place], field) for field in _wanted(fields, time_field, only) or fields[:1]
+    }
+    lengths = {field.name: len(cells[field.place]) for field in fields if field.place in cells}
+    if len(set(lengths.values())) > 1:
+        listed = ", ".join(f"'{column}' has {length}" for column, length in lengths.items())
+        raise InputError(f"The trace's columns differ in length: {listed}.")
+    return Table(Origin(name, range(1, max(lengths.values(), default=0) + 1)), fields, time_field, cells)
+
+
+def _as_cells(values: Any, field: Field) -> Cells:
+    if hasattr(values, "has_nulls"):
+        return values
+    try:
+        array = np.ma.filled(values.astype(float), np.nan) if np.ma.isMaskedArray(values) else np.asarray(values)
+    except ValueError:
+        array = np.empty(())
+    if array.ndim != 1:
+        raise InputError(f"The trace's column '{field.name}' must hold one value for each row.")
+    return array.astype(object) if array.dtype.kind in "USc" else array
+
+
+def _wanted(fields: list[Field], time: Field | None, only: Collection[str] | None) -> list[Field]:
+    structural = ("date", "trace", "label") if is_labelled(fields) else ("date",)
+    return [
+        field
+        for field in fields
+        if only is None or field.name in only or field.name.lower() in structural or time and field.place == time.place
+    ]
+
+
+def _one_run(table: Table) -> Table:
+    if is_labelled(table.fields):
+        raise _many_runs(table.origin.name)
+    return table
+
+
+def _many_runs(name: str) -> InputError:
+    return InputError(f"{name} is a labelled set of traces, where a single run is needed.")

@@ -1,0 +1,113 @@
+"""Polars columns to numbers: empty cells, decimal commas, truth words and text."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from stlsmith.traces import cells
+from stlsmith.traces.clock import Floats
+from stlsmith.traces.fields import Field
+from stlsmith.traces.origin import Cells, Origin
+from stlsmith.traces.rounding import as_doubles
+from stlsmith.traces.trace import Column
+
+_MOST_NUMBERED_MODES = 32  # a gear column holds R, N, 1, 2, …; past this it is numbers with stray text
+
+
+def read_column(raw: Cells, field: Field, origin: Origin, run_starts: NDArray | None) -> Column:
+    series = as_series(raw)
+    if series.dtype == pl.Boolean:
+        column = Column(series.cast(pl.Float64).to_numpy(), "bool", labels=("false", "true"))
+    elif series.dtype.is_numeric() or series.dtype == pl.Null:
+        numbers = series if series.dtype == pl.Float32 else series.cast(pl.Float64)
+        column = Column(as_doubles(numbers.to_numpy()), unit=field.unit)
+    elif series.dtype in (pl.String, pl.Categorical, pl.Enum):
+        column = _from_text(series.cast(pl.String), field, origin)
+    else:
+        fault = f"{origin.name}, column '{field.name}' holds {series.dtype} values, which a formula cannot use."
+        return Column(np.full(len(series), np.nan), fault=fault)
+    if not series.has_nulls():
+        return column
+    return column.with_values(_held(column.values, series.is_null().to_numpy(), run_starts))
+
+
+def as_series(raw: Cells) -> pl.Series:
+    if isinstance(raw, pl.Series):
+        return raw
+    if raw.dtype.kind in "mM":
+        return pl.Series(raw.astype(f"{raw.dtype.kind}8[ns]"))
+    if raw.dtype.kind != "O":
+        return pl.Series(raw)
+    return pl.Series([_text(value) for value in raw], dtype=pl.String)
+
+
+def read_numbers(texts: pl.Series, origin: Origin) -> pl.Series:
+    """Null where a cell is empty, is no number, or could be read in two ways."""
+    numbers = texts.cast(pl.Float64, strict=False)
+    if not origin.has_decimal_commas and numbers.null_count() == texts.null_count():
+        return numbers
+    texts = texts.str.replace("−", "-", literal=True)
+    is_grouped = texts.str.contains(cells.GROUPED_BY_COMMA)
+    has_comma = texts.str.contains(cells.COMMA_NUMBER)
+    has_points = texts.str.contains(".", literal=True).any()
+    if (
+        origin.has_decimal_commas
+        or (has_comma & ~is_grouped).any()
+        or origin.may_have_decimal_commas
+        and not has_points
+    ):
+        texts = texts.set(texts.str.contains(cells.GROUPED_BY_POINT).fill_null(False), "?") if has_points else texts
+        texts = texts.str.replace(",", ".", literal=True)
+    return texts.cast(pl.Float64, strict=False)
+
+
+def not_a_number(texts: pl.Series, numbers: pl.Series, origin: Origin, column: str) -> str:
+    """The message for the first cell that is no number."""
+    index = (numbers.is_null() & texts.is_not_null()).arg_max() or 0
+    text = texts[index]
+    if cells.is_value(text) and set(text) <= set("0123456789+-.,' "):
+        advice = "its separators could be read in more than one way. Write numbers without grouping, as 1234.5"
+    else:
+        advice = "it is text where a number is needed. Correct it, empty it to hold the last value, or write NaN"
+    return f"{origin.cell(index, column)}: cannot use {text[:40]!r}: {advice}."
+
+
+def _from_text(texts: pl.Series, field: Field, origin: Origin) -> Column:
+    numbers = read_numbers(texts, origin)
+    if numbers.null_count() == texts.null_count():
+        return Column(numbers.to_numpy(), unit=field.unit)
+    fault = not_a_number(texts, numbers, origin, field.name)
+    if numbers.drop_nulls().n_unique() > _MOST_NUMBERED_MODES:
+        return Column(numbers.to_numpy(), unit=field.unit, fault=fault)
+    labels = [label for label in texts.drop_nulls().unique(maintain_order=True) if label.lower() != "nan"]
+    if any("�" in label for label in labels):
+        where = origin.cell(texts.str.contains("�", literal=True).arg_max() or 0, field.name)
+        return Column(np.full(len(texts), np.nan), fault=f"{where} is not UTF-8 text. Save the file as UTF-8.")
+    truths = [{"0": 0, "1": 1}.get(label, cells.TRUTH_WORDS.get(label.lower())) for label in labels]
+    if None not in truths:
+        spelling = dict(zip(truths, labels, strict=True))
+        return Column(_coded(texts, labels, truths), "bool", labels=(spelling.get(0, "false"), spelling.get(1, "true")))
+    return Column(_coded(texts, labels, range(len(labels))), "enum", field.unit, tuple(labels), fault)
+
+
+def _coded(texts: pl.Series, labels: list[str], codes: Any) -> Floats:
+    return texts.replace_strict(
+        labels, [float(code) for code in codes], default=None, return_dtype=pl.Float64
+    ).to_numpy()
+
+
+def _held(values: Floats, is_empty: NDArray, run_starts: NDArray | None) -> Floats:
+    source = np.arange(len(values))
+    source[is_empty] = 0
+    if run_starts is not None:
+        source[run_starts] = run_starts
+    return values[np.maximum.accumulate(source, out=source)]
+
+
+def _text(value: object) -> str | None:
+    text = "" if value is None else str(value).strip()
+    return None if text in ("", "<NA>", "NaT") else text
