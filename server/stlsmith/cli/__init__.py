@@ -15,6 +15,7 @@ from stlsmith.errors import InputError
 COMMANDS = (
     "translate",
     "explain",
+    "learn",
     "format",
     "convert",
     "serve",
