@@ -91,7 +91,7 @@ class Client:
 
     def apply_edits(self, uri: str, edits: list[Json]) -> None:
         located = [(*self.span(uri, edit["range"]), edit["newText"]) for edit in edits]
-        for start, end, new_text in reversed(sorted(located, key=lambda edit: edit[0])):
+        for start, end, new_text in sorted(located, key=lambda edit: edit[0])[::-1]:
             self.change(uri, start, end, new_text)
 
     def at(self, uri: str, offset: int) -> Json:
@@ -103,9 +103,9 @@ class Client:
         column = before[max(before.rfind("\n"), before.rfind("\r")) + 1 :]
         return {"line": line, "character": len(column.encode(self._codec)) // self._unit}
 
-    def span(self, uri: str, range: Json) -> tuple[int, int]:
+    def span(self, uri: str, range: Json, text: str | None = None) -> tuple[int, int]:
         """Code-point offsets. Raises if the range is outside the text or splits a character."""
-        lines = re.split(r"(?<=\n)|(?<=\r)(?!\n)", self.texts[uri])
+        lines = re.split(r"(?<=\n)|(?<=\r)(?!\n)", self.texts[uri] if text is None else text)
 
         def offset(position: Json) -> int:
             line, size = lines[position["line"]].rstrip("\r\n").encode(self._codec), position["character"] * self._unit
@@ -128,7 +128,7 @@ class Client:
         others: list[Json] = []
         while True:
             while not self.unread:
-                self._receive()
+                self.receive()
             message = self.unread.popleft()
             if message["method"] != method:
                 others.append(message)
@@ -146,7 +146,7 @@ class Client:
 
     def result(self, number: int) -> Json:
         while number not in self._answers:
-            self._receive()
+            self.receive()
         answer = self._answers.pop(number)
         if "error" in answer:
             raise RequestError(answer["error"]["code"], answer["error"]["message"])
@@ -158,7 +158,8 @@ class Client:
     def notify(self, method: str, params: Json) -> None:
         self._write({"method": method, "params": params})
 
-    def _receive(self) -> None:
+    def receive(self) -> None:
+        """Waits for one message."""
         body = self._inbox.get(timeout=PATIENCE)
         if not body:
             raise ConnectionError("The server closed its output.")

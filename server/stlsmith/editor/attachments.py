@@ -8,11 +8,11 @@ from pathlib import Path
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Signal
 from stlsmith.spec import Spec
-from stlsmith.traces.sources import attached_signals, find_files
+from stlsmith.traces.sources import attached_signals, find_files, folder_of
 
 
 @dataclass(frozen=True)
-class Sources:
+class NamedFiles:
     """The other files that a file names."""
 
     folder: Path
@@ -22,7 +22,7 @@ class Sources:
 
 @dataclass(frozen=True)
 class Attachments:
-    sources: Sources
+    sources: NamedFiles
     columns: Mapping[str, Signal] | None  # None when no log could be read, so no name can be called unknown
     stamp: Hashable
     listing_seconds: float
@@ -31,15 +31,15 @@ class Attachments:
         return _stamp(self.sources) != self.stamp
 
 
-def sources_of(spec: Spec) -> Sources | None:
+def named_files(spec: Spec) -> NamedFiles | None:
     if not spec.traces and not spec.includes:
         return None
     logs = tuple((line.patterns, line.time_column) for line in spec.traces)
-    return Sources(spec.path.parent if spec.path else Path(), logs, tuple(spec.includes))
+    return NamedFiles(folder_of(spec), logs, tuple(spec.includes))
 
 
 def read_attachments(spec: Spec) -> Attachments | None:
-    if (sources := sources_of(spec)) is None:
+    if (sources := named_files(spec)) is None:
         return None
     started = time.thread_time()
     # Stamping comes first, so that a file rewritten while it is read counts as outdated.
@@ -48,7 +48,7 @@ def read_attachments(spec: Spec) -> Attachments | None:
     return Attachments(sources, attached_signals(spec) or None, stamp, seconds)
 
 
-def _stamp(sources: Sources) -> Hashable:
+def _stamp(sources: NamedFiles) -> Hashable:
     paths = list(sources.includes)
     for patterns, _ in sources.logs:
         for pattern in patterns:

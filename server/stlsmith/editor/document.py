@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from stlsmith.editor.attachments import Attachments, read_attachments, sources_of
+from stlsmith.editor.attachments import Attachments, named_files, read_attachments
 from stlsmith.logic.declarations import Scope
 from stlsmith.spec import Requirement, Spec, parse_spec, read_text
 
@@ -28,7 +28,7 @@ class Document:
     @property
     def is_settled(self) -> bool:
         """False while the files that it names are still to be read."""
-        return self.attachments is not None or sources_of(self.spec) is None
+        return self.attachments is not None or named_files(self.spec) is None
 
     def requirement_at(self, offset: int) -> Requirement | None:
         block = self.spec.block_at(offset)
@@ -38,7 +38,7 @@ class Document:
 def parse_document(text: str, path: Path | None, attachments: Attachments | None) -> Document:
     """Reads no logs. Attachments read for an earlier text are kept if this one names the same files."""
     spec = parse_spec(text, path, attachments.columns if attachments else None)
-    if attachments and attachments.sources != sources_of(spec):
+    if attachments and attachments.sources != named_files(spec):
         return Document(parse_spec(text, path), None)
     return Document(spec, attachments)
 

@@ -2,17 +2,21 @@
 
 from lsprotocol import types
 
+from stlsmith.editor.declaring import declare_columns
 from stlsmith.editor.results import Action
 from stlsmith.lsp import convert
 from stlsmith.lsp.server import Server, awaited
+from stlsmith.lsp.wire import Json
 
 _KINDS = [types.CodeActionKind.QuickFix, types.CodeActionKind.Refactor]
 
 
 def register(server: Server) -> None:
+    server.actions(declare_columns)
+
     @server.standard(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(_KINDS))
-    async def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
-        snapshot = await server.settled(params.text_document.uri)
+    async def code_actions(params: types.CodeActionParams) -> list[Json]:
+        snapshot = await server.asked_about(params.text_document)
         span = snapshot.lines.span(params.range)
         actions = [
             convert.action(snapshot, Action(fix.title, fix.edits, preferred=len(found.fixes) == 1), found)
@@ -24,10 +28,10 @@ def register(server: Server) -> None:
             with server.reporting_errors():
                 offered = await awaited(provider(snapshot.document, span))
                 actions += [convert.action(snapshot, action) for action in offered]
-        return [action for action in actions if not params.context.only or action.kind in params.context.only]
+        return [action for action in actions if not params.context.only or action["kind"] in params.context.only]
 
     @server.standard(types.TEXT_DOCUMENT_CODE_LENS)
-    def code_lenses(params: types.CodeLensParams) -> list[types.CodeLens]:
+    def code_lenses(params: types.CodeLensParams) -> list[Json]:
         snapshot = server.snapshot(params.text_document.uri)
         lenses = server.documents.lenses(snapshot)
         for provider in server.lens_providers:

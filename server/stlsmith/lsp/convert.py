@@ -1,44 +1,50 @@
-"""Editor results in the protocol's types."""
+"""Editor results as the protocol's JSON.
 
-from lsprotocol import types
+These come by the thousand after a keystroke, so they skip lsprotocol's classes, which take several times as long.
+"""
 
 from stlsmith.editor.results import Action, Command, Lens
 from stlsmith.logic.diagnostic import Diagnostic
 from stlsmith.lsp.snapshot import Snapshot
-from stlsmith.lsp.wire import to_json
+from stlsmith.lsp.wire import Json, to_json
 
-_SEVERITIES = {
-    "error": types.DiagnosticSeverity.Error,
-    "warning": types.DiagnosticSeverity.Warning,
-    # The protocol's own hints are three faint dots, and stay out of the list of problems.
-    "hint": types.DiagnosticSeverity.Information,
-}
+# Our hints go out as "information": the protocol's own hints are three faint dots, and stay out of the problem list.
+_SEVERITIES = {"error": 1, "warning": 2, "hint": 3}
 
 
-def diagnostic(snapshot: Snapshot, found: Diagnostic) -> types.Diagnostic:
-    severity = _SEVERITIES[found.severity]
-    return types.Diagnostic(snapshot.range(found.span), found.message, severity, found.code, source="stlsmith")
+def diagnostic(snapshot: Snapshot, found: Diagnostic) -> Json:
+    return {
+        "range": snapshot.range(found.span),
+        "severity": _SEVERITIES[found.severity],
+        "code": found.code,
+        "source": "stlsmith",
+        "message": found.message,
+    }
 
 
-def action(snapshot: Snapshot, offered: Action, mends: Diagnostic | None = None) -> types.CodeAction:
-    return types.CodeAction(
-        title=offered.title,
-        kind=types.CodeActionKind(offered.kind),
-        diagnostics=[diagnostic(snapshot, mends)] if mends else None,
-        is_preferred=offered.preferred or None,
-        edit=snapshot.workspace_edit(offered.edits) if offered.edits else None,
-        command=_command(snapshot, offered.title, offered.command) if offered.command else None,
-    )
+def action(snapshot: Snapshot, offered: Action, mends: Diagnostic | None = None) -> Json:
+    result: Json = {"title": offered.title, "kind": offered.kind, "isPreferred": offered.preferred}
+    if mends:
+        result["diagnostics"] = [diagnostic(snapshot, mends)]
+    if offered.edits:
+        result["edit"] = snapshot.workspace_edit(offered.edits)
+    if offered.command:
+        result["command"] = _command(snapshot, offered.title, offered.command)
+    return result
 
 
-def lens(snapshot: Snapshot, shown: Lens) -> types.CodeLens:
-    return types.CodeLens(snapshot.range(shown.span), _command(snapshot, shown.title, shown.command, shown.tooltip))
+def lens(snapshot: Snapshot, shown: Lens) -> Json:
+    command = _command(snapshot, shown.title, shown.command)
+    if shown.tooltip:
+        command["tooltip"] = shown.tooltip
+    return {"range": snapshot.range(shown.span), "command": command}
 
 
-def markdown(text: str) -> types.MarkupContent:
-    return types.MarkupContent(types.MarkupKind.Markdown, text)
+def markdown(text: str) -> Json:
+    return {"kind": "markdown", "value": text}
 
 
-def _command(snapshot: Snapshot, title: str, command: Command | None, tooltip: str | None = None) -> types.Command:
-    arguments = [{"uri": snapshot.uri, **to_json(command.argument)}] if command else None
-    return types.Command(title=title, command=command.name if command else "", tooltip=tooltip, arguments=arguments)
+def _command(snapshot: Snapshot, title: str, command: Command | None) -> Json:
+    if command is None:
+        return {"title": title, "command": ""}
+    return {"title": title, "command": command.name, "arguments": [{"uri": snapshot.uri, **to_json(command.argument)}]}

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from lsprotocol import types
 
-from stlsmith.editor.attachments import read_attachments
 from stlsmith.editor.document import Document
 from stlsmith.editor.job import Cancelled, Job
 from stlsmith.editor.results import Findings, Lens
@@ -64,7 +63,7 @@ class Documents:
         if self.snapshots.pop(uri, None):
             self._followers.pop(uri).cancel()
             self._parse_seconds.pop(uri, None)
-            self._server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
+            self._server.protocol.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, {"uri": uri, "diagnostics": []})
 
     def restart_all(self) -> None:
         for old in list(self.snapshots.values()):
@@ -156,14 +155,9 @@ class Documents:
                 return
 
     async def _reread(self, old: Snapshot) -> Snapshot:
-        spec = old.document.spec
-        attachments = await self._server.jobs.run(
-            lambda _: read_attachments(spec), "Reading logs", lane=(old.uri, read_attachments)
-        )
-        return Snapshot(old.uri, old.version, old.text, old.encoding, attachments)
+        return await self._server.jobs.run(lambda _: old.reread(), "Reading logs", lane=(old.uri, "reread"))
 
     def _publish(self, snapshot: Snapshot) -> None:
         diagnostics = [convert.diagnostic(snapshot, found) for found in self.diagnostics(snapshot)]
-        self._server.text_document_publish_diagnostics(
-            types.PublishDiagnosticsParams(snapshot.uri, diagnostics, snapshot.version)
-        )
+        params = {"uri": snapshot.uri, "version": snapshot.version, "diagnostics": diagnostics}
+        self._server.protocol.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)

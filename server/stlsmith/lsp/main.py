@@ -7,12 +7,16 @@ import sys
 
 from pygls.exceptions import JsonRpcRequestCancelled
 
-from stlsmith.lsp import configuration, contributions
+from stlsmith.lsp import completing, configuration, contributions, navigating, presenting, translating
 from stlsmith.lsp.server import Refusal, Server
 
 FEATURES = [
     configuration,
     contributions,
+    completing,
+    navigating,
+    presenting,
+    translating,
 ]
 
 

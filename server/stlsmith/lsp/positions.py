@@ -9,6 +9,7 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 
 from stlsmith.logic.tree import Span
+from stlsmith.lsp.wire import Json
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
@@ -22,12 +23,14 @@ def path_of(uri: str) -> Path | None:
 class Lines:
     """Breaks lines at CR, LF and CRLF only, as the protocol does; pygls also breaks at form feeds and U+2028."""
 
-    def __init__(self, text: str, encoding: str) -> None:
+    def __init__(self, text: str, encoding: str, is_from_disk: bool = False) -> None:
         self._text = text
         self._codec, self._unit = _CODECS[encoding]
         self._starts = [0, *accumulate(map(len, io.StringIO(text, newline="")))]
         if text and text[-1] not in "\r\n":
             self._starts.pop()
+        if is_from_disk and text.startswith("\ufeff"):  # editors leave a byte-order mark out of their buffers
+            self._starts[0] = 1
 
     def offset(self, position: types.Position) -> int:
         """A position beyond its line means the line's end; one inside a character means just after it."""
@@ -38,18 +41,19 @@ class Lines:
         line = self._text[start:end].rstrip("\r\n")
         if line.isascii():
             return start + min(position.character, len(line))
-        widths = accumulate(map(self._width, line), initial=0)
+        widths = accumulate(map(self.width, line), initial=0)
         return start + next((index for index, width in enumerate(widths) if width >= position.character), len(line))
 
     def locate(self, offset: int) -> tuple[int, int]:
-        line = bisect_right(self._starts, offset) - 1
-        return line, self._width(self._text[self._starts[line] : offset].rstrip("\r\n"))
+        line = bisect_right(self._starts, offset, 1) - 1
+        return line, self.width(self._text[self._starts[line] : offset].rstrip("\r\n"))
 
-    def range(self, span: Span) -> types.Range:
-        return types.Range(types.Position(*self.locate(span.start)), types.Position(*self.locate(span.end)))
+    def range(self, span: Span) -> Json:
+        (top, left), (bottom, right) = self.locate(span.start), self.locate(span.end)
+        return {"start": {"line": top, "character": left}, "end": {"line": bottom, "character": right}}
 
     def span(self, range: types.Range) -> Span:
         return Span(*sorted((self.offset(range.start), self.offset(range.end))))
 
-    def _width(self, text: str) -> int:
+    def width(self, text: str) -> int:
         return len(text) if text.isascii() else len(text.encode(self._codec, "surrogatepass")) // self._unit

@@ -1,12 +1,13 @@
-"""Where we depart from pygls: we keep the documents, and our own requests arrive as plain JSON."""
+"""Where we depart from pygls: we keep the documents, and plain JSON passes in and out untouched."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
 import attrs
+import cattrs
 from lsprotocol import types
-from pygls.protocol import LanguageServerProtocol, lsp_method
+from pygls.protocol import JsonRPCResponseMessage, LanguageServerProtocol, default_converter, lsp_method
 
 if TYPE_CHECKING:
     from stlsmith.lsp.server import Server
@@ -18,6 +19,13 @@ class PlainRequest:
     method: str
     params: Any = None
     jsonrpc: str = "2.0"
+
+
+def make_converter() -> cattrs.Converter:
+    converter = default_converter()
+    for message in (JsonRPCResponseMessage, types.PublishDiagnosticsNotification, types.ApplyWorkspaceEditRequest):
+        converter.register_unstructure_hook(message, lambda value: attrs.asdict(value, recurse=False))
+    return converter
 
 
 class Protocol(LanguageServerProtocol):

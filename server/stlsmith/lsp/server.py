@@ -21,7 +21,7 @@ from stlsmith.logic.diagnostic import Diagnostic, Edit
 from stlsmith.logic.tree import Span
 from stlsmith.lsp.documents import Background, Documents
 from stlsmith.lsp.jobs import Jobs, request_token
-from stlsmith.lsp.protocol import Protocol
+from stlsmith.lsp.protocol import Protocol, make_converter
 from stlsmith.lsp.settings import Settings
 from stlsmith.lsp.snapshot import Snapshot
 from stlsmith.lsp.wire import from_json, to_json
@@ -34,14 +34,14 @@ logger = logging.getLogger(__name__)
 
 
 class Refusal(JsonRpcException):
-    """An InputError on its way to the client."""
+    """A failure that is an answer to the client, and no fault of ours."""
 
     CODE = types.LSPErrorCodes.RequestFailed.value
 
 
 class Server(LanguageServer):
     def __init__(self) -> None:
-        super().__init__("stlsmith", version("stlsmith"), protocol_cls=Protocol)
+        super().__init__("stlsmith", version("stlsmith"), protocol_cls=Protocol, converter_factory=make_converter)
         self.settings = Settings()
         self.jobs = Jobs(self)
         self.documents = Documents(self)
@@ -126,6 +126,14 @@ class Server(LanguageServer):
     async def settled(self, uri: str) -> Snapshot:
         return await self.documents.settled(uri)
 
+    async def asked_about(self, document: types.TextDocumentIdentifier) -> Snapshot:
+        """Like `settled`, for requests whose positions would mean something else in a later text."""
+        text = self.snapshot(document.uri).text
+        snapshot = await self.settled(document.uri)
+        if snapshot.text != text:
+            raise Refusal("The file has changed.", types.LSPErrorCodes.ContentModified.value)
+        return snapshot
+
     async def run(self, work: Callable[[Job], T], title: str | None = None, job: Job | None = None) -> T:
         return await self.jobs.run(work, title, job)
 
@@ -133,7 +141,9 @@ class Server(LanguageServer):
         current = self.documents.snapshots.get(snapshot.uri, snapshot)
         if current.text != snapshot.text:
             raise InputError("The file changed in the meantime, so nothing was written. Try again.")
-        result = await self.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(current.workspace_edit(edits)))
+        result = await self.protocol.send_request_async(
+            types.WORKSPACE_APPLY_EDIT, {"edit": current.workspace_edit(edits)}
+        )
         if not result.applied:
             raise InputError(f"The editor refused the change. {result.failure_reason or ''}".strip())
 
@@ -172,6 +182,10 @@ class Server(LanguageServer):
     @property
     def encoding(self) -> str:
         return types.PositionEncodingKind(self.workspace.position_encoding).value
+
+    @property
+    def model(self) -> Path | None:
+        return self.settings.model_folder(self.root)
 
     @property
     def root(self) -> Path | None:

@@ -4,7 +4,7 @@ import dataclasses
 import math
 from functools import cache
 from pathlib import PurePath
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import cattrs
 from cattrs.gen import make_dict_structure_fn, override
@@ -12,6 +12,7 @@ from cattrs.gen import make_dict_structure_fn, override
 from stlsmith.errors import InputError
 
 T = TypeVar("T")
+Json: TypeAlias = dict[str, Any]
 
 
 def from_json(data: object, kind: type[T]) -> T:

@@ -1,0 +1,145 @@
+"""The language server as an editor meets it: a real process, over pipes, with its background work running."""
+
+import argparse
+import random
+import re
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import psutil
+
+from benchmarks.support.client import Client, Json
+from benchmarks.support.specs import requirement_file
+from benchmarks.support.storm import storm
+from benchmarks.support.timing import percentile, print_table
+
+SIZES = (20, 2_000, 20_000)
+OPTIONS = {"clientCommands": True}
+_SENTENCES = (
+    "The pump0 speed shall never exceed {}.",
+    "When pump0_fault goes high, pump0_pressure shall drop below 2 bar within {} ms.",
+    "If pump0_current has been above {} A for 2 s while mode is ACTIVE, mode shall become STANDBY within 1 s.",
+)
+Timings = Iterator[tuple[str, list[float]]]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--full", action="store_true", help="more samples, and a storm of 10,000 steps")
+    parser.add_argument("--only", choices=["speed", "storm"])
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        if arguments.only != "storm":
+            report_speed(Path(folder), 200 if arguments.full else 60)
+        if arguments.only != "speed":
+            report_storm(Path(folder), 10_000 if arguments.full else 2_000)
+
+
+def report_speed(folder: Path, samples: int) -> None:
+    rows: dict[str, list[str]] = {}
+    for size in SIZES:
+        path = folder / f"plant{size}.req"
+        path.write_text(requirement_file(size))
+        starts = [start_time(path) for _ in range(3 if size < 10_000 else 1)]
+        rows.setdefault("Start to first diagnostics", []).append(f"{1000 * statistics.median(starts):,.0f}")
+        with Client(OPTIONS) as client:
+            session = Session(client, client.open(path), samples if size < 10_000 else samples // 3)
+            for name, seconds in (*session.typing(), *session.requests(), *session.suggestions()):
+                cell = f"{1000 * statistics.median(seconds):,.1f} / {1000 * percentile(seconds, 95):,.1f}"
+                rows.setdefault(name, []).append(cell)
+            megabytes = psutil.Process(client.process.pid).memory_info().rss / 1e6
+            rows.setdefault("Memory with the model loaded, MB", []).append(f"{megabytes:.0f}")
+    headers = ["Wall ms, median / 95th percentile", *(f"{size:,} requirements" for size in SIZES)]
+    print_table(headers, ([name, *cells] for name, cells in rows.items()))
+
+
+def report_storm(folder: Path, steps: int) -> None:
+    tally = storm(folder, steps)
+    print(f"Storm of {steps:,} steps: no crash, no unanswered request, no stale diagnostic.\n")
+    print_table(list(tally.counts), [list(tally.counts.values())])
+    tenths = range(1, 11)
+    memory = [tally.megabytes[len(tally.megabytes) * tenth // 10 - 1] for tenth in tenths]
+    print_table(["After", *(f"{10 * tenth}%" for tenth in tenths)], [["Memory, MB", *memory]])
+
+
+def start_time(path: Path) -> float:
+    started = time.perf_counter()
+    with Client(OPTIONS) as client:
+        client.diagnostics(client.open(path))
+        return time.perf_counter() - started
+
+
+def timed(call: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    call()
+    return time.perf_counter() - started
+
+
+class Session:
+    def __init__(self, client: Client, uri: str, samples: int) -> None:
+        self.client, self.uri, self.samples, self.chance = client, uri, samples, random.Random(1)
+        client.diagnostics(uri)
+
+    def typing(self) -> Timings:
+        yield "Diagnostics after a keystroke in a formula", self.type_at(r"stl: always\(", "mode == OFF or ")
+        yield "… in a sentence", self.type_at(r"shall ", "at all times ")
+        yield "… in a declaration", self.type_at(r"signal \w+", "_new")
+
+    def requests(self) -> Timings:
+        name, whole = r"stl: always\([a-z]+\d+_\w", {"options": {"tabSize": 2, "insertSpaces": True}}
+        for title, method, pattern, more, samples in (
+            ("Hover on a formula", "hover", r"stl: al|-> ev|[<>]= ", {}, self.samples),
+            ("Completion", "completion", r"stl: always\([a-z]?", {}, self.samples),
+            ("Definition", "definition", name, {}, 20),
+            ("Code actions", "codeAction", name, {"context": {"diagnostics": []}}, 20),
+            ("References", "references", name, {"context": {"includeDeclaration": True}}, 5),
+            ("Rename", "rename", name, {"newName": "renamed"}, 5),
+            ("Code lenses", "codeLens", name, {}, 3),
+            ("Outline", "documentSymbol", name, {}, 3),
+            ("Semantic tokens", "semanticTokens/full", name, {}, 3),
+            ("Formatting", "formatting", name, whole, 3),
+        ):
+            yield title, [self.ask(method, offset, more) for offset in self.places(pattern, samples)]
+
+    def suggestions(self) -> Timings:
+        """Each sentence is new, so none is answered from a cache. The first loads the model if nothing has yet."""
+        seconds = []
+        for number in range(self.samples + 1):
+            end = len(self.client.texts[self.uri])
+            sentence = "\n" + _SENTENCES[number % len(_SENTENCES)].format(100 + number)
+            self.edit(end, end, sentence)
+            seconds.append(self.ask("inlineCompletion", end + len(sentence), {"context": {"triggerKind": 2}}))
+            self.edit(end, end + len(sentence), "")
+        yield "Inline suggestion", seconds[1:]
+
+    def type_at(self, pattern: str, words: str) -> list[float]:
+        """Types and takes back the words, with a typist's pauses, the longer of which let background work start."""
+        seconds = []
+        for start in self.places(pattern, -(-self.samples // len(words))):
+            for count, letter in enumerate(words):
+                time.sleep(self.chance.choices([0.02, 0.35], weights=[7, 1])[0])
+                seconds.append(timed(partial(self.edit, start + count, start + count, letter)))
+            self.edit(start, start + len(words), "")
+        return seconds
+
+    def edit(self, start: int, end: int, text: str) -> None:
+        self.client.change(self.uri, start, end, text)
+        self.client.diagnostics(self.uri)
+
+    def ask(self, method: str, offset: int, more: Json) -> float:
+        params = self.client.at(self.uri, offset)
+        params |= {"range": {"start": params["position"], "end": params["position"]}, **more}
+        return timed(lambda: self.client.request(f"textDocument/{method}", params))
+
+    def places(self, pattern: str, count: int) -> list[int]:
+        return self.chance.choices(
+            [match.end() for match in re.finditer(pattern, self.client.texts[self.uri])], k=count
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,84 @@
+"""Outline, colours and formatting. Each covers the whole file, so each runs in a thread."""
+
+from lsprotocol import types
+
+from stlsmith import spec
+from stlsmith.editor.colours import colours
+from stlsmith.editor.job import Job
+from stlsmith.editor.navigation import outline
+from stlsmith.logic.diagnostic import Edit
+from stlsmith.logic.tree import Span
+from stlsmith.lsp.server import Server
+from stlsmith.lsp.snapshot import Snapshot
+from stlsmith.lsp.wire import Json
+
+_SYMBOL_KINDS = {
+    "requirement": types.SymbolKind.Event,
+    "signal": types.SymbolKind.Variable,
+    "const": types.SymbolKind.Constant,
+    "let": types.SymbolKind.Function,
+}
+_TOKEN_TYPES = {
+    "signal": "variable",
+    "constant": "variable",
+    "let": "function",
+    "mode": "enumMember",
+    "id": "class",
+    "keyword": "keyword",
+    "number": "number",
+    "unit": "type",
+    "string": "string",
+    "comment": "comment",
+}
+_LEGEND = types.SemanticTokensLegend(sorted(set(_TOKEN_TYPES.values())), ["declaration", "readonly"])
+_TYPE_NUMBERS = {colour: _LEGEND.token_types.index(name) for colour, name in _TOKEN_TYPES.items()}
+
+
+def register(server: Server) -> None:
+    @server.standard(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
+    async def symbols(params: types.DocumentSymbolParams) -> list[Json]:
+        snapshot = await server.asked_about(params.text_document)
+        return await server.run(lambda job: _symbols(snapshot, job))
+
+    @server.standard(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, _LEGEND)
+    async def all_tokens(params: types.SemanticTokensParams) -> Json:
+        snapshot = await server.asked_about(params.text_document)
+        return await server.run(lambda job: _tokens(snapshot, Span(0, len(snapshot.text)), job))
+
+    @server.standard(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE, _LEGEND)
+    async def some_tokens(params: types.SemanticTokensRangeParams) -> Json:
+        snapshot = await server.asked_about(params.text_document)
+        return await server.run(lambda job: _tokens(snapshot, snapshot.lines.span(params.range), job))
+
+    @server.standard(types.TEXT_DOCUMENT_FORMATTING)
+    async def formatting(params: types.DocumentFormattingParams) -> list[Json]:
+        snapshot = server.snapshot(params.text_document.uri)
+        if snapshot.document.spec.dialect != "req":
+            return []
+        text = await server.run(lambda _: spec.format_spec(snapshot.text))
+        return [] if text == snapshot.text else [snapshot.text_edit(Edit(Span(0, len(snapshot.text)), text))]
+
+
+def _symbols(snapshot: Snapshot, job: Job) -> list[Json]:
+    symbols = []
+    for entry in outline(snapshot.document):
+        job.check()
+        ranges = {"range": snapshot.range(entry.span), "selectionRange": snapshot.range(entry.name_span)}
+        symbols.append({"name": entry.name, "detail": entry.detail, "kind": _SYMBOL_KINDS[entry.kind].value, **ranges})
+    return symbols
+
+
+def _tokens(snapshot: Snapshot, within: Span, job: Job) -> Json:
+    data: list[int] = []
+    last_line = last_column = 0
+    lines = snapshot.lines
+    for start, end, colour, is_declaration in colours(snapshot.document, within, job):
+        line, column = lines.locate(start)
+        if line != last_line:
+            job.check()
+            last_column = 0
+        modifiers = is_declaration + 2 * (colour == "constant")
+        length = lines.width(snapshot.text[start:end])
+        data += (line - last_line, column - last_column, length, _TYPE_NUMBERS[colour], modifiers)
+        last_line, last_column = line, column
+    return {"data": data}

@@ -1,0 +1,95 @@
+import pytest
+
+from benchmarks.support.client import Client, RequestError
+from benchmarks.support.storm import REFUSED, storm
+
+
+@pytest.fixture(scope="module")
+def client():
+    with Client() as running:
+        yield running
+
+
+def has_unknown(diagnostics):
+    return any(found["code"] == "unknown-signal" for found in diagnostics)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
+def test_positions_with_emoji_and_every_line_end(encoding, tmp_path):
+    with Client(encoding=encoding) as client:
+        for number, newline in enumerate(["\n", "\r\n", "\r"]):
+            lines = ["# 😀\f\u2028\x85", "signal `é😀`: real", "signal speed: real", "  stl: `é😀` ≤ speed", ""]
+            uri = client.open(tmp_path / f"{number}.req", newline.join(lines))
+            start = client.texts[uri].rindex("speed")
+            client.change(uri, start + 2, start + 3, "")
+            (found,) = client.diagnostics(uri, has_unknown)
+            assert client.span(uri, found["range"]) == (start, start + 4)
+            client.apply(client.request("textDocument/rename", client.at(uri, start - 5) | {"newName": "x"}))
+            assert client.texts[uri] == newline.join([lines[0], "signal x: real", lines[2], "  stl: x ≤ sped", ""])
+
+
+def test_follows_logs_that_are_rewritten_half_written_and_deleted(client, tmp_path):
+    log = tmp_path / "run.csv"
+    log.write_text("time,speed\n0,2\n")
+    uri = client.open(tmp_path / "a.req", 'trace "*.csv"\n  stl: always(rpm < 5)\n')
+    for content, is_unknown in [("time,speed\n0,2\n", True), ("time,rpm\n0,2\n1,", False), ("time,rp\n0,1\n", True)]:
+        log.write_text(content)
+        client.diagnostics(uri, lambda found, wanted=is_unknown: has_unknown(found) == wanted)
+    log.unlink()
+    (found,) = client.diagnostics(uri, lambda found: found and not has_unknown(found))
+    assert "*.csv" in found["message"]
+
+
+def test_follows_an_include_that_appears_later(client, tmp_path):
+    uri = client.open(tmp_path / "a.req", 'include "common.req"\n  stl: always(x < 5)\n')
+    assert [found["code"] for found in client.diagnostics(uri)] == ["include"]
+    (tmp_path / "common.req").write_text("signal y: real\n")
+    assert [found["code"] for found in client.diagnostics(uri, has_unknown)] == ["unknown-signal"]
+
+
+def test_rename_reaches_every_file_that_shares_the_name(client, tmp_path):
+    (tmp_path / "common.req").write_bytes("\ufeffconst k = 1\n".encode())
+    (tmp_path / "closed.req").write_text('include "common.req"\n  stl: x < k\n')
+    (tmp_path / "unrelated.req").write_text("# includes nothing\nconst k = 2\n")
+    uri = client.open(tmp_path / "a.req", 'include "common.req"\n  stl: y > k')
+    edit = client.request("textDocument/rename", client.at(uri, len(client.texts[uri])) | {"newName": "limit"})
+    starts = {
+        change["textDocument"]["uri"].rpartition("/")[2]: [tuple(e["range"]["start"].values()) for e in change["edits"]]
+        for change in edit["documentChanges"]
+    }
+    assert starts == {"a.req": [(1, 11)], "closed.req": [(1, 11)], "common.req": [(0, 6)]}
+
+
+def test_a_refusal_is_a_plain_message(client, tmp_path):
+    uri = client.open(tmp_path / "a.req", "Only English.")
+    with pytest.raises(RequestError, match="^Put the cursor on a name") as refusal:
+        client.request("textDocument/prepareRename", client.at(uri, 2))
+    assert refusal.value.code == REFUSED
+
+
+@pytest.mark.parametrize(
+    ("text", "reading"),
+    [
+        ("input float a\nout = always[0:2](a > 1)\nbad = (a >\n", "within the first 2 s"),
+        ("signal a\nphi := alw_[0,2] (a[t] > 1)\nbad := (a[t] >\n", "within the first 2 s"),
+    ],
+)
+def test_other_tools_files(client, tmp_path, text, reading):
+    uri = client.open(tmp_path / "spec.stl", text)
+    assert {found["range"]["start"]["line"] for found in client.diagnostics(uri) if found["severity"] == 1} == {2}
+    assert (
+        "a is greater than 1"
+        in client.request("textDocument/hover", client.at(uri, text.index("alw")))["contents"]["value"]
+    )
+
+
+def test_a_mesh_is_left_alone(client, tmp_path):
+    uri = client.open(
+        tmp_path / "part.stl", "solid part\n facet normal 0 0 1\n  outer loop\n   vertex 0 0 0\nendsolid\n"
+    )
+    assert client.diagnostics(uri) == []
+
+
+def test_a_short_storm(tmp_path):
+    counts = storm(tmp_path, steps=500, seed=7, encoding="utf-8").counts
+    assert counts["edits"] > 200 and counts["cancelled"] > 0 and counts["publications"] > 30

@@ -1,0 +1,118 @@
+"""Where suggestions go, given a translation. The model itself is asked in test_protocol.py."""
+
+import pytest
+
+from stlsmith.editor.declaring import declare_columns, declare_units
+from stlsmith.editor.diagnostics import static_diagnostics
+from stlsmith.editor.document import open_document
+from stlsmith.editor.drift import drift_warnings, known_drift_warnings
+from stlsmith.editor.job import Job
+from stlsmith.editor.suggestions import ghost_text, slot_at, suggestion_actions
+from stlsmith.logic.parser import parse
+from stlsmith.logic.tree import Span
+from stlsmith.translator import Candidate, Translation
+from tests.server.snippets import applied, at_cursor
+
+
+def translation(confidence=0.95):
+    return Translation((Candidate(parse("always(x < 5)"), confidence), Candidate(parse("always(x <= 5)"), 0.04)))
+
+
+def accepted(snippet, confidence=0.95):
+    document, offset = at_cursor(snippet)
+    slot = slot_at(document, offset)
+    return [applied(document, [edit]) for edit in ghost_text(slot, translation(confidence))] if slot else []
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("x is low.$0", "x is low.\n  stl: {}"),
+        ("R-1: x is\n  low. $0\nR-2: Next.", "R-1: x is\n  low. \n  stl: {}\nR-2: Next."),
+        ("x is low.\n$0\n", "x is low.\n  stl: {}\n"),
+        ("x is low.\r\n  $0", "x is low.\r\n  stl: {}"),
+        ("x is low.\n  stl:$0", "x is low.\n  stl: {}"),
+        ("x is low.\n  stl: $0\n", "x is low.\n  stl: {}\n"),
+        ("x is low.\n  stl: always(x $0", "x is low.\n  stl: {}"),
+        ("x is low.\n  stl: alw$0", "x is low.\n  stl: {}"),
+    ],
+)
+def test_ghost_text_with_an_alternative(before, after):
+    assert accepted(before) == [after.format("always(x < 5)"), after.format("always(x <= 5)")]
+
+
+@pytest.mark.parametrize(
+    "snippet",
+    [
+        "x is$0 low.",
+        "x is$0\n  low.",
+        "x is low.$0\n  stl: always(x < 4)",
+        "x is low.\n  stl: always(x < 5)$0",
+        "x is low.\n  stl: eventually($0",
+        "x is low.\n  stl: always(x <=$0",
+        "x is low.\n\n$0",
+        "x is low.\n$0\n  stl: always(x < 4)",
+        "x is low.\n# note$0",
+        "signal x: real$0",
+        "$0",
+    ],
+)
+def test_no_ghost_text(snippet):
+    assert accepted(snippet) == []
+
+
+def test_an_unsure_formula_is_an_action_but_no_ghost_text():
+    assert accepted("x is low.$0", confidence=0.8) == []
+    document = open_document("x is low.  \r\n")
+    first, _ = suggestion_actions(document, document.spec.requirements[0], translation(0.8))
+    assert (first.title, first.preferred) == ("Insert formula: always(x < 5) (80% likely)", False)
+    assert applied(document, first.edits) == "x is low.  \r\n  stl: always(x < 5)\r\n"
+
+
+def test_drift_is_mended_without_losing_a_comment():
+    document = open_document("x shall stay below 5.\n  stl: always(  # one\n    x < 7)  # two\n")
+    assert {found.code for found in static_diagnostics(document)} == {"drift"}
+    action = next(suggestion_actions(document, document.spec.requirements[0], translation()))
+    assert (action.title, action.preferred) == ("Translate again: always(x < 5)", True)
+    mended = applied(document, action.edits)
+    assert mended == "x shall stay below 5.\n  stl: always(x < 5)  # one\n    # two\n"
+    assert static_diagnostics(open_document(mended)) == []
+
+
+def test_a_drift_warning_outlives_other_edits_but_not_its_own(tmp_path):
+    text, path = "const k = 7\nx shall stay below 5.\n  stl: always(x < k)\n", tmp_path / "a.req"
+    warnings = drift_warnings(open_document(text, path), Job())
+    assert warnings
+    assert known_drift_warnings(open_document("# up\n" + text, path)) == [found.moved(5) for found in warnings]
+    assert known_drift_warnings(open_document(text.replace("= 7", "= 5"), path)) == []
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('signal x: real "its x"  # note\n', 'signal x: real [km/h] "its x"  # note\n'),
+        ("signal y: bool\n\nText.\n", "signal y: bool\nsignal x: real [km/h]\n\nText.\n"),
+        ("# Title\n\nText.\n", "# Title\n\nsignal x: real [km/h]\n\nText.\n"),
+        (
+            "  stl: always(door -> mode == OFF and y > 1)\n",
+            "signal door: bool\nsignal mode: text\nsignal y: real\nsignal x: real [km/h]\n\n"
+            "  stl: always(door -> mode == OFF and y > 1)\n",
+        ),
+    ],
+)
+def test_declaring_a_unit_adds_no_error(before, after):
+    document = open_document(before)
+    (action,) = declare_units(document, {"x": "km/h"}, parse("always(x < 5)"))
+    assert applied(document, action.edits) == after
+    assert open_document(after).spec.diagnostics == ()
+
+
+def test_declaring_the_columns(tmp_path):
+    (tmp_path / "run.csv").write_text("time,speed [m/s],q[0],gear\n0,2.5,3,LOW\n")
+    document = open_document('trace "run.csv"  # mine\n\n  stl: always(gear != HIGH)\n', tmp_path / "a.req")
+    (action,) = declare_columns(document, Span(3, 3))
+    declared = open_document(applied(document, action.edits), tmp_path / "a.req")
+    assert declared.text.startswith(
+        'trace "run.csv"  # mine\nsignal speed: real [m/s]\nsignal `q[0]`: real\nsignal gear: {LOW, HIGH}\n\n'
+    )
+    assert (declared.spec.diagnostics, list(declare_columns(declared, Span(3, 3)))) == ((), [])
