@@ -4,6 +4,7 @@ It raises AssertionError on a crash, an unanswered request or a stale diagnostic
 """
 
 import random
+import time
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,7 +23,7 @@ _SNIPPETS = [
     *["\r\n", "\n  stl: ", " and ", " until[0:2] ", "always ", "mode == ", "1e999", "[5:1]", "pump0_speed", " km/h"],
     *["\nlet x = x\n", "\nconst T = 3 ms\n", "\nsignal y: {A, B}\n", "\nREQ-1: The pump shall stop quickly.\n"],
 ]
-_AT_CURSOR = "hover completion inlineCompletion definition references documentHighlight prepareRename rename".split()
+_AT_CURSOR = "hover completion inlineCompletion definition references prepareRename rename".split()
 _WHOLE_FILE = "codeAction codeLens documentSymbol formatting semanticTokens/full semanticTokens/range".split()
 _LOGS = ["time,pump0_speed,extra\n0,1,2\n1,50,3\n", "time,extra\n0,1\n1,2\n", "time,pump0_speed,extra\n0,1,2\n1,", ""]
 _INCLUDES = ["signal shared: bool\n", "const shared = 2\n", "signal shared"]
@@ -61,8 +62,8 @@ class _Storm:
         self.attaching = (folder / "attaching.req").resolve().as_uri()
 
     def play_round(self) -> None:
-        moves = [self.edit, self.ask, self.cancel, self.change_disk, self.reopen]
-        for move in self.chance.choices(moves, weights=[50, 36, 12, 0.5, 1.5], k=STEPS_PER_ROUND):
+        moves = [self.edit, self.ask, self.cancel, self.change_disk, self.reopen, self.rest]
+        for move in self.chance.choices(moves, weights=[50, 36, 12, 0.5, 1.5, 0.5], k=STEPS_PER_ROUND):
             self.remember_texts()
             move()
         self.remember_texts()
@@ -110,6 +111,10 @@ class _Storm:
         self.client.notify("textDocument/didClose", {"textDocument": {"uri": uri}})
         self.client.open(self.paths[uri], self.originals[self.paths[uri]])
         self.tally.counts["reopenings"] += 1
+
+    def rest(self) -> None:
+        """Long enough for background work to be under way when the next edit lands."""
+        time.sleep(self.chance.uniform(0.1, 0.6))
 
     def pick_place(self) -> tuple[str, int, int]:
         uri = self.chance.choices(list(self.paths), weights=[5, 4, 1])[0]

@@ -85,7 +85,8 @@ def test_outline():
 
 def test_colours():
     document = open_document(
-        '# Top\nsignal F: {A} "#1"\nconst k = 2\nlet l = F == A\nR-1: Pump #2 is on.\n  stl: G[0:5ms](l or k > 1) # end\n'
+        '# Top\nsignal F: {A} "#1"\nconst k = 2\nlet l = F == A\n'
+        "R-1: Pump #2 is on.\n  stl: G[0:5ms](l or k > 1) # end\n"
     )
     found = colours(document, Span(0, len(document.text)), Job())
     assert " ".join(f"{document.text[start:end]}={colour}" for start, end, colour, _ in found) == (

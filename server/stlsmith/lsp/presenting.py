@@ -2,7 +2,6 @@
 
 from lsprotocol import types
 
-from stlsmith import spec
 from stlsmith.editor.colours import colours
 from stlsmith.editor.job import Job
 from stlsmith.editor.navigation import outline
@@ -11,6 +10,7 @@ from stlsmith.logic.tree import Span
 from stlsmith.lsp.server import Server
 from stlsmith.lsp.snapshot import Snapshot
 from stlsmith.lsp.wire import Json
+from stlsmith.spec.formatting import format_spec
 
 _SYMBOL_KINDS = {
     "requirement": types.SymbolKind.Event,
@@ -55,7 +55,7 @@ def register(server: Server) -> None:
         snapshot = server.snapshot(params.text_document.uri)
         if snapshot.document.spec.dialect != "req":
             return []
-        text = await server.run(lambda _: spec.format_spec(snapshot.text))
+        text = await server.run(lambda _: format_spec(snapshot.text))
         return [] if text == snapshot.text else [snapshot.text_edit(Edit(Span(0, len(snapshot.text)), text))]
 
 
