@@ -170,7 +170,7 @@ export function visible([from, to]: Span): Span {
 }
 
 /** Holds each value until the next sample. uPlot's own steps would clip a spike that stands next to a gap. */
-function heldValues({ time, values }: Series): uPlot.Series.PathBuilder {
+function heldValues({ time, values }: Pick<Series, "time" | "values">): uPlot.Series.PathBuilder {
   return (chart) => {
     const stroke = new Path2D();
     const x = (moment: number) => clamp(chart.valToPos(moment, "x", true), 0, chart.ctx.canvas.width);
