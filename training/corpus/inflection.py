@@ -10,8 +10,9 @@ _IRREGULAR = {
     for line in """be is being was been; have has having had had; go goes going went gone; get gets getting got got
     ; rise rises rising rose risen; fall falls falling fell fallen; become becomes becoming became become
     ; come comes coming came come; keep keeps keeping kept kept; hold holds holding held held; run runs running ran run
-    ; leave leaves leaving left left; sink sinks sinking sank sunk; set sets setting set set; cut cuts cutting cut cut
-    ; reset resets resetting reset reset; shut shuts shutting shut shut; hit hits hitting hit hit; lie lies lying lay lain
+    ; leave leaves leaving left left; sink sinks sinking sank sunk; set sets setting set set
+    ; reset resets resetting reset reset; shut shuts shutting shut shut; hit hits hitting hit hit
+    ; lie lies lying lay lain; cut cuts cutting cut cut
     ; let lets letting let let; sit sits sitting sat sat; read reads reading read read; meet meets meeting met met
     ; bring brings bringing brought brought; drive drives driving drove driven; make makes making made made
     ; take takes taking took taken; begin begins beginning began begun; arise arises arising arose arisen

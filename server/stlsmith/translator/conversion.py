@@ -25,7 +25,7 @@ class Converter:
         unit = self._common_unit(node.left, node.right) or self._sentence_unit(node)
         if unit is None:
             return node
-        # In `abs(x - 20) <= 2` and `x > y + 3`, 20 is a level but 2 and 3 are differences: °C and K differ only for levels.
+        # In `abs(x - 20) <= 2` and `x > y + 3`, 20 is a level but 2 and 3 are differences, where °C equals K.
         is_difference = _is_difference(node.left) or any(isinstance(part, Name) for part in walk(node.right))
         left = self._term(node.left, unit, is_difference=False)
         return replace(node, left=left, right=self._term(node.right, unit, is_difference=is_difference))

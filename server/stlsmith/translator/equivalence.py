@@ -11,23 +11,17 @@ from collections.abc import Hashable, Iterable
 from itertools import product
 from typing import TypeAlias
 
+from stlsmith.logic.linear import linear_form, without_abs
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.tree import (
-    MIRRORED,
     NEGATED,
     SECONDS_PER_UNIT,
-    Abs,
-    Arithmetic,
     Bound,
     Compare,
     CompareOp,
     Connective,
     Interval,
-    Name,
-    Negate,
     Node,
-    Number,
-    Text,
     Truth,
     Unary,
     Wait,
@@ -37,7 +31,6 @@ from stlsmith.logic.tree import (
 Literal: TypeAlias = tuple[tuple[Hashable, ...], bool]
 Clause: TypeAlias = frozenset[Literal]
 Clauses: TypeAlias = frozenset[Clause]
-Sum: TypeAlias = dict[tuple[str, ...], float]  # product of factors -> coefficient
 
 _MAX_CLAUSES = 400
 _TRUE: Clauses = frozenset()
@@ -79,7 +72,8 @@ def _clauses(node: Node, holds: bool) -> Clauses:
             combine = _both if (op == "and") == holds else _either
             return combine(_clauses(left, holds), _clauses(right, holds))
         case Compare(op, left, right):
-            return _comparison(op if holds else NEGATED[op], left, right)
+            cases = without_abs(node)
+            return _clauses(cases, holds) if cases else _comparison(op if holds else NEGATED[op], left, right)
         case Window(op, operand, interval):
             return _window(op, operand, _seconds(interval), holds)
         case Wait("unless", left, right, None):
@@ -158,50 +152,9 @@ def _without_weaker(clause: Clause) -> Clause:
 
 
 def _comparison(op: CompareOp, left: Node, right: Node) -> Clauses:
-    if isinstance(right, Abs) and not isinstance(left, Abs):
-        return _comparison(MIRRORED[op], right, left)
-    if isinstance(left, Abs) and not isinstance(right, Abs) and op not in ("==", "!="):
-        combine = _both if op in ("<", "<=") else _either
-        return combine(_comparison(op, left.operand, right), _comparison(op, Negate(left.operand), right))
-    terms = sorted((factors, c) for factors, c in _sum(Arithmetic("-", left, right)).items() if c)
-    lead = next((c for factors, c in terms if factors), 1.0)
-    side = tuple((factors, _rounded(c / lead)) for factors, c in terms)
-    op = op if lead > 0 else MIRRORED[op]
-    if op in ("<", "!=", "<="):
-        return _atom((NEGATED[op], side), False)
-    return _atom((op, side), True)
-
-
-def _sum(node: Node) -> Sum:
-    match node:
-        case Number(value):
-            return {(): value}
-        case Name(name) | Text(name):
-            return {(name,): 1.0}
-        case Negate(operand):
-            return _sum(Arithmetic("*", Number(-1), operand))
-        case Abs(operand):
-            return {("|" + min(_label(operand), _label(Negate(operand))),): 1.0}
-        case Arithmetic("+" | "-" as op, left, right):
-            total = dict(_sum(left))
-            for factors, c in _sum(right).items():
-                total[factors] = total.get(factors, 0.0) + (c if op == "+" else -c)
-            return total
-        case Arithmetic("/", left, Number(value)) if value:
-            return _sum(Arithmetic("*", left, Number(1 / value)))
-        case Arithmetic("/", left, right):
-            return _sum(Arithmetic("*", left, Name("/" + _label(right))))
-        case Arithmetic("*", left, right):
-            total = {}
-            for (first, a), (second, b) in product(_sum(left).items(), _sum(right).items()):
-                factors = tuple(sorted(first + second))
-                total[factors] = total.get(factors, 0.0) + a * b
-            return total
-    return {(to_text(node),): 1.0}
-
-
-def _label(node: Node) -> str:
-    return repr(sorted((factors, _rounded(c)) for factors, c in _sum(node).items() if c))
+    side, op, limit = linear_form(op, left, right)
+    key = tuple((tuple(map(to_text, factors)), _rounded(float(c))) for factors, c in side), _rounded(float(limit))
+    return _atom((NEGATED[op], key), False) if op in ("<", "!=", "<=") else _atom((op, key), True)
 
 
 def _rounded(value: float) -> float:

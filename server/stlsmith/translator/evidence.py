@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from stlsmith.translator.actions import FIRST_POINTER
 from stlsmith.translator.encoding import Source
 from stlsmith.translator.linking import Entry
+from stlsmith.translator.quantities import STEPS
 from stlsmith.translator.sentence import Kind, Word
 
 _MAX_CONFIDENCE = 0.995
@@ -25,7 +26,8 @@ class Grounding:
 
     @property
     def left_out_quantities(self) -> list[Word]:
-        return [word for word in self.left_out if word.unit]
+        # One or two steps may have become `next` or `prev`.
+        return [word for word in self.left_out if word.unit and not (word.unit == STEPS and word.value <= 2)]
 
 
 def grounding(actions: Sequence[int], source: Source, links: NDArray[np.float32], declared: set[str]) -> Grounding:
@@ -38,7 +40,7 @@ def grounding(actions: Sequence[int], source: Source, links: NDArray[np.float32]
         for n, word in enumerate(source.words)
         if word.kind in (Kind.NUMBER, Kind.IDENTIFIER)
         and _identity(word) not in copied
-        and not (word.may_be_prose or (word.kind is Kind.NUMBER and word.value == 0))
+        and not (word.may_be_prose or word.is_label or (word.kind is Kind.NUMBER and word.value == 0))
         and (word.unit or not links[n, entries].any())
     ]
     signals = [n for n in entries if not _needs_no_mention(items[n])]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, TypeAlias
@@ -45,6 +46,10 @@ _SUFFIX = re.compile(r"(?<=...)(?:ations?|ions?|ments?|ing|ed|es|s|al|y)$")
 
 def terms_of(text: str) -> tuple[str, ...]:
     return tuple(term.lower() for term in _TERM.findall(text))
+
+
+def content_terms(terms: Iterable[str]) -> list[str]:
+    return [term for term in terms if term not in _FILLER]
 
 
 @lru_cache(maxsize=65536)
@@ -170,7 +175,7 @@ class _Index:
 
     def _share_spoken(self, n: int, matched: set[str]) -> float:
         entry = _entry(self.declared[n])
-        parts = [[term for term in terms if term not in _FILLER] for terms in (entry.name_terms, entry.about_terms)]
+        parts = [content_terms(terms) for terms in (entry.name_terms, entry.about_terms)]
         return 0.2 + max((sum(term in matched for term in part) / len(part) for part in parts if part), default=0)
 
 

@@ -16,10 +16,10 @@ from stlsmith.translator.encoding import MAX_TOKENS, Source, encode, link_matrix
 from stlsmith.translator.equivalence import is_trivial, meaning
 from stlsmith.translator.evidence import Grounding, confidence, features, grounding
 from stlsmith.translator.network import Network
+from stlsmith.translator.sentence import MAX_CHARACTERS
 from stlsmith.translator.translation import Candidate, Translation
 from stlsmith.translator.vagueness import vagueness_hint
 
-MAX_CHARACTERS = 1000
 MAX_CANDIDATES = 3
 _LEFT_OUT_PENALTY = 0.05
 _WEAK_UNTIL_SHARE = 0.2

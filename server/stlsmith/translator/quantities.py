@@ -79,7 +79,7 @@ _SPELLED = (
 )
 _POWER = r"(?:\^-?\d|[²³23]| squared)?"
 _UNIT = re.compile(
-    rf"[\s-]?(?P<unit>%(?:\s?RH\b)?|(?i:per ?cent)\b|(?:{_SPELLED}|{_SYMBOL}){_POWER}"
+    rf"[\s-]?(?P<unit>%(?:\s?(?:RH|FS|LEL|So[CH])\b)?|(?i:per ?cent)\b|(?:{_SPELLED}|{_SYMBOL}){_POWER}"
     rf"(?:(?:/[A-Za-zµ°]+| per (?:second|minute|hour)){_POWER})*(?![\w'’]|\.\w))"
 )
 
@@ -109,7 +109,7 @@ def _read_number(text: str, start: int) -> tuple[int, Fraction] | None:
         value = _words_value(found["words"]) + (Fraction(1, 2) if found["and_half"] else Fraction(0))
         return found.end(), _signed(found, value)
     for word, multiple in _MULTIPLES.items():
-        if text.startswith(word, start):
+        if text[start : start + len(word)].lower() == word:
             return start + len(word), Fraction(multiple)
     return None
 

@@ -9,6 +9,8 @@ from enum import Enum
 from stlsmith.logic.tree import SECONDS_PER_UNIT
 from stlsmith.translator.quantities import STEPS, read_quantity
 
+MAX_CHARACTERS = 1000
+
 
 class Kind(Enum):
     WORD = "word"
@@ -23,6 +25,7 @@ class Word:
     kind: Kind
     value: float = 0.0
     unit: str | None = None
+    is_label: bool = False  # a number that names a thing, as in "the 3.3 V rail"
 
     @property
     def is_duration(self) -> bool:
@@ -50,6 +53,7 @@ _PIECE = re.compile(
 )
 _IDENTIFIER = re.compile(r"[_\d.\[]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[^\x00-\x7f]")
 _PAIR_IN_BRACKETS = re.compile(r"(?<=[\[(])([-−]?[\d.]+),(?=[-−]?[\d.]+[\])])")
+_LABELLED = re.compile(r" (?:rail|bus|supply|line|battery|net|system|input|output|regulator|clock|band|link)\b")
 _LIST_LINKS = frozenset({"to", "-", "..", ",", "or", "±", "through"})
 _IGNORED_MARKS = frozenset("\"'“”‘")
 
@@ -62,7 +66,8 @@ def split_sentence(sentence: str) -> list[Word]:
         start = piece.start()
         quantity = None if _is_subtraction(piece, words) else read_quantity(text, start)
         if quantity:
-            words.append(Word(text[start : quantity.end], Kind.NUMBER, quantity.value, quantity.unit))
+            is_label = bool(_LABELLED.match(text, quantity.end))
+            words.append(Word(text[start : quantity.end], Kind.NUMBER, quantity.value, quantity.unit, is_label))
             position = quantity.end
         else:
             words.extend(_words_of(piece))

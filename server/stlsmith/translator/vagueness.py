@@ -9,7 +9,7 @@ _LACKS = {
         r"quick(?:ly)?|prompt(?:ly)?|rapid(?:ly)?|swift(?:ly)?|fast(?: enough)?|soon|shortly|timely|in (?:good )?time|"
         r"as soon as \w+|without (?:undue|excessive|noticeable) delay|reasonable time|slowly|gradually"
     ),
-    "has no duration; say for how long": r"briefly|momentarily|for a (?:while|moment|\w+ time)|(?:too )?long(?: enough)?",
+    "has no duration; say how long": r"briefly|momentarily|for a (?:while|moment|\w+ time)|(?:too )?long(?: enough)?",
     "has no period; say at least how often": r"periodically|regularly|frequently|often|occasionally|rarely",
     "has no limit; give a number": (
         r"too \w+|\w+ enough|(?:in|un)?(?:adequate|sufficient|acceptable|reasonable|excessive|appropriate|suitable|"

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from stlsmith.logic.printer import to_text
-from stlsmith.logic.tree import Compare, Connective, Name, Node, Number, Unary, Wait, children, walk
+from stlsmith.logic.tree import Compare, Connective, Name, Node, Number, Unary, Wait, Window, children, walk
 from stlsmith.translator.sentence import Kind, Word
 
 _UPWARD = r"above|over|exceed(?:s|ing|ed)?|beyond|(?:greater|higher|more|larger|faster|hotter) than|at least|>=?"
@@ -16,8 +16,9 @@ _NEGATION = re.compile(r"\b(?:not|never|no|nor|neither|none|nothing)\b")
 # Wording whose reach these rules cannot tell.
 _INDIRECT = re.compile(
     r"\b(?:unless|except|otherwise|without|prevent|prohibit|forbid|forbidden|prohibited|inhibit|avoid|stop|from|before|"
-    r"tolerated|for (?:more|longer|no|at most|up to|over))\b"
+    r"impossible|violat\w+|unacceptable|failure|tolerated|for (?:more|longer|no|at most|up to|over))\b"
 )
+_NEGATED_VERB = re.compile(r"\b(?:not|never)(?: (?:ever|be|go|get|rise|climb|fall|drop|dip|sink|stay|remain))?$")
 _CLAUSE_START = re.compile(r".*(?:[,:;]|\b(?:when|whenever|if|while|until|then|once|after)\b)")
 
 
@@ -43,13 +44,18 @@ def _spoken_direction(said: re.Match[str], sentence: str, formula: Node) -> bool
     says_up = bool(said["up"]) != bool(said["no"])
     negations = len(_NEGATION.findall(sentence)) - len(re.findall(r"\bno \w+ than", sentence))
     if negations == 0:
-        return says_up
+        # "x may be above 5 for 2 s at most" negates with no negative word.
+        return None if any(map(_may_limit_a_duration, walk(formula))) else says_up
     clause = _CLAUSE_START.sub("", said.string[: said.start()])
-    if negations == 1 and re.search(r"\b(?:not|never)(?: \w+)?$", clause):
+    if negations == 1 and _NEGATED_VERB.search(clause):
         return not says_up
     has_condition = any(isinstance(node, Connective) and node.op == "->" for node in walk(formula))
     is_own_clause = clause != said.string[: said.start()] and not _NEGATION.search(clause)
     return says_up if has_condition and is_own_clause and re.search(r"\b(?:is|are|\w+s)$", clause.strip()) else None
+
+
+def _may_limit_a_duration(node: Node) -> bool:
+    return isinstance(node, Window) and node.op == "always" and getattr(node.operand, "op", None) == "eventually"
 
 
 def _comparisons(node: Node, *, is_negated: bool) -> Iterator[tuple[Compare, bool]]:

@@ -1,0 +1,1 @@
+"""Reasoning about formulas with no log: faults in a specification, and example traces."""

@@ -1,0 +1,137 @@
+"""Z3's part: whether comparisons that share signals can hold together, and round values for which they do."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from stlsmith.analyse.atoms import Above, UnsupportedError, is_simple, signals_of
+from stlsmith.logic.tree import Abs, Arithmetic, Name, Negate, Node, Number
+
+_STEP_LIMIT = 300_000  # Z3's own count of work, so that results do not depend on the machine's load
+
+
+class Problem:
+    """One moment's comparisons, each with the truth it must have."""
+
+    def __init__(self, context: Any, truths: Mapping[Above, bool]) -> None:
+        import z3
+
+        self.z3, self.context, self.truths = z3, context, truths
+        self.solver = z3.SimpleSolver(ctx=context)
+        self.solver.set("rlimit", _STEP_LIMIT)
+        self.marks = {atom: z3.Bool(f"atom{n}", context) for n, atom in enumerate(truths)}
+        for atom, is_true in truths.items():
+            side = z3.Sum([math.prod(map(self._term, factors), start=self._number(c)) for factors, c in atom.side])
+            condition = side > self._number(atom.limit) if atom.is_strict else side >= self._number(atom.limit)
+            self.solver.add(z3.Implies(self.marks[atom], condition if is_true else z3.Not(condition)))
+
+    def clash(self) -> list[Above] | None:
+        """Comparisons proved unable to hold together, if there are any."""
+        if self.solver.check(*self.marks.values()) != self.z3.unsat:
+            return None
+        core = {str(mark) for mark in self.solver.unsat_core()}
+        return [atom for atom, mark in self.marks.items() if str(mark) in core]
+
+    def values(self, earlier: Mapping[str, float]) -> dict[str, float] | None:
+        """Values that make every comparison as wanted: the earlier ones where they will do, else round ones."""
+        self.solver.add(*self.marks.values())
+        if self.solver.check() != self.z3.sat:
+            return None
+        values = {}
+        for name in sorted(frozenset().union(*map(signals_of, self.truths))):
+            variable = self.z3.Real("signal " + name, self.context)
+            self.solver.check()
+            found = self.solver.model().eval(variable, model_completion=True)
+            found = (found.approx(12) if self.z3.is_algebraic_value(found) else found).as_fraction()
+            wishes = [Fraction(str(earlier[name]))] if name in earlier else []
+            wishes += self._round_values(name, found)
+            fits = (wish for wish in wishes if self.solver.check(variable == self._number(wish)) == self.z3.sat)
+            if (chosen := next(fits, None)) is None:
+                return None
+            self.solver.add(variable == self._number(chosen))
+            values[name] = float(chosen)
+        return values
+
+    def _round_values(self, name: str, found: Fraction) -> list[Fraction]:
+        """Clearly off each limit first, so that a plot shows which side a value is on."""
+        limits = sorted({atom.limit for atom in self.truths if is_simple(atom.side) and signals_of(atom) == {name}})
+        wishes = [(low + high) / 2 for low, high in zip(limits, limits[1:], strict=False)]
+        for limit in limits:
+            step = Fraction(10) ** math.floor(math.log10(abs(limit) / 3)) if limit else Fraction(1)
+            wishes += [limit - step, limit + step]
+        rounded = [Fraction(f"{float(found):.{digits}g}") for digits in (1, 2, 3, 6)]
+        return [*wishes, *limits, *rounded, found]
+
+    def _number(self, value: Fraction) -> Any:
+        return self.z3.RealVal(str(value), self.context)
+
+    def _term(self, node: Node) -> Any:
+        match node:
+            case Number(value) if math.isfinite(value):
+                return self._number(Fraction(str(value)))
+            case Name(name):
+                return self.z3.Real("signal " + name, self.context)
+            case Negate(operand):
+                return -self._term(operand)
+            case Abs(operand):
+                return self.z3.If((inner := self._term(operand)) >= 0, inner, -inner)
+            case Arithmetic(op, left, right):
+                first, second = self._term(left), self._term(right)
+                return (
+                    first + second
+                    if op == "+"
+                    else first - second
+                    if op == "-"
+                    else first * second
+                    if op == "*"
+                    else first / second
+                )
+        raise UnsupportedError
+
+
+class Theory:
+    """Remembers its answers. Not for sharing between threads."""
+
+    def __init__(self) -> None:
+        self._context: Any = None
+        self._clashes: dict[frozenset[tuple[Above, bool]], list[Above] | None] = {}
+
+    def problem(self, truths: Mapping[Above, bool]) -> Problem:
+        import z3
+
+        self._context = self._context or z3.Context()
+        return Problem(self._context, truths)
+
+    def clash(self, truths: Mapping[Above, bool]) -> list[Above] | None:
+        linked = _linked(truths)
+        key = frozenset(linked.items())
+        if linked and key not in self._clashes:
+            self._clashes[key] = self.problem(linked).clash()
+        return self._clashes.get(key)
+
+
+def _linked(truths: Mapping[Above, bool]) -> dict[Above, bool]:
+    """Those that the order of each side's limits does not already settle."""
+    if all(is_simple(atom.side) for atom in truths):
+        return {}
+    sides = {atom.side: signals_of(atom) for atom in truths}
+    while True:
+        # A sum with a signal that nothing else mentions can be made anything.
+        free = [
+            side
+            for side, names in sides.items()
+            if any(
+                len(factors) == 1
+                and isinstance(factors[0], Name)
+                and all(len(others) == 1 and isinstance(others[0], Name) for others, _ in side)
+                and sum(factors[0].name in other for other in sides.values()) == 1
+                for factors, _ in side
+            )
+        ]
+        if not free:
+            return {atom: is_true for atom, is_true in truths.items() if atom.side in sides}
+        for side in free:
+            del sides[side]

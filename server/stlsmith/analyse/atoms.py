@@ -1,0 +1,133 @@
+"""The conditions at the leaves of formulas, in a form in which a solver can relate them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple, TypeAlias
+
+from stlsmith.logic.declarations import Signal
+from stlsmith.logic.linear import Side, linear_form, without_abs
+from stlsmith.logic.tree import (
+    NEGATED,
+    Arithmetic,
+    Compare,
+    Connective,
+    Name,
+    Node,
+    Shifted,
+    Text,
+    Truth,
+    Unary,
+    Wait,
+    Window,
+    children,
+    walk,
+)
+
+_HOLDS = {
+    "<": Fraction.__lt__, "<=": Fraction.__le__, "==": Fraction.__eq__,
+    "!=": Fraction.__ne__, ">=": Fraction.__ge__, ">": Fraction.__gt__,
+}  # fmt: skip
+
+
+class Flag(NamedTuple):
+    """A Boolean signal is true."""
+
+    name: str
+
+
+class Mode(NamedTuple):
+    """A text signal has a value. `domain` is empty unless all its values are declared."""
+
+    name: str
+    value: str
+    domain: tuple[str, ...]
+
+
+class Above(NamedTuple):
+    """`side > limit`, or `side >= limit`."""
+
+    side: Side
+    limit: Fraction
+    is_strict: bool
+
+
+Atom: TypeAlias = Flag | Mode | Above
+
+
+class UnsupportedError(Exception):
+    """The formula has a part that analysis does not reason about."""
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    flags: frozenset[str]
+    domains: tuple[tuple[str, tuple[str, ...]], ...]
+
+    def split(self, node: Node) -> Atom | Node:
+        """A leaf's atom, or the same condition spelled with simpler leaves."""
+        match node:
+            case Name(name):
+                return Flag(name)
+            case Compare() if any(isinstance(part, Shifted) for part in walk(node)):
+                raise UnsupportedError
+            case Compare("!=", left, right):
+                return Unary("not", Compare("==", left, right))
+            case Compare("==", Name(name), Text(value)) | Compare("==", Text(value), Name(name)):
+                return Mode(name, value, dict(self.domains).get(name, ()))
+            case Compare("==", left, right) if self._is_condition(left) and self._is_condition(right):
+                return Connective("<->", left, right)
+            case Compare():
+                return without_abs(node) or self._numeric(node)
+        raise UnsupportedError
+
+    def _is_condition(self, node: Node) -> bool:
+        is_flag = isinstance(node, Name) and node.name in self.flags
+        return is_flag or isinstance(node, Truth | Compare | Unary | Connective | Window | Wait)
+
+    def _numeric(self, node: Compare) -> Atom | Node:
+        side, op, limit = linear_form(node.op, node.left, node.right)
+        if not side:
+            return Truth(_HOLDS[op](Fraction(0), limit))
+        first = side[0][0][0]
+        if len(side) == len(side[0][0]) == 1 and self._is_condition(first):
+            when_true, when_false = (Truth(_HOLDS[op](Fraction(value), limit)) for value in (1, 0))
+            return Connective(
+                "or", Connective("and", first, when_true), Connective("and", Unary("not", first), when_false)
+            )
+        if any(
+            self._is_condition(part) or isinstance(part, Text) for part in walk(Arithmetic("-", node.left, node.right))
+        ):
+            raise UnsupportedError
+        if op == "==":
+            return Connective("and", Compare(">=", node.left, node.right), Compare("<=", node.left, node.right))
+        if op in ("<", "<="):
+            return Unary("not", Compare(NEGATED[node.op], node.left, node.right))
+        return Above(side, limit, op == ">")
+
+
+def vocabulary_of(formulas: Iterable[Node], signals: Mapping[str, Signal]) -> Vocabulary:
+    flags, names = set(), set()
+    for formula in formulas:
+        for node in [Unary("not", formula), *walk(formula)]:
+            if isinstance(node, Unary | Connective | Window | Wait):
+                flags |= {child.name for child in children(node) if isinstance(child, Name)}
+            elif isinstance(node, Name):
+                names.add(node.name)
+    known = [signals[name] for name in sorted(names) if name in signals]
+    flags |= {signal.name for signal in known if signal.type == "bool"}
+    return Vocabulary(frozenset(flags), tuple((signal.name, signal.values) for signal in known if signal.values))
+
+
+def signals_of(atom: Atom) -> frozenset[str]:
+    if not isinstance(atom, Above):
+        return frozenset({atom.name})
+    parts = (part for factors, _ in atom.side for factor in factors for part in walk(factor))
+    return frozenset(part.name for part in parts if isinstance(part, Name))
+
+
+def is_simple(side: Side) -> bool:
+    """One signal alone, so that its limits are simply ordered."""
+    return len(side) == len(side[0][0]) == 1 and isinstance(side[0][0][0], Name)

@@ -1,0 +1,50 @@
+"""A generated trace, as the monitor reads it and as a CSV file of test vectors."""
+
+from __future__ import annotations
+
+import csv
+import io
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import TypeAlias
+
+from stlsmith import traces
+from stlsmith.analyse.claims import TICKS_PER_SECOND
+from stlsmith.logic.declarations import Signal
+from stlsmith.logic.printer import number_text
+from stlsmith.traces.trace import Trace
+
+Cell: TypeAlias = float | bool | str
+
+_STARTS_A_SPREADSHEET_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+
+
+@dataclass(frozen=True)
+class Table:
+    ticks: list[int]
+    columns: dict[str, list[Cell]]
+    units: dict[str, str]
+
+    @property
+    def seconds(self) -> list[float]:
+        return [tick / TICKS_PER_SECOND for tick in self.ticks]
+
+    def as_trace(self) -> Trace:
+        trace = traces.load(self.columns | {"time": self.seconds}, time_unit="s")
+        return trace.in_units({name: Signal(name, "real", unit) for name, unit in self.units.items()})
+
+    def as_csv(self) -> str:
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        headings = [f"{name} [{self.units[name]}]" if name in self.units else name for name in self.columns]
+        writer.writerow(["time [s]", *map(_cell_text, headings)])
+        for tick, *cells in zip(self.ticks, *self.columns.values(), strict=True):
+            writer.writerow([f"{(Decimal(tick) / TICKS_PER_SECOND).normalize():f}", *map(_cell_text, cells)])
+        return text.getvalue()
+
+
+def _cell_text(cell: Cell) -> str:
+    if isinstance(cell, str):
+        # A leading space keeps it text in a spreadsheet, and the log reader trims it again.
+        return " " + cell if cell.startswith(_STARTS_A_SPREADSHEET_FORMULA) else cell
+    return str(cell).lower() if isinstance(cell, bool) else number_text(cell)

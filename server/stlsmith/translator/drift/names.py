@@ -1,0 +1,55 @@
+"""Signals that stand in only one of the sentence and the formula."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from stlsmith.logic.declarations import Scope, Signal
+from stlsmith.translator.drift.contents import Contents, described
+from stlsmith.translator.linking import content_terms, likeness, select_entries, terms_of, word_terms
+from stlsmith.translator.sentence import Kind, Word
+
+
+def name_drift(words: list[Word], written: Contents, opened: Contents, scope: Scope) -> Iterator[str]:
+    used = {name.lower() for name in opened.names}
+    identifiers = [word.text for word in words if word.kind is Kind.IDENTIFIER]
+    # With nothing declared, the subject of "shall" may be a component and not a signal.
+    subjects = {word.text for word, after in pairwise(words) if after.text.lower() in ("shall", "must")}
+    for text in identifiers:
+        looks_like_signal = not scope.signals and "_" in text and text not in subjects
+        is_name = text in scope.signals or text in scope.constants or looks_like_signal
+        if is_name and text.lower() not in used:
+            yield f"The sentence names {text}, which is not in the formula."
+
+    texts = {word.text.lower() for word in words}
+    spoken = content_terms(term for word in words for term in word_terms(word))
+    # Plain words may mean a signal without any of its own: "on the ground" for `weight_on_wheels`.
+    names_its_signals = not scope.signals or any(text in scope.signals for text in identifiers)
+    for name in written.names:
+        if name.lower() in texts:
+            continue
+        if name in scope.signals and (rival := _rival(scope.signals[name], words, spoken, opened, scope)):
+            yield f"The sentence speaks of {rival}, but the formula uses {name}."
+        elif names_its_signals and not any(likeness(word, term) for term in described(name, scope) for word in spoken):
+            yield f"The formula uses {name}, which the sentence does not mention."
+
+
+def _rival(signal: Signal, words: list[Word], spoken: list[str], opened: Contents, scope: Scope) -> str | None:
+    """An unused signal of the same type that the sentence spells out, where it does not spell out this one."""
+    if any(all(any(likeness(word, term) for word in spoken) for term in phrase) for phrase in _phrases(signal)):
+        return None
+    used = [scope.signals[name] for name in opened.names if name in scope.signals]
+    covered = {term for other in used for phrase in _phrases(other) for term in phrase}
+    sentence = f" {' '.join(spoken)} "
+    for entry in select_entries(words, scope):
+        other = scope.signals.get(entry.name)
+        if other and other not in used and other.type == signal.type:
+            for phrase in _phrases(other):
+                if len(phrase) > 1 and f" {' '.join(phrase)} " in sentence and not covered.issuperset(phrase):
+                    return other.name
+    return None
+
+
+def _phrases(signal: Signal) -> list[list[str]]:
+    return [content_terms(terms_of(text)) for text in (signal.name, signal.about) if text]
