@@ -1,6 +1,6 @@
 """Formulas as the prover takes them: negation pushed to the atoms, and times in whole picoseconds.
 
-A claim is always *implied by* what it stands for. What cannot be said exactly is weakened, so a refuted claim is a proof.
+A claim is always *implied by* what it stands for. What cannot be said exactly is weakened, so refuting it is a proof.
 Time goes on for ever but has a start, where bounded past windows are unknown: `is_sure` says whether the formula is
 claimed to be true, or only not false.
 """

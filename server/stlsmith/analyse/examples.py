@@ -117,7 +117,13 @@ def _awaited(formula: Node) -> Iterator[Node]:
 
 def _late_failure(grid: Grid, formula: Node, staged: int) -> list[int]:
     """A failure is clearer after a stretch in which all is well."""
-    return [grid.everywhere(each.body, range(staged)) for each in split(formula) if each.body]
+    wished = []
+    for each in split(formula):
+        if each.body:
+            wished += [grid.everywhere(each.body, range(staged)), grid.literal(each.body, staged, False, True)]
+        if each.trigger:
+            wished.append(grid.literal(each.trigger, 0, False, False))
+    return wished
 
 
 def _find(
@@ -171,7 +177,7 @@ def _tables(
             model = set(found)
             truths = [{atom: variable in model for atom, variable in row.items()} for row in rows]
             clashes = [(row, clash) for row in truths if (clash := theory.clash(_comparisons(row)))]
-            for truth, clash in dict((frozenset(clash), (row, clash)) for row, clash in clashes).values():
+            for truth, clash in {frozenset(clash): (row, clash) for row, clash in clashes}.values():
                 for row in rows:
                     solver.add_clause([-row[atom] if truth[atom] else row[atom] for atom in clash])
             if not clashes:

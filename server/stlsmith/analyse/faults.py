@@ -101,7 +101,7 @@ class _Search:
             self.check()
             conflicts += self._conflicts(n, rule)
         yield from _smallest(conflicts)
-        for n, rule in self.rules.items():
+        for n in self.rules:
             self.check()
             if (other := next((m for m in self.rules if self._makes_redundant(m, n)), None)) is not None:
                 yield Fault("redundant", n, (other,))

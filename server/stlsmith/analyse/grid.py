@@ -1,4 +1,4 @@
-"""A formula on a short list of rows, as clauses. Between uneven rows this is approximate; the monitor has the last word."""
+"""A formula on a short list of rows, as clauses. Between uneven rows it is approximate: the monitor decides."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Symbolic moments. Each is a fixed distance from an unknown, and each unknown lies in a window of an earlier moment."""
+"""Symbolic moments. Each is a fixed distance from an unknown, which lies in a window of an earlier moment."""
 
 from __future__ import annotations
 
