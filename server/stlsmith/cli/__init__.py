@@ -15,6 +15,8 @@ from stlsmith.errors import InputError
 COMMANDS = (
     "translate",
     "explain",
+    "examples",
+    "compare",
     "learn",
     "format",
     "convert",

@@ -7,7 +7,7 @@ import sys
 
 from pygls.exceptions import JsonRpcRequestCancelled
 
-from stlsmith.lsp import completing, configuration, contributions, navigating, presenting, translating
+from stlsmith.lsp import analysis, completing, configuration, contributions, navigating, presenting, translating
 from stlsmith.lsp.server import Refusal, Server
 
 FEATURES = [
@@ -17,6 +17,7 @@ FEATURES = [
     navigating,
     presenting,
     translating,
+    analysis,
 ]
 
 
