@@ -17,7 +17,6 @@ from benchmarks.support.specs import requirement_file
 from benchmarks.support.storm import storm
 from benchmarks.support.timing import percentile, print_table
 
-SIZES = (20, 2_000, 20_000)
 OPTIONS = {"clientCommands": True}
 _SENTENCES = (
     "The pump0 speed shall never exceed {}.",
@@ -30,18 +29,19 @@ Timings = Iterator[tuple[str, list[float]]]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--full", action="store_true", help="more samples, and a storm of 10,000 steps")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[20, 2_000], help="requirements in each file")
     parser.add_argument("--only", choices=["speed", "storm"])
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if arguments.only != "storm":
-            report_speed(Path(folder), 200 if arguments.full else 60)
+            report_speed(Path(folder), arguments.sizes, 200 if arguments.full else 60)
         if arguments.only != "speed":
             report_storm(Path(folder), 10_000 if arguments.full else 2_000)
 
 
-def report_speed(folder: Path, samples: int) -> None:
+def report_speed(folder: Path, sizes: list[int], samples: int) -> None:
     rows: dict[str, list[str]] = {}
-    for size in SIZES:
+    for size in sizes:
         path = folder / f"plant{size}.req"
         path.write_text(requirement_file(size))
         starts = [start_time(path) for _ in range(3 if size < 10_000 else 1)]
@@ -53,7 +53,7 @@ def report_speed(folder: Path, samples: int) -> None:
                 rows.setdefault(name, []).append(cell)
             megabytes = psutil.Process(client.process.pid).memory_info().rss / 1e6
             rows.setdefault("Memory with the model loaded, MB", []).append(f"{megabytes:.0f}")
-    headers = ["Wall ms, median / 95th percentile", *(f"{size:,} requirements" for size in SIZES)]
+    headers = ["Wall ms, median / 95th percentile", *(f"{size:,} requirements" for size in sizes)]
     print_table(headers, ([name, *cells] for name, cells in rows.items()))
 
 

@@ -1,5 +1,6 @@
 """`stlsmith serve`."""
 
+import gc
 from typing import Annotated
 
 import typer
@@ -9,6 +10,7 @@ def serve(
     stdio: Annotated[bool, typer.Option("--stdio", hidden=True, help="Editors pass this; it is the only way.")] = True,
 ) -> None:
     """Run the language server on standard input and output."""
+    gc.disable()  # until the server has started: imports make many objects and no garbage
     from stlsmith.lsp import main
 
     main.serve()

@@ -23,7 +23,7 @@ _KINDS = {
 
 
 def register(server: Server) -> None:
-    @server.standard(types.TEXT_DOCUMENT_COMPLETION)
+    @server.standard(types.TEXT_DOCUMENT_COMPLETION, is_urgent=True)
     async def complete(params: types.CompletionParams) -> Json:
         snapshot = await server.asked_about(params.text_document)
         offset = snapshot.offset(params.position)

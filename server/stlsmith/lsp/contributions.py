@@ -14,7 +14,7 @@ _KINDS = [types.CodeActionKind.QuickFix, types.CodeActionKind.Refactor]
 def register(server: Server) -> None:
     server.actions(declare_columns)
 
-    @server.standard(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(_KINDS))
+    @server.standard(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions(_KINDS), is_urgent=True)
     async def code_actions(params: types.CodeActionParams) -> list[Json]:
         snapshot = await server.asked_about(params.text_document)
         span = snapshot.lines.span(params.range)

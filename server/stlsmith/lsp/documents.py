@@ -112,7 +112,8 @@ class Documents:
             # Edits that queued up during a slow parse get to replace this one first.
             await asyncio.sleep(min(self._parse_seconds.get(snapshot.uri, 0) / 20, 0.01))
             started = time.thread_time()
-            self._publish(snapshot)
+            with self._server.jobs.urgently():
+                self._publish(snapshot)
             self._parse_seconds[snapshot.uri] = time.thread_time() - started
             if snapshot.document.is_settled:
                 async with asyncio.TaskGroup() as group:

@@ -7,23 +7,36 @@ import sys
 
 from pygls.exceptions import JsonRpcRequestCancelled
 
-from stlsmith.lsp import analysis, completing, configuration, contributions, navigating, presenting, translating
+from stlsmith.lsp import (
+    analysis,
+    completing,
+    configuration,
+    contributions,
+    learning,
+    monitoring,
+    navigating,
+    presenting,
+    translating,
+)
 from stlsmith.lsp.server import Refusal, Server
 
 FEATURES = [
     configuration,
     contributions,
     completing,
+    monitoring,
     navigating,
     presenting,
     translating,
     analysis,
+    learning,
 ]
 
 
 def serve() -> None:
-    # Windows can hang when numpy is first imported while another thread is reading standard input.
-    import numpy  # noqa: F401
+    if sys.platform == "win32":
+        # There, importing it for the first time can hang while another thread is reading standard input.
+        import numpy  # noqa: F401
 
     _log_to_standard_error()
     server = Server()
@@ -33,6 +46,9 @@ def serve() -> None:
     # A message changes threads several times on its way in, and each time waits this long for background work.
     sys.setswitchinterval(0.0002)
     gc.freeze()
+    gc.enable()
+    # Each keystroke replaces thousands of objects, which at the usual threshold sets off a pass over every tree.
+    gc.set_threshold(50_000)
 
     # Whatever a library or a child process prints must not end up in the protocol's stream.
     protocol_output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")

@@ -12,7 +12,7 @@ from stlsmith.lsp.wire import Json
 
 
 def register(server: Server) -> None:
-    @server.standard(types.TEXT_DOCUMENT_DEFINITION)
+    @server.standard(types.TEXT_DOCUMENT_DEFINITION, is_urgent=True)
     def definition(params: types.DefinitionParams) -> list[Json]:
         snapshot = server.snapshot(params.text_document.uri)
         return [

@@ -3,7 +3,7 @@
 import inspect
 import logging
 from collections.abc import Awaitable, Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
@@ -69,19 +69,15 @@ class Server(LanguageServer):
     def lenses(self, provider: Callable[[Document], Iterable[Lens]]) -> None:
         self.lens_providers.append(provider)
 
-    def standard(self, method: str, options: object = None) -> Callable[[Handler], Handler]:
+    def standard(self, method: str, options: object = None, is_urgent: bool = False) -> Callable[[Handler], Handler]:
         """Registers a handler, plain or async, for one of the protocol's own requests."""
 
         def register(handler: Handler) -> Handler:
-            async def answer_later(params: Any) -> Any:
-                with _refusing():
-                    return await handler(params)
+            @self.feature(method, options)
+            async def answer(params: Any) -> Any:
+                with _refusing(), self.jobs.urgently() if is_urgent else nullcontext():
+                    return await awaited(handler(params))
 
-            def answer(params: Any) -> Any:
-                with _refusing():
-                    return handler(params)
-
-            self.feature(method, options)(answer_later if inspect.iscoroutinefunction(handler) else answer)
             return handler
 
         return register

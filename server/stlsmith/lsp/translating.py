@@ -18,7 +18,7 @@ from stlsmith.translator import Translation
 
 
 def register(server: Server) -> None:
-    @server.standard(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions())
+    @server.standard(types.TEXT_DOCUMENT_INLINE_COMPLETION, types.InlineCompletionOptions(), is_urgent=True)
     async def inline_completions(params: types.InlineCompletionParams) -> list[Json]:
         snapshot = await server.asked_about(params.text_document)
         slot = suggestions.slot_at(snapshot.document, snapshot.offset(params.position))
@@ -27,7 +27,7 @@ def register(server: Server) -> None:
         edits = suggestions.ghost_text(slot, await translate(server, snapshot.document, slot.requirement))
         return [{"insertText": edit.text, "range": snapshot.range(edit.span)} for edit in edits]
 
-    @server.standard(types.TEXT_DOCUMENT_HOVER)
+    @server.standard(types.TEXT_DOCUMENT_HOVER, is_urgent=True)
     async def hover_at(params: types.HoverParams) -> Json | None:
         snapshot = await server.asked_about(params.text_document)
         document, offset = snapshot.document, snapshot.offset(params.position)
