@@ -13,7 +13,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import track
 
-from training.corpus.mixture import mixed_pairs
+from training.corpus.mixture import WRITTEN_SHARE, mixed_pairs
 from training.corpus.pair import to_line
 
 
@@ -22,7 +22,7 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("--pairs", type=int, required=True)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--written-share", type=float, default=0.55, help="0 gives the generator alone")
+    parser.add_argument("--written-share", type=float, default=WRITTEN_SHARE, help="0 gives the generator alone")
     options = parser.parse_args()
     pairs = islice(mixed_pairs(options.written_share, random.Random(options.seed)), options.pairs)
     options.output.parent.mkdir(parents=True, exist_ok=True)

@@ -9,6 +9,7 @@ from training.corpus.generator import generated_pairs
 from training.corpus.pair import Pair
 from training.corpus.written import declined_pairs, varied, with_typo, written_pairs
 
+WRITTEN_SHARE = 0.55
 _DECLINED_SHARE_OF_WRITTEN = 0.11
 _TYPO_SHARE = 0.05
 
