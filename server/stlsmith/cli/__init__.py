@@ -15,6 +15,7 @@ from stlsmith.errors import InputError
 COMMANDS = (
     "translate",
     "explain",
+    "check",
     "examples",
     "compare",
     "learn",
@@ -40,7 +41,8 @@ def build_app(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback()(_options)
     for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
-        app.command(name)(getattr(import_module(f"stlsmith.cli.{name}"), name))
+        settings = {"ignore_unknown_options": name == "explain"}  # a formula may start with a minus sign
+        app.command(name, context_settings=settings)(getattr(import_module(f"stlsmith.cli.{name}"), name))
     return app
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Literal, TypeAlias
 
 from stlsmith.logic import tree
@@ -31,6 +32,7 @@ class Report:
 
     diagnostics: list[Diagnostic] = field(default_factory=list)
     names: set[str] = field(default_factory=set)  # all that the outcome depends on, also through lets
+    let: str | None = None  # its name, if it is about one
     kind: Kind = None
     depth: int = 0
     size: int = 0
@@ -48,27 +50,53 @@ class Checker:
     broken: Collection[str] = ()  # constants and lets whose declarations do not parse
     undeclared: Collection[str] = ()  # signals known only from a log, whose types and values are guesses
     _lets: dict[str, Report] = field(default_factory=dict)
-    _entered: list[str] = field(default_factory=list)
-    _cycles: dict[str, list[str]] = field(default_factory=dict)
+    _uses: dict[str, list[str]] = field(default_factory=dict)
 
     def formula(self, node: Node) -> Report:
         report = Report()
         self._expect("condition", node, report, 1)
-        return self._finish(node, report, 0)
+        return self._finish(node, report)
 
-    def let(self, name: str, level: int = 1) -> Report:
-        if name not in self._lets:
-            report, body = Report(), self.scope.lets[name]
-            self._entered.append(name)
-            report.kind = self._kind(body, report, level + 1)
-            self._entered.pop()
-            self._lets[name] = self._finish(body, report, level)
+    def let(self, name: str) -> Report:
+        """Those that it uses are checked first, without recursion, so a chain of any length is safe."""
+        pending, entered = [name], set()
+        while pending:
+            current = pending[-1]
+            if current in self._lets:
+                pending.pop()
+            elif current not in entered:
+                entered.add(current)
+                pending += (used for used in self._lets_used_by(current) if used not in entered)
+            else:
+                report, body = Report(let=current), self.scope.lets[current]
+                report.kind = self._kind(body, report, 1)
+                self._lets[current] = self._finish(body, report)
         return self._lets[name]
 
-    def _finish(self, node: Node, report: Report, level: int) -> Report:
+    def _lets_used_by(self, name: str) -> list[str]:
+        if name not in self._uses:
+            parts = list(tree.walk(self.scope.lets[name]))
+            modes = (mode_word(part, self.scope) for part in parts if isinstance(part, Compare))
+            words = {id(mode[1]) for mode in modes if mode}
+            names = (part.name for part in parts if isinstance(part, Name) and id(part) not in words)
+            self._uses[name] = [used for used in names if used in self.scope.lets]
+        return self._uses[name]
+
+    def _chain(self, start: str, end: str) -> list[str]:
+        """The shortest run of lets, each using the next, from one to another. The search is kept short."""
+        chains, seen = [[start]], {start}
+        for chain in islice(chains, MAX_DEPTH):
+            if chain[-1] == end:
+                return chain
+            for used in self._lets_used_by(chain[-1])[:MAX_DEPTH]:
+                if used not in seen:
+                    seen.add(used)
+                    chains.append([*chain, used])
+        return []
+
+    def _finish(self, node: Node, report: Report) -> Report:
         if report.depth > MAX_DEPTH or report.size > MAX_EXPANDED_SIZE:
             report.diagnostics = [too_large(node.span)]
-        report.depth -= level
         if report.uses_constants and not has_error(report.diagnostics):
             resolver = Resolver(self.scope)
             try:
@@ -78,17 +106,16 @@ class Checker:
                 report.diagnostics += failure.diagnostics
         return report
 
-    def _expect(self, wanted: Kind, node: Node, report: Report, level: int) -> None:
+    def _expect(self, wanted: Kind, node: Node, report: Report, level: int) -> Kind:
         kind = self._kind(node, report, level)
         if kind is not None and kind != wanted:
             report.add(self._wrong_kind(node, kind, wanted))
+        return kind
 
     def _kind(self, node: Node, report: Report, level: int) -> Kind:
         report.size += 1
         if level > report.depth:
             report.depth = level
-        if level > MAX_DEPTH:
-            return None
         if isinstance(node, Name):
             return self._name(node, report, level)
         if isinstance(node, Number):
@@ -129,24 +156,18 @@ class Checker:
         return None
 
     def _use_let(self, node: Name, report: Report, level: int) -> Kind:
-        if node.name in self._entered:
-            cycle = self._entered[self._entered.index(node.name) :]
-            for at, member in enumerate(cycle):
-                self._cycles.setdefault(member, [*cycle[at:], *cycle[: at + 1]])
-            used = None
-        else:
-            used = self.let(node.name, level)
+        # Within a let, one that is still unchecked is waiting for this very let.
+        used = self._lets.get(node.name) if report.let else self.let(node.name)
+        if used and not has_error(used.diagnostics):
             report.names |= used.names
-        if used is not None and not has_error(used.diagnostics):
             report.size += used.size
             report.depth = max(report.depth, level + used.depth)
             report.uses_constants |= used.uses_constants
             return used.kind
-        cycle = self._cycles.get(self._entered[-1], []) if self._entered else []
-        if node.name in cycle:
-            message = (
-                f"{quoted(cycle[0])} is defined in terms of itself: {' uses '.join(cycle)}. Write one of them out."
-            )
+        chain = self._chain(node.name, report.let) if report.let else []
+        if report.let and (chain or used is None):
+            circle = " uses ".join([report.let, *(chain or [node.name, "...", report.let])])
+            message = f"{quoted(report.let)} is defined in terms of itself: {circle}. Write one of them out."
             report.add(error("circular-let", node.span, message))
         else:
             report.add(_broken(node.name, node.span))
@@ -159,7 +180,8 @@ class Checker:
             report.add(_broken(name, span))
         elif name not in self.scope.constants:
             advice, fixes = did_you_mean(name, self.scope.constants, span, name_text)
-            advice = advice or f" Declare it, as in 'const {name_text(name[:60])} = 100 ms'."
+            example = "T" if self.scope.defines(name) else name_text(name[:60])
+            advice = advice or f" Declare one, as in 'const {example} = 100 ms'."
             message = f"A bound is a number or a constant, and {quoted(name)} is neither.{advice}"
             report.add(error("unknown-constant", span, message, *fixes))
 
@@ -175,8 +197,9 @@ class Checker:
             elif word_text(word) in self.broken:
                 report.add(_broken(word_text(word), word.span))
         elif node.op not in ("==", "!="):
-            self._expect("number", node.left, report, level)
-            self._expect("number", node.right, report, level)
+            for side in (node.left, node.right):
+                if self._expect("number", side, report, level) == "mode":
+                    break  # the other side is its value, not an unknown signal
         else:
             left, right = self._kind(node.left, report, level), self._kind(node.right, report, level)
             if left and right and left != right and not ("condition" in (left, right) and _has_bit(node)):

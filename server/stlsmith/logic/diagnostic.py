@@ -26,7 +26,7 @@ class Fix(NamedTuple):
 class Diagnostic:
     span: Span
     severity: Severity
-    code: str  # listed in `logic.codes`
+    code: str  # each has a section in docs/diagnostics.md, which a test holds to
     message: str
     fixes: tuple[Fix, ...] = ()
 

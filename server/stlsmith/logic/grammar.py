@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 from lark import Lark, Token
 from lark.lark import PostLex
 from platformdirs import user_cache_path
-
-import stlsmith.grammars
 
 
 class _KeepEveryToken(PostLex):
@@ -30,7 +29,7 @@ def load_grammar(name: str, start: str, builder: type | None = None, lexer: str 
     with suppress(OSError):  # without a writable home the tables are built on every run
         folder.mkdir(parents=True, exist_ok=True)
     return Lark.open(
-        str(Path(stlsmith.grammars.__file__).with_name(f"{name}.lark")),
+        str(Path(import_module("stlsmith.grammars").__path__[0], f"{name}.lark")),
         start=start,
         parser="lalr",
         lexer=lexer,

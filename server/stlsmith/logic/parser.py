@@ -13,7 +13,7 @@ from stlsmith.logic.builder import TreeBuilder
 from stlsmith.logic.diagnostic import Diagnostic, FormulaError, error, has_error
 from stlsmith.logic.grammar import load_grammar, tokenize
 from stlsmith.logic.recovery import repaired
-from stlsmith.logic.spellings import mark_operator_words
+from stlsmith.logic.spellings import settle_spellings
 from stlsmith.logic.tree import MAX_DEPTH, Name, Node, Span, depth
 
 MAX_FORMULA_LENGTH = 200_000
@@ -44,7 +44,7 @@ def parse_tolerant(text: str) -> Parsed:
     grammar = load_grammar("stl", "formula", TreeBuilder)
     tokens = tokenize(grammar, text)
     comments = [token for token in tokens if token.type == "COMMENT"]
-    code = mark_operator_words([token for token in tokens if token.type != "COMMENT"])
+    code = settle_spellings([token for token in tokens if token.type != "COMMENT"])
     tree, diagnostics = parse_tokens(grammar, text, code)
     if not diagnostics:
         diagnostics = misreadings.ambiguities(text, tree, code)

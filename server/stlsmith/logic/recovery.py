@@ -8,9 +8,17 @@ from collections.abc import Sequence
 from lark import Token
 
 from stlsmith.logic.builder import span_of
-from stlsmith.logic.spellings import COMPARISONS, CONNECTIVES, ENDS_OPERAND, STARTS_OPERAND, STEPS, WAITS, WINDOWS
+from stlsmith.logic.spellings import (
+    COMPARISONS,
+    CONNECTIVES,
+    ENDS_OPERAND,
+    STARTS_OPERAND,
+    STEPS,
+    TAKES_NUMBER,
+    WAITS,
+    WINDOWS,
+)
 
-_ARITHMETIC = COMPARISONS | {"PLUS", "MINUS", "TIMES", "DIVIDE"}
 _BOUND = r"(MINUS )?(NUMBER|INF|NAME) (NAME )?"
 _WELL_FORMED = re.compile(rf"LSQB {_BOUND}SEPARATOR {_BOUND}RSQB|AT_TIME ((PLUS|MINUS) {_BOUND})?RSQB")
 
@@ -34,7 +42,7 @@ def repaired(tokens: Sequence[Token]) -> list[Token]:
             fits = last in WINDOWS | WAITS if kind == "LSQB" else after_operand
             if fits and _WELL_FORMED.fullmatch(" ".join(part.type for part in inside)):
                 kept += inside
-        elif kind in CONNECTIVES or kind in _ARITHMETIC or (kind == "RPAR" and open_brackets):
+        elif kind in CONNECTIVES or kind in TAKES_NUMBER or (kind == "RPAR" and open_brackets):
             if not after_operand and kind not in ("PLUS", "MINUS"):
                 add("NAME")
             kept.append(token)
@@ -43,7 +51,7 @@ def repaired(tokens: Sequence[Token]) -> list[Token]:
         elif kind in STARTS_OPERAND:
             is_call = index < len(tokens) and tokens[index].type == "LPAR"
             is_prefix = kind in WINDOWS | STEPS | {"NOT"}
-            if kind in ("RISE", "FALL", "ABS") and not is_call or is_prefix and last in _ARITHMETIC:
+            if kind in ("RISE", "FALL", "ABS") and not is_call or is_prefix and last in TAKES_NUMBER:
                 continue
             if after_operand and kind in ENDS_OPERAND:
                 continue

@@ -1,4 +1,4 @@
-"""Words from papers and other tools that are operators only where no signal could stand."""
+"""Spellings from papers and other tools whose meaning depends on where they stand."""
 
 from __future__ import annotations
 
@@ -32,6 +32,7 @@ _INFIXES = {
     }.items()
     for spelling in spellings.split()
 }
+_OPERATOR_WORDS = frozenset(word + end for word in (*_PREFIXES, *_INFIXES) for end in ("", "_"))
 WINDOWS = frozenset({"ALWAYS", "EVENTUALLY", "HISTORICALLY", "ONCE"})
 STEPS = frozenset({"NEXT", "PREV", "S_NEXT", "S_PREV"})
 WAITS = frozenset({"UNTIL", "UNLESS", "SINCE"})
@@ -40,10 +41,55 @@ COMPARISONS = frozenset({"LT", "LE", "EQ", "NE", "GE", "GT"})
 _VALUES = frozenset({"NAME", "NUMBER", "INF", "TEXT", "TRUE", "FALSE"})
 ENDS_OPERAND = _VALUES | {"RPAR", "RSQB"}
 STARTS_OPERAND = _VALUES | WINDOWS | STEPS | {"LPAR", "NOT", "RISE", "FALL", "ABS"}
-_TAKES_NUMBER = COMPARISONS | {"PLUS", "MINUS", "TIMES", "DIVIDE"}
+TAKES_NUMBER = COMPARISONS | {"PLUS", "MINUS", "TIMES", "DIVIDE"}
 
 
-def mark_operator_words(tokens: list[Token]) -> list[Token]:
+def settle_spellings(tokens: list[Token]) -> list[Token]:
+    words = {token.value for token in tokens}
+    if "{" in words:
+        tokens = _without_braces(tokens)
+    if not words.isdisjoint(_OPERATOR_WORDS):
+        tokens = _mark_operator_words(tokens)
+    return _mark_bars(tokens) if "|" in words else tokens
+
+
+def _without_braces(tokens: list[Token]) -> list[Token]:
+    """LaTeX's `F_{[0,5]}`."""
+    braces = set()
+    opening = None
+    for index in range(1, len(tokens) - 1):
+        if tokens[index] == "{" and tokens[index - 1].endswith("_") and tokens[index + 1] == "[":
+            opening = index
+        elif tokens[index] == "]":
+            braces |= {opening, index + 1} if opening and tokens[index + 1] == "}" else set()
+            opening = None
+    return [token for index, token in enumerate(tokens) if index not in braces]
+
+
+def _mark_bars(tokens: list[Token]) -> list[Token]:
+    """A bar is `or` between two conditions, and `abs` around a value."""
+    marked: list[Token] = []
+    opened: list[Token] = []
+    is_interval = False
+    for token in tokens:
+        after_operand = bool(marked) and marked[-1].type in ENDS_OPERAND and not (marked[-1] == "]" and is_interval)
+        in_bars = "|" in opened[-1:]
+        if token == "|" and not after_operand:
+            marked += (Token.new_borrow_pos(kind, token, token) for kind in ("ABS", "LPAR"))
+        elif in_bars and token in ("|", ")"):  # a round bracket must not pass for the closing bar
+            marked.append(Token.new_borrow_pos("RPAR" if token == "|" else "RSQB", token, token))
+        else:
+            marked.append(token)
+        if marked[-1].type == "LPAR":
+            opened.append(token)
+        elif marked[-1].type == "RPAR" and opened:
+            opened.pop()
+        if token.type in ("LSQB", "AT_TIME"):
+            is_interval = token.type == "LSQB"
+    return marked
+
+
+def _mark_operator_words(tokens: list[Token]) -> list[Token]:
     """`G (F > 1)` is "always F exceeds 1": the first letter becomes an operator and the second stays a name."""
     marked: list[Token] = []
     after_operand, opener = False, None
@@ -54,7 +100,7 @@ def mark_operator_words(tokens: list[Token]) -> list[Token]:
             if after_operand:
                 operators = [_INFIXES[word]] if word in _INFIXES else None
             elif word in _PREFIXES and _has_operand(tokens, index):
-                operators = None if marked and marked[-1].type in _TAKES_NUMBER else _PREFIXES[word]
+                operators = None if marked and marked[-1].type in TAKES_NUMBER else _PREFIXES[word]
         if operators:
             marked += (Token.new_borrow_pos(operator, token, token) for operator in operators)
         else:

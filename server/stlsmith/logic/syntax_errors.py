@@ -12,7 +12,7 @@ from lark import Token
 from stlsmith.logic.builder import span_of
 from stlsmith.logic.diagnostic import Diagnostic, Fix, error, insertion, quoted, replacement
 from stlsmith.logic.recovery import bracket_end
-from stlsmith.logic.spellings import COMPARISONS, ENDS_OPERAND, STARTS_OPERAND, STEPS, WAITS, WINDOWS
+from stlsmith.logic.spellings import ENDS_OPERAND, STARTS_OPERAND, STEPS, TAKES_NUMBER, WAITS, WINDOWS
 from stlsmith.logic.suggestions import did_you_mean
 from stlsmith.logic.tree import Span
 
@@ -96,8 +96,8 @@ def _malformed_interval(span: Span, written: str) -> Diagnostic:
         message = "An interval is written [a:b]. Each bound is a number or a constant, with an optional time unit."
         return error("malformed-interval", span, message)
     is_open = written[0] == "(" or written[-1] == ")"
-    rule = "Intervals are closed and take square brackets" if is_open else "An interval is written [a:b]"
-    return error("malformed-interval", span, f"{rule}: write {fixed}.", replacement(f"Write {fixed}", span, fixed))
+    rule = "Intervals are closed and take square brackets" if is_open else "An interval has the form [a:b]"
+    return error("malformed-interval", span, f"{rule}. Write {fixed}.", replacement(f"Write {fixed}", span, fixed))
 
 
 def _other_mistake(text: str, tokens: Sequence[Token], index: int) -> Diagnostic:
@@ -110,6 +110,9 @@ def _other_mistake(text: str, tokens: Sequence[Token], index: int) -> Diagnostic
     if last is not None and last.type in ("RISE", "FALL", "ABS"):
         message = f"{quoted(last)} needs brackets, as in {last}(x). A signal of that name goes in backticks."
         return error("syntax", span_of(last), message)
+    if unclosed and unclosed[-1] == "|" and (token is None or token == ")"):
+        message = "This '|' opens an absolute value that is never closed. Close it, or add the condition before it."
+        return error("unbalanced-bracket", span_of(unclosed[-1]), message)
     if token is None and after_operand and unclosed:
         closing = Fix("Close it at the end", (insertion(span_of(tokens[-1]).end, ")" * len(unclosed)),))
         return error("unbalanced-bracket", span_of(unclosed[-1]), "This '(' is never closed. Add a ')'.", closing)
@@ -135,7 +138,8 @@ def _other_mistake(text: str, tokens: Sequence[Token], index: int) -> Diagnostic
         return error("syntax", span, message + " A signal of that name goes in backticks." * token.isalpha())
     if last is not None and last.type == "EQ" and token.type in ("LT", "GT"):
         both = Span(span_of(last).start, span.end)
-        return error("syntax", both, f"Write '{token}='.", replacement(f"Write '{token}='", both, f"{token}="))
+        message = f"'={token}' is not an operator. Write '{token}='."
+        return error("syntax", both, message, replacement(f"Write '{token}='", both, f"{token}="))
     return error("syntax", span, f"Something is missing before {quoted(token)}. Add {_wanted(token)}.")
 
 
@@ -165,8 +169,7 @@ def _unknown_operator(name: Token) -> Diagnostic:
 
 
 def _wanted(operator: Token) -> str:
-    takes_number = operator.type in COMPARISONS | {"PLUS", "MINUS", "TIMES", "DIVIDE"}
-    return "a signal or a number" if takes_number else "a condition"
+    return "a signal or a number" if operator.type in TAKES_NUMBER else "a condition"
 
 
 def _closes_interval(tokens: Sequence[Token], index: int) -> bool:

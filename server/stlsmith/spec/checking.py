@@ -65,15 +65,19 @@ class Names:
     def check(self, block: Block) -> Checked:
         if block.parsed is None or block.formula_span is None:
             return Checked(None, block.diagnostics)
-        name, is_sound = block.name or "", not has_error(block.diagnostics)
+        name = block.name or ""
         if block.kind == "requirement":
             report = self.checker.formula(block.parsed.tree)
         elif self.first.get(name) is block and name in self.scope.lets:
             report = self.checker.let(name)
         else:
             report = Report()
-        # The tree of a formula that does not parse is a guess: its names are real, but its types are not.
-        found = [problem for problem in report.diagnostics if is_sound or problem.code.startswith("unknown")]
+        found = report.diagnostics
+        if not block.parsed.ok:
+            # The tree is a guess: its types mean nothing, nor do its names after a mistake other than a bracket.
+            mistakes = (problem for problem in block.parsed.diagnostics if problem.code != "unbalanced-bracket")
+            sound = min((problem.span.start for problem in mistakes), default=len(block.text))
+            found = [problem for problem in found if problem.code.startswith("unknown") and problem.span.end <= sound]
         diagnostics = block.diagnostics + tuple(problem.moved(block.formula_span.start) for problem in found)
         return Checked(
             None if has_error(diagnostics) else block.parsed.tree, diagnostics, frozenset((name, *report.names))

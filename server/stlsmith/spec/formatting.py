@@ -16,7 +16,9 @@ def format_spec(text: str) -> str:
     """Line ends follow the file's first, and a byte-order mark stays."""
     mark = "\ufeff" if text.startswith("\ufeff") else ""
     plain = plain_lines(text).removeprefix(mark)
-    blocks, parts, done = [], [], 0
+    blocks: list[Block] = []
+    parts: list[str] = []
+    done = 0
     for source, start, _ in Layout().split(plain):
         blocks.append(parse_block(source))
         parts += (plain[done:start], _formatted(blocks[-1]))

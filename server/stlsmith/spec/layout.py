@@ -20,7 +20,8 @@ _AFTER_SECTION_NUMBER = (
     r"(?!(?:Volt|Amp|Ohm|Watt|Hertz|Joule|Newton|Kelvin))"
     r"(?:[A-Z][a-z]{2}|(?:If|In|On|At|No|An)\s|[^\s:]++:)"
 )
-_BULLET = rf"""(?: [-*+•◦▪‣–—·] | \d++(?:\.\d++)*+[.)] | \d++(?:\.\d++){{2,}}+ | \d++\.\d++(?=\s++{_AFTER_SECTION_NUMBER})
+_BULLET = rf"""(?: [-*+•◦▪‣–—·] | \d++(?:\.\d++)*+[.)] | \d++(?:\.\d++){{2,}}+
+                 | \d++\.\d++(?=\s++{_AFTER_SECTION_NUMBER})
                  | \((?:\d{{1,3}}|[a-z]|[ivx]{{2,4}})\) | [a-z][.)] | [ivx]{{2,4}}\) ) [^\S\n]++ (?=\S)"""
 MARKER = re.compile(rf"\s*+(?P<bullet>(?:{_BULLET}){{1,3}})?(?:{_ID})?", re.VERBOSE)
 _ENDS_SENTENCE = re.compile(r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bapprox)(?<!\bresp)(?<!\bincl)[.!?]["'”’)\]]*$""")

@@ -101,10 +101,11 @@ class _Reader:
         )
 
     def _req_blocks(self, text: str) -> list[Placed]:
-        known, current = self._blocks.get, {}
+        known = self._blocks.get
+        current: dict[str, Block] = {}
         placed: list[Placed] = []
         for source, start, line in self._layout.split(text):
-            block = current[source] = known(source) or parse_block(source)
+            block = current[source] = known(source) or current.get(source) or parse_block(source)
             placed.append(place(block, start, line))
         self._blocks = current
         return placed

@@ -203,7 +203,8 @@ def _evaluate(node: Node, params: Mapping[str, Amount]) -> Amount:
         case Negate(operand):
             return -_evaluate(operand, params)
         case Abs(operand):
-            return abs(_evaluate(operand, params))
+            amount = _evaluate(operand, params)
+            return -amount if amount < 0 else amount
         case Arithmetic(op, left, right):
             return _OPERATIONS[op](_evaluate(left, params), _evaluate(right, params))
     raise TypeError("not a number")

@@ -24,14 +24,19 @@ class Conversion(NamedTuple):
 
 def to_req(spec: Spec) -> Conversion:
     entries: list[tuple[int, str]] = _comments(spec)
-    omissions, nodes = [], []
+    omissions: list[str] = []
+    nodes: list[Node] = []
     seen: set[str] = set()
     faulty = {id(spec.block_at(found.span.start)) for found in spec.diagnostics if found.severity == "error"}
+    for found in spec.diagnostics:
+        if found.severity == "error" and spec.block_at(found.span.start) is None:
+            omissions.append(_omission(spec.position(found.span.start)[0]))
+            entries.append((found.span.start, _commented(plain_lines(spec.text[found.span.start : found.span.end]))))
     for placed in (*spec.declarations, *spec.requirements):
         if isinstance(placed, Declaration) and placed.name in seen and id(placed) not in faulty:
             continue
         if id(placed) in faulty:
-            omissions.append(f"Line {placed.line} has an error, and is kept only as a comment.")
+            omissions.append(_omission(placed.line))
             entries.append((placed.start, _commented(placed.block.text)))
         else:
             entries.append(
@@ -51,6 +56,7 @@ def meaning_changes(nodes: list[Node], dialect: str) -> list[str]:
     """How the other tool differs from stlsmith on formulas made of these nodes, in either direction."""
     ops = {node.op for node in nodes if isinstance(node, Unary | Compare | Connective | Wait)}
     is_timed = any(isinstance(node, Shifted) or isinstance(node, Window | Wait) and node.interval for node in nodes)
+    changes: dict[str, object]
     if dialect == "breach":
         changes = {
             "Breach interpolates between samples, whereas stlsmith holds each value until the next.": bool(nodes),
@@ -72,6 +78,10 @@ def meaning_changes(nodes: list[Node], dialect: str) -> list[str]:
             "inconclusive.": bool(nodes),
         }
     return [change for change, applies in changes.items() if applies]
+
+
+def _omission(line: int) -> str:
+    return f"Line {line} has an error, and is kept only as a comment."
 
 
 def _declared(placed: Placed) -> str:

@@ -30,7 +30,8 @@ _RESERVED = FUNCTIONS | set(
 def to_rtamt(spec: Spec, requirements: list[Requirement]) -> Conversion:
     writer = _Writer(spec.scope)
     lines: list[str] = []
-    omissions, nodes = [], []
+    omissions: list[str] = []
+    nodes: list[Node] = []
     for requirement in requirements:
         lines.append(f"  // {requirement.id}: {requirement.english}".rstrip())
         try:

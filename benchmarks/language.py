@@ -1,0 +1,115 @@
+"""Reading files, re-reading them after a keystroke, command start-up, and refusing oversized input."""
+
+import os
+import random
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+
+from benchmarks.support.specs import requirement_file
+from benchmarks.support.timing import STLSMITH, best_time, command_time, percentile, print_table
+from stlsmith.spec import parse_spec
+from stlsmith.spec.formatting import format_spec
+
+MEMORY_CAP = 300 * 2**20
+OVERSIZED: dict[str, tuple[str, Callable[[], str]]] = {
+    "a 6 MB file": (".req", lambda: "  stl: a\n" * 700_000),
+    "a 4 MB formula": (".req", lambda: "  stl: " + "a or " * 800_000 + "a"),
+    "a 4 MB formula, RTAMT": (".stl", lambda: "out = " + "a or " * 800_000 + "a"),
+    "20,000 nested operators": (".req", lambda: "  stl: " + "not(" * 20_000 + "a" + ")" * 20_000),
+    "20,000 nested operators, Breach": (".stl", lambda: "f := " + "not " * 20_000 + "a[t] > 0"),
+    "lets that double 60 times": (".req", lambda: _lets(60, "let p{0} = p{1} or p{1}")),
+    "a chain of 2,000 lets": (".req", lambda: _lets(2000, "let p{0} = not p{1}")),
+}
+_fresh_names = (f"fresh{number}.req" for number in count())
+
+
+def main() -> None:
+    print("Reading a .req file in Python, CPU ms; keystrokes are 95th percentiles")
+    headers = [
+        "Requirements",
+        "First reading",
+        "Key in English",
+        "Key in a formula",
+        "Key in a signal's name",
+        "format",
+    ]
+    print_table(headers, map(_reading, (200, 2000, 20_000)))
+    with tempfile.TemporaryDirectory() as folder:
+        print("Whole commands, best of 5, seconds")
+        print_table(["Command", "Wall", "CPU"], _commands(Path(folder)))
+        print(
+            f"Refusals by `stlsmith convert`, with {MEMORY_CAP // 2**20} MB of address space where that can be capped"
+        )
+        print_table(["Input", "Wall", "CPU"], (_refusal(Path(folder), name) for name in OVERSIZED))
+
+
+def _lets(number: int, line: str) -> str:
+    return "\n".join([*(line.format(index, index + 1) for index in range(number)), "  stl: p0"])
+
+
+def _reading(requirements: int) -> list[object]:
+    text = requirement_file(requirements, seed=1)
+    name = next(_fresh_names)
+    parse_spec("signal a: bool\n  stl: b")  # load the grammars
+    first = best_time(lambda: parse_spec(text, name), repeats=1)
+    keystrokes = [_keystrokes(text, name, after) for after in (r"shall ", r"stl: always\(", r"signal ")]
+    return [
+        f"{requirements:,}",
+        *(1000 * seconds for seconds in (first, *keystrokes, best_time(lambda: format_spec(text), 1))),
+    ]
+
+
+def _keystrokes(text: str, name: str, after: str) -> float:
+    places, chance, times = [match.end() for match in re.finditer(after, text)], random.Random(0), []
+    for _ in range(10):
+        at = chance.choice(places)
+        parse_spec(text, name)
+        for typed in ("n", "no", "not", "not "):
+            edited, started = text[:at] + typed + text[at:], time.process_time()
+            parse_spec(edited, name)
+            times.append(time.process_time() - started)
+    return percentile(times, 95)
+
+
+def _commands(folder: Path) -> list[list[object]]:
+    file = folder / "small.req"
+    file.write_text(requirement_file(20), encoding="utf-8")
+    commands: dict[str, list[str | Path]] = {
+        "--help": ["--help"],
+        "explain": ["explain", "always(rise(brake) -> eventually[0:100ms](speed < 5))"],
+        "format, 20 requirements": ["format", file],
+        "convert --to rtamt, 20 requirements": ["convert", file, "--to", "rtamt"],
+    }
+    return [[label, *min(command_time(*arguments) for _ in range(5))] for label, arguments in commands.items()]
+
+
+def _refusal(folder: Path, name: str) -> list[object]:
+    suffix, make = OVERSIZED[name]
+    file = folder / f"large{suffix}"
+    file.write_text(make(), encoding="utf-8")
+    before, started = sum(os.times()[2:4]), time.perf_counter()
+    finished = subprocess.run(
+        [STLSMITH, "convert", file, "--to", "rtamt"],
+        capture_output=True,
+        text=True,
+        preexec_fn=_cap_memory if sys.platform == "linux" else None,
+    )
+    if finished.returncode != 2 or not re.search("too-large|larger than", finished.stderr):
+        raise RuntimeError(f"{name} was not refused: {finished.stderr[-500:]}")
+    return [name, time.perf_counter() - started, sum(os.times()[2:4]) - before]
+
+
+def _cap_memory() -> None:
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,140 @@
+import random
+
+import pytest
+
+from benchmarks.support.specs import requirement_file
+from stlsmith import InputError
+from stlsmith.logic.declarations import Constant, Signal
+from stlsmith.logic.parser import parse
+from stlsmith.spec import blocks, parse_spec, read_spec, reader
+from stlsmith.spec.declaring import signal_text
+
+
+def codes(spec):
+    return [diagnostic.code for diagnostic in spec.diagnostics]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("A-1: Go\nfar.\nStop.", [("A-1", "Go far.", ""), ("line-3", "Stop.", "")]),
+        ("Go.\n  Far.\n  stl: a\n    and b", [("line-1", "Go. Far.", "a\n    and b")]),
+        ("Heading\nA-1: Go.", [("line-1", "Heading", ""), ("A-1", "Go.", "")]),
+        ("Heading\n\nGo.", [("line-1", "Heading", ""), ("line-3", "Go.", "")]),
+        ("Note: Pump #2 shall stop.", [("line-1", "Note: Pump #2 shall stop.", "")]),
+        ("- a_b: Go\n2) Stop\n3.2.1 Wait", [("a_b", "Go", ""), ("line-2", "Stop", ""), ("line-3", "Wait", "")]),
+        ("Stop within\n1.5 seconds.", [("line-1", "Stop within 1.5 seconds.", "")]),
+        ("Stay under\n130.", [("line-1", "Stay under 130.", "")]),
+        ("Stay above\n-5 degrees.", [("line-1", "Stay above -5 degrees.", "")]),
+        ("Stop at\n12:30 sharp.", [("line-1", "Stop at 12:30 sharp.", "")]),
+        ("3.2 The fan runs.\n3.3 V is fine.", [("line-1", "The fan runs.", ""), ("line-2", "3.3 V is fine.", "")]),
+        ("Go\n# why\n  far.\n  # how\n  stl: a\n# end", [("line-1", "Go far.", "a")]),
+        ("R1:\n  stl: a\n  stl: b", [("R1", "", "a"), ("line-3", "", "b")]),
+        ("R1: Go.\n\n  stl: a", [("R1", "Go.", ""), ("line-3", "", "a")]),
+        ("  stl: a\n\n   and b\nor c", [("line-1", "", "a\n\n   and b\nor c")]),
+        ("signal strength shall be high.", [("line-1", "signal strength shall be high.", "")]),
+        ("let the pump run\nconst x = 1", [("line-1", "let the pump run", "")]),
+    ],
+)
+def test_layout(text, expected):
+    spec = parse_spec(text)
+    assert [(found.id, found.english, found.formula_text) for found in spec.requirements] == expected
+    assert not spec.diagnostics
+
+
+def test_declarations():
+    spec = parse_spec(
+        'signal `q[0]`: real [m/s²] "rate #1" # why\nsignal m: {A,\n  "B C", 3}\nconst T = −1.5e2 ms\nconst p = 5 %\n'
+        'trace "a.csv" + "logs\\b.csv" time %time [µs] bad\ntrace "c.csv" time t good\n'
+    )
+    assert not spec.diagnostics
+    signals = [Signal("q[0]", "real", "m/s²", (), "rate #1"), Signal("m", "enum", None, ("A", "B C", "3"))]
+    assert list(spec.scope.signals.values()) == signals
+    assert list(parse_spec("\n".join(map(signal_text, signals))).scope.signals.values()) == signals
+    assert list(spec.scope.constants.values()) == [Constant("T", -150, "ms"), Constant("p", 5, "%")]
+    assert [line[:4] for line in spec.traces] == [
+        (("a.csv", "logs/b.csv"), "%time", "us", "bad"),
+        (("c.csv",), "t", None, "good"),
+    ]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_positions_survive_line_ends_and_a_byte_order_mark(newline, mark):
+    text = mark + newline.join(["signal a: bool", "R-1: 🚗 Go", "\tfar.", "\u00a0stl: a and", "  oops", ""])
+    spec = parse_spec(text)
+    [problem] = spec.diagnostics
+    assert text[slice(*problem.span)] == "oops"
+    assert spec.position(problem.span.start) == (5, 3)
+    assert spec.requirements[0].english == "🚗 Go far."
+
+
+def test_one_bad_formula_hides_no_other():
+    spec = parse_spec("R-1: A.\n  stl: always(a and (\nR-2: B.\n  stl: always(b)\n")
+    assert [requirement.formula for requirement in spec.requirements] == [None, parse("always(b)")]
+
+
+def test_when_names_are_checked():
+    formula, columns = "  stl: always(a and m == ON)", {"m": Signal("m", "enum", values=("OFF",))}
+    assert codes(parse_spec(formula)) == []
+    assert codes(parse_spec(f"signal m: {{ON}}\n{formula}")) == ["unknown-signal"]
+    assert codes(parse_spec(f'signal m: {{ON}}\ntrace "x.csv"\n{formula}')) == []
+    assert codes(parse_spec(formula, columns=columns)) == ["unknown-signal"]
+    # What a log's first rows suggest about types and values is never held against a formula.
+    assert codes(parse_spec(formula, columns=columns | {"a": Signal("a", "real")})) == []
+
+
+def test_includes(tmp_path):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/a.req").write_text('include "b.req"\nsignal x: real\ntrace "*.csv"\nR-1: Not shared.\n')
+    (tmp_path / "lib/b.req").write_text('include "a.req"\ninclude "../main.req"\nconst k = 1\n')
+    main = tmp_path / "main.req"
+    main.write_text('include "lib/a.req"\ninclude "lib/b.req"\nR-1:\n  stl: x < k\n')
+    spec = read_spec(main)
+    assert (codes(spec), len(spec.requirements), spec.scope.constants["k"].value) == ([], 1, 1)
+    assert (tmp_path / spec.traces[0].patterns[0]).parent == tmp_path / "lib"
+    (tmp_path / "lib/b.req").write_text("\nconst k = one\n")
+    spec = read_spec(main)
+    assert codes(spec) == ["include", "broken-declaration"]
+    assert "'lib/b.req', line 2" in spec.diagnostics[0].message
+
+
+def test_a_file_that_is_not_utf8_is_refused_by_name(tmp_path):
+    (tmp_path / "old.req").write_bytes("# ok\nBelow 5 °C.".encode("cp1252"))
+    with pytest.raises(InputError, match=r"old.req is not UTF-8 text \(line 2\)"):
+        read_spec(tmp_path / "old.req")
+
+
+def test_an_edit_parses_only_the_block_that_it_touches(monkeypatch):
+    text, parsed = requirement_file(50), []
+    parse_spec(text, "edited.req")
+    monkeypatch.setattr(reader, "parse_block", lambda source: parsed.append(source) or blocks.parse_block(source))
+    assert len(parse_spec(text.replace("REQ-7:", "REQ-7: Now"), "edited.req").requirements) == 50
+    assert len(parsed) == 1
+
+
+def test_reading_after_edits_equals_reading_afresh():
+    lines = [
+        *("signal a: bool", "signal a: real", "signal m: {ON, x}", "signal m: {OFF}", "signal x: real [s]"),
+        *(
+            "const k = 1",
+            "const k = 2 ms",
+            "const k =",
+            "const ON = 1",
+            "let p = a and q",
+            "let q = x < k",
+            "let q = p",
+        ),
+        *("let q = (", "let s = m", "  stl: p", "  stl: always[1:k](a)", "  stl: s == ON", "  stl: m == x", "  stl: a"),
+        *('trace "a.csv"', "R-1: Go."),
+    ]
+    chance, current = random.Random(1), []
+    for step in range(1500):
+        if len(current) > chance.randrange(14):
+            current.pop(chance.randrange(len(current)))
+        else:
+            current.insert(chance.randint(0, len(current)), chance.choice(lines))
+        columns = chance.choice([None, None, {"x": Signal("x", None, "ms")}, {"a": Signal("a")}])
+        edited, fresh = (parse_spec("\n".join(current), path, columns) for path in ("same.req", f"{step}.req"))
+        assert (edited.diagnostics, edited.scope) == (fresh.diagnostics, fresh.scope), current
+        assert [found.formula for found in edited.requirements] == [found.formula for found in fresh.requirements]
