@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import unicodedata
 from typing import TypeAlias
 
 import numpy as np
@@ -122,14 +123,14 @@ class Atoms:
             word = number_text(other.value)
         else:
             return None
-        return self._coded(signal, column.values), self._code(name, word, check_case=True)
+        return self._coded(signal, column.values), self._code(name, word, check_spelling=True)
 
     @staticmethod
     def _is_spoilt(column: Column) -> bool:
         """Numbers with stray text among them, rather than modes."""
         return column.fault is not None and any(to_number(label) is not None for label in column.labels)
 
-    def _code(self, name: str, word: str, check_case: bool = False) -> float:
+    def _code(self, name: str, word: str, check_spelling: bool = False) -> float:
         """The number that stands for the word in this column, or -1 if it never occurs."""
         column = self._trace.column(name)
         if column.type == "bool":
@@ -142,12 +143,17 @@ class Atoms:
                     f"Compare it with that value's number, or name the number: `const {word} = …`."
                 )
             return -1.0 if number is None else number
-        if word in column.labels:
-            return float(column.labels.index(word))
-        for label in column.labels if check_case else ():
-            if label.casefold() == word.casefold():
-                raise InputError(f"{self._trace.name}, column '{name}' holds '{label}', not '{word}'. Match its case.")
-        return -1.0
+        if (number := to_number(word)) is not None:
+            if column.fault:
+                raise InputError(f"{column.fault} If these are modes, declare them: `signal {name}: {{…}}`.")
+            word = next((label for label in column.labels if to_number(label) == number), word)
+        for label in column.labels if check_spelling else ():
+            if label != word and _loosely(label) == _loosely(word):
+                raise InputError(
+                    f"{self._trace.name}, column '{name}' holds {label!r}, which is nearly but not exactly {word!r}. "
+                    "Spell the value one way, in the log and in the formula."
+                )
+        return float(column.labels.index(word)) if word in column.labels else -1.0
 
     def _coded(self, node: Node, codes: Floats) -> Term:
         if isinstance(node, Shifted):
@@ -173,6 +179,10 @@ class Atoms:
 
 
 _OPERATIONS: dict[str, np.ufunc] = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
+
+
+def _loosely(word: str) -> str:
+    return unicodedata.normalize("NFKC", word).casefold().rstrip(".")
 
 
 def _name_in(node: Node) -> str | None:

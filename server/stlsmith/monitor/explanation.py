@@ -14,7 +14,7 @@ from stlsmith.monitor.evaluation import Evaluation
 from stlsmith.monitor.judgement import Judgement, overall
 from stlsmith.monitor.obligations import is_unbounded
 from stlsmith.monitor.timeline import Reach
-from stlsmith.monitor.wording import duration_text, time_text
+from stlsmith.traces.wording import duration_text, time_text
 
 _MOST_FACTS = 6
 

@@ -26,7 +26,8 @@ def read_heading(path: Path, time: str | None) -> tuple[list[Field], Field | Non
 
 def read_cells(path: Path, fields: list[Field]) -> tuple[dict[int, Cells], int]:
     """The cells of these fields by their place, and the number of rows."""
-    with _scan(path) as scan:
+    # Polars would map the file, and a mapped file that is rewritten meanwhile kills the process.
+    with _scan(path, path.read_bytes()) as scan:
         frame = scan.select(pl.nth(field.place) for field in fields).collect()
         rows = frame.height if fields else scan.select(pl.len()).collect().item()
     return {field.place: series for field, series in zip(fields, frame, strict=True)}, rows
@@ -37,8 +38,8 @@ def _signal_type(kind: pl.DataType) -> SignalType | None:
 
 
 @contextmanager
-def _scan(path: Path) -> Iterator[pl.LazyFrame]:
+def _scan(path: Path, content: bytes | None = None) -> Iterator[pl.LazyFrame]:
     try:
-        yield pl.scan_parquet(path, glob=False)
+        yield pl.scan_parquet(content or path, glob=False)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         raise InputError(f"{display_name(path)} is not a whole Parquet file. It may still be being written.") from None

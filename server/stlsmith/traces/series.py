@@ -70,7 +70,7 @@ def not_a_number(texts: pl.Series, numbers: pl.Series, origin: Origin, column: s
     index = (numbers.is_null() & texts.is_not_null()).arg_max() or 0
     text = texts[index]
     if cells.is_value(text) and set(text) <= set("0123456789+-.,' "):
-        advice = "its separators could be read in more than one way. Write numbers without grouping, as 1234.5"
+        advice = "its digits are grouped, or may be. Write numbers without grouping, as 1234.5"
     else:
         advice = "it is text where a number is needed. Correct it, empty it to hold the last value, or write NaN"
     return f"{origin.cell(index, column)}: cannot use {text[:40]!r}: {advice}."

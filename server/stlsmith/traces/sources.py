@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Signal
-from stlsmith.traces.files import Label
+from stlsmith.traces.files import Label, display_name
 from stlsmith.traces.header import read_signals
 
 if TYPE_CHECKING:
@@ -26,6 +26,10 @@ class Source:
     time: str | None = None
     time_unit: str | None = None
     label: Label | None = None
+
+    @property
+    def name(self) -> str:
+        return " + ".join(map(display_name, self.paths))
 
 
 def find_files(pattern: str, base: Path) -> list[Path]:

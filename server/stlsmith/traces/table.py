@@ -45,6 +45,11 @@ class Table:
                 f"{self.origin.name}, column '{self.time.name}': '{spelling}' is not a unit of time. State one of "
                 'ns, us, ms, s, min or h, with --time-unit UNIT or `trace "…" time COLUMN [UNIT]`.'
             )
+        if not spelling and _are_day_numbers(values[:20]):
+            raise InputError(
+                f"{self.origin.cell(0, self.time.name)}: {values[0]} looks like a spreadsheet's count of days. Format "
+                "the column as yyyy-mm-dd hh:mm:ss before exporting it, or, if these are seconds, state that unit."
+            )
         kind = np.int64 if values.dtype.kind != "f" else np.float32 if values.dtype == np.float32 else np.float64
         return Stamps(values.astype(kind, copy=False), units.time_unit(spelling or ""))
 
@@ -93,6 +98,14 @@ class Table:
     def trace(self, stamps: Stamps | None) -> Trace:
         clock, columns = self.clock(stamps), self.columns()
         return Trace(self.origin.name, clock, columns, unread=self.unread(columns))
+
+
+def _are_day_numbers(values: NDArray) -> bool:
+    """Dates of 1982 to 2064 that step by whole tenths of a second, and are no round numbers themselves."""
+    if len(values) < 2 or not 30_000 < values[0] < 60_000 or np.array_equal(values, values.round(6)):
+        return False
+    tenths = np.diff(values) * 864_000
+    return bool(np.all(np.abs(tenths - tenths.round()) < 0.01))
 
 
 def _numeric_column(values: NDArray, unit: str | None) -> Column:

@@ -83,7 +83,7 @@ class Trace:
             signal = signals.get(name)
             if signal is None:
                 continue
-            if signal.type == "enum" and column.type == "enum":
+            if signal.type == "enum" and column.type == "enum" and not signal.has_numeric_values:
                 columns[name] = replace(column, fault=None)
             elif signal.unit and column.type == "real":
                 try:

@@ -1,0 +1,182 @@
+"""The monitor beside sentil, through the server, and from the command line. `--full` uses a 10-million-row log."""
+
+import importlib.util
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import psutil
+
+import stlsmith
+from benchmarks.support.client import Client
+from benchmarks.support.timing import STLSMITH, best_time, command_time, percentile, print_table
+
+SAMPLES = 1_000_000
+EXAMPLE = Path(__file__).resolve().parents[1] / "examples" / "cruise.req"
+FORMULAS = {
+    "always[0:10]": "always[0:10](x > 0)",
+    "always[0:1000]": "always[0:1000](x > 0)",
+    "response, window 1000": "always((x > 1) -> eventually[0:1000](y > 1))",
+    "until[0:10]": "(x > -1) until[0:10] (y > 1)",
+    "until[0:1000]": "(x > -1) until[0:1000] (y > 1)",
+}
+RESPONSE = "always(rise(s0 > 2) -> eventually[0:{window}ms](s1 > 1 and s2 < 3))"
+
+
+def main() -> None:
+    _beside_sentil()
+    _window_lengths()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        _through_the_server(folder)
+        _long_log(folder, 10 * SAMPLES if "--full" in sys.argv else 2 * SAMPLES)
+        _small_commands(folder)
+
+
+def _signals(is_even: bool) -> dict[str, np.ndarray]:
+    random = np.random.default_rng(1)
+    steps = np.ones(SAMPLES) if is_even else random.uniform(0.5, 1.5, SAMPLES)
+    return {"time": np.cumsum(steps), "x": random.normal(size=SAMPLES), "y": random.normal(size=SAMPLES)}
+
+
+def _beside_sentil() -> None:
+    if importlib.util.find_spec("sentil") is None:
+        print("sentil is not installed, so that comparison is skipped: pip install -e '.[benchmarks]'\n")
+        return
+    import sentil
+
+    rows = []
+    for is_even in (True, False):
+        data = _signals(is_even)
+        loaded = sentil.Trace(data["time"], {"x": data["x"], "y": data["y"]})
+        for name, text in FORMULAS.items():
+            theirs = partial(sentil.Formula.parse(text.replace(":", ",")).robustness_signal, loaded)
+            ours = partial(stlsmith.robustness, text, data)
+            if is_even and not text.startswith("always(("):
+                np.testing.assert_array_equal(ours()[:-1000], theirs()[:-1000])
+            their_time, our_time = best_time(theirs, 1 if "until[0:1000]" in text else 5), best_time(ours, 9)
+            rows.append(
+                ("even" if is_even else "uneven", name, their_time * 1e3, our_time * 1e3, their_time / our_time)
+            )
+    print(f"Robustness of {SAMPLES:,} samples, CPU time\n")
+    print_table(("Times", "Formula", "sentil, evaluation alone (ms)", "stlsmith, from arrays (ms)", "Ratio"), rows)
+
+
+def _window_lengths() -> None:
+    windows, rows = (10, 1000, 100_000), []
+    for is_even in (True, False):
+        data = _signals(is_even)
+        calls = [partial(stlsmith.robustness, f"(x > -1) until[0:{window}] (y > 1)", data) for window in windows]
+        rows.append(("even" if is_even else "uneven", *(best_time(call) * 1e3 for call in calls)))
+    print_table(("Times", *(f"until[0:{window}] (ms)" for window in windows)), rows)
+
+
+def _write_log(path: Path, rows: int, is_even: bool = True) -> None:
+    random = np.random.default_rng(2)
+    with path.open("wb") as file:
+        for start in range(0, rows, SAMPLES):
+            ticks = np.arange(start, min(start + SAMPLES, rows))
+            jitter = 0 if is_even else random.integers(0, 400, len(ticks)) / 1000
+            signals = {f"s{index}": random.normal(size=len(ticks)).round(4) for index in range(9)}
+            pl.DataFrame({"time": ((ticks + jitter) / 1000).round(6), **signals}).write_csv(
+                file, include_header=not start
+            )
+
+
+def _through_the_server(folder: Path) -> None:
+    rows = []
+    for is_even in (True, False):
+        log = folder / f"live-{is_even}.csv"
+        _write_log(log, SAMPLES, is_even)
+        with Client(options={"clientCommands": True}) as client:
+            rows += [("even" if is_even else "uneven", *row) for row in _server_times(client, log)]
+    print(f"Through the server, {SAMPLES:,} rows\n")
+    print_table(("Times", "Step", "Median (ms)", "95th percentile (ms)", "Server's CPU, mean (ms)"), rows)
+
+
+def _server_times(client: Client, log: Path) -> list[tuple[str, float, float, float]]:
+    head = f'trace "{log.name}"\nR-1: A response.\n  stl: '
+    uri = client.open(log.with_suffix(".req"), head + RESPONSE.format(window=1))
+    client.wait_for("stlsmith/plotChanged")
+
+    def edit(index: int) -> None:
+        client.change(uri, len(head), len(client.texts[uri]), RESPONSE.format(window=2 + index))
+        client.wait_for("stlsmith/plotChanged")
+        titles = [
+            lens["command"]["title"] for lens in client.request("textDocument/codeLens", {"textDocument": {"uri": uri}})
+        ]
+        assert any("margin" in title for title in titles), titles
+
+    def zoom(index: int) -> None:
+        client.request("stlsmith/plot", {"uri": uri, "id": "R-1", "start": 0, "end": 1000 / (index + 1), "width": 1000})
+
+    def measure(step: Callable[[int], None]) -> tuple[float, float, float]:
+        step(99)
+        server = psutil.Process(client.process.pid)
+        before = sum(server.cpu_times()[:2])
+        times = [best_time(partial(step, index), 1, time.perf_counter) * 1e3 for index in range(20)]
+        return percentile(times, 50), percentile(times, 95), (sum(server.cpu_times()[:2]) - before) * 1e3 / len(times)
+
+    return [("edit to new lens", *measure(edit)), ("zoom the plot", *measure(zoom))]
+
+
+def _long_log(folder: Path, rows: int) -> None:
+    log, spec = folder / "long.csv", folder / "long.req"
+    _write_log(log, rows)
+    limits = [f"R-{index}: A limit.\n  stl: always(abs(s{index}) < 4)\n" for index in range(3, 9)]
+    spec.write_text(f"R-0: A response.\n  stl: {RESPONSE.format(window=100)}\n" + "".join(limits))
+    commands = {
+        "polars.read_csv": [sys.executable, "-c", "import polars, sys; polars.read_csv(sys.argv[1])", str(log)],
+        "stlsmith check, 7 requirements on all columns": [STLSMITH, "check", str(spec), str(log)],
+    }
+    measured = {name: min(_measure_process(command) for _ in range(2)) for name, command in commands.items()}
+    wall, cpu, _ = measured["polars.read_csv"]
+    print(f"A CSV file of {rows:,} rows and 10 columns, {log.stat().st_size / 1e6:.0f} MB; whole processes\n")
+    table = [(name, own[0], own[0] / wall, own[1], own[1] / cpu, own[2]) for name, own in measured.items()]
+    print_table(("Command", "Wall (s)", "Ratio", "CPU (s)", "Ratio", "Peak memory (MB)"), table)
+
+
+def _measure_process(command: list[str]) -> tuple[float, float, float]:
+    """Wall seconds, CPU seconds, and the most resident memory seen, in MB."""
+    before, started, peak = os.times(), time.perf_counter(), 0
+    with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.005)
+    assert process.returncode in (0, 1), command
+    wall, after = time.perf_counter() - started, os.times()
+    return wall, sum(after[2:4]) - sum(before[2:4]), peak / 1e6
+
+
+def _small_commands(folder: Path) -> None:
+    no_logs = folder / "no-logs.req"
+    no_logs.write_text(EXAMPLE.read_text().replace("trace ", "# trace "))
+    many = folder / "many"
+    many.mkdir()
+    for index in range(500):
+        _write_log(many / f"{index}.csv", 1000)
+    limits = "".join(f"R-{index}: A response.\n  stl: {RESPONSE.format(window=index)}\n" for index in range(1, 21))
+    (many / "many.req").write_text(f'trace "*.csv"\n{limits}')
+    rows = [
+        ("no traces", *min(command_time("check", no_logs) for _ in range(3))),
+        ("the example: 4 requirements, 3 small logs", *min(command_time("check", EXAMPLE) for _ in range(3))),
+        ("20 requirements, 500 logs of 1,000 rows", *command_time("check", many / "many.req")),
+    ]
+    os.environ["NUMBA_CACHE_DIR"] = str(folder / "empty-cache")
+    rows.append(("the example, nothing compiled yet", *command_time("check", EXAMPLE)))
+    rows.append(
+        ("a million rows, nothing compiled yet", *command_time("check", folder / "long.req", folder / "live-True.csv"))
+    )
+    del os.environ["NUMBA_CACHE_DIR"]
+    print_table(("stlsmith check", "Wall (s)", "CPU (s)"), rows)
+
+
+if __name__ == "__main__":
+    main()

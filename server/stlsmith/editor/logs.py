@@ -1,0 +1,65 @@
+"""Loaded logs, kept until they change on disk or newer ones need the memory."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from stlsmith.errors import InputError
+from stlsmith.logic.declarations import Signal
+from stlsmith.traces.files import version_of
+from stlsmith.traces.sources import Source
+
+if TYPE_CHECKING:
+    from stlsmith.traces.trace import Trace
+
+_KEPT_VALUES = 150_000_000  # 1.2 GB
+_VALUES_PER_COLUMN = 100  # what a column's objects weigh, so that tiny logs are limited too
+
+
+@dataclass
+class _Entry:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    version: Hashable = None
+    runs: list[Trace] = field(default_factory=list)
+    size: int = 0
+
+
+_entries: dict[Source, _Entry] = {}  # least recently used first
+_lock = threading.Lock()
+
+
+def source_version(source: Source) -> Hashable:
+    """None if a file is gone."""
+    try:
+        return tuple(map(version_of, source.paths))
+    except InputError:
+        return None
+
+
+def runs_of(source: Source, signals: Mapping[str, Signal]) -> list[Trace]:
+    """With all their columns, since the next edit may name any of them."""
+    from stlsmith.traces.labelled import load_runs
+
+    with _lock:
+        entry = _entries[source] = _entries.pop(source, _Entry())
+    with entry.lock:
+        # The version is taken first, so a log that changes while it is read is read again next time.
+        version = source_version(source)
+        if version is None or version != entry.version:
+            entry.version, entry.runs, entry.size = None, [], 0
+            entry.runs, entry.version = load_runs(source), version
+            entry.size = sum((len(run) + _VALUES_PER_COLUMN) * (len(run.columns) + 1) for run in entry.runs)
+            _make_room(source)
+        runs = entry.runs
+    return [run.in_units(signals) for run in runs]
+
+
+def _make_room(newest: Source) -> None:
+    with _lock:
+        excess = sum(entry.size for entry in _entries.values()) - _KEPT_VALUES
+        for source in list(_entries):
+            if source != newest and (excess > 0 or not (_entries[source].runs or _entries[source].lock.locked())):
+                excess -= _entries.pop(source).size

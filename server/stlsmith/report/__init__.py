@@ -1,0 +1,1 @@
+"""What `stlsmith check` finds, and the forms in which it is written."""

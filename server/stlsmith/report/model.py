@@ -1,0 +1,96 @@
+"""The findings of one check."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from stlsmith.editor.verdicts import Outcome, overall_verdict, tally
+from stlsmith.logic.declarations import Signal
+from stlsmith.logic.diagnostic import Diagnostic, has_error
+from stlsmith.logic.tree import Node
+from stlsmith.spec import Requirement, Spec
+from stlsmith.traces.sources import Source
+
+
+@dataclass
+class Checked:
+    requirement: Requirement
+    formula: Node  # resolved; only filled in when there are logs
+    outcomes: list[Outcome] = field(default_factory=list)
+
+    @property
+    def verdict(self) -> str | None:
+        return overall_verdict(self.outcomes)
+
+
+@dataclass
+class FileReport:
+    spec: Spec
+    diagnostics: list[Diagnostic]
+    signals: dict[str, Signal]
+    sources: list[Source]
+    checked: list[Checked]
+    errors: list[str] = field(default_factory=list)  # logs that could not be found or read
+
+    @property
+    def name(self) -> str:
+        return self.spec.path.as_posix() if self.spec.path else ""
+
+    @property
+    def without_formula(self) -> list[Requirement]:
+        return [each for each in self.spec.requirements if each.formula is None and not each.formula_text.strip()]
+
+    @property
+    def invalid(self) -> list[Requirement]:
+        return [each for each in self.spec.requirements if each.formula is None and each.formula_text.strip()]
+
+
+@dataclass
+class Report:
+    files: list[FileReport]
+
+    @property
+    def checked(self) -> list[Checked]:
+        return [checked for file in self.files for checked in file.checked]
+
+    @property
+    def errors(self) -> list[str]:
+        """Unusable input, each message once."""
+        mismatches = (outcome.error for checked in self.checked for outcome in checked.outcomes if outcome.error)
+        return list(dict.fromkeys([*(message for file in self.files for message in file.errors), *mismatches]))
+
+    @property
+    def exit_status(self) -> int:
+        if self.errors:
+            return 2
+        verdicts = {checked.verdict for checked in self.checked}
+        if "fail" in verdicts or any(has_error(file.diagnostics) for file in self.files):
+            return 1
+        return 3 if verdicts & {"inconclusive", "untriggered"} else 0
+
+    def results(self) -> Iterator[tuple[FileReport, Checked, Outcome]]:
+        return ((file, each, outcome) for file in self.files for each in file.checked for outcome in each.outcomes)
+
+    def summary(self) -> str:
+        """Such as "4 requirements on 3 traces: 1 fail, 2 pass, 1 without a formula." """
+        verdicts = [checked.verdict for checked in self.checked]
+        traces = {outcome.trace: outcome.counts for _, _, outcome in self.results()}
+        counts = {
+            "not checked on any trace": verdicts.count(None) if traces else 0,
+            "with a formula and no trace to check it on": 0 if traces else len(verdicts),
+            "with an error in the formula": sum(len(file.invalid) for file in self.files),
+            "without a formula": sum(len(file.without_formula) for file in self.files),
+        }
+        parts = [tally([verdict for verdict in verdicts if verdict])]
+        parts += [f"{count} {what}" for what, count in counts.items() if count]
+        subject = _counted(sum(len(file.spec.requirements) for file in self.files), "requirement")
+        if traces:
+            subject += f" on {_counted(len(traces), 'trace')}"
+        if bad := list(traces.values()).count(False):
+            subject += f" ({bad} marked bad, which do not count)"
+        return f"{subject}: {', '.join(filter(None, parts)) or 'nothing to check'}."
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,109 @@
+"""The HTML report: one file with no scripts, which loads nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from html import escape
+from importlib.resources import files
+
+from stlsmith.editor.verdicts import Outcome, worst_first
+from stlsmith.errors import InputError
+from stlsmith.report.model import Checked, FileReport, Report
+from stlsmith.report.svg import WIDTH, to_svg
+from stlsmith.report.table import HEADINGS, row_of
+from stlsmith.traces.sources import Source
+
+_MOST_PLOTS = 3  # for one requirement
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+
+
+def to_html(report: Report) -> str:
+    style = files(__package__).joinpath("report.css").read_text("utf-8")
+    head = f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+    parts = ["<h1>Requirements check</h1>", _tag("p", report.summary())]
+    parts += (_tag("p", message, "error") for message in report.errors)
+    for number, file in enumerate(report.files):
+        parts += _file(file, f"r{number}")
+    body = "\n".join(parts)
+    return f'<!doctype html>\n<html lang="en">{head}<title>Requirements check</title><style>{style}</style>\n{body}\n'
+
+
+def _file(file: FileReport, anchor: str) -> Iterator[str]:
+    yield _tag("h2", file.name)
+    for diagnostic in file.diagnostics:
+        line = file.spec.position(diagnostic.span.start)[0]
+        severity = _tag("span", diagnostic.severity, diagnostic.severity)
+        yield f"<p>{severity} Line {line}: {escape(diagnostic.message)}</p>"
+    overview = [
+        [
+            f'<a href="#{anchor}-{index}">{escape(each.requirement.id)}</a>',
+            _verdict(each.verdict),
+            escape(each.requirement.english),
+        ]
+        for index, each in enumerate(file.checked)
+    ]
+    for note, requirements in (("error in the formula", file.invalid), ("no formula", file.without_formula)):
+        overview += ([escape(each.id), note, escape(each.english)] for each in requirements)
+    yield _table(["Requirement", "Verdict", "Text"], overview)
+    figures = _figures(file)
+    for index, checked in enumerate(file.checked):
+        requirement = checked.requirement
+        yield f'<h3 id="{anchor}-{index}">{escape(requirement.id)} {_verdict(checked.verdict)}</h3>'
+        yield _tag("p", requirement.english) + _tag("pre", requirement.formula_text)
+        if checked.outcomes:
+            yield _table(HEADINGS[1:], (_cells(checked, outcome) for outcome in worst_first(checked.outcomes)))
+        yield from (figures[index, outcome.trace] for outcome in _worth_plotting(checked))
+
+
+def _worth_plotting(checked: Checked) -> list[Outcome]:
+    """The worst run, and the next few if they failed too."""
+    ranked = [outcome for outcome in worst_first(checked.outcomes) if outcome.result][:_MOST_PLOTS]
+    return ranked[:1] + [outcome for outcome in ranked[1:] if outcome.verdict == "fail" and outcome.counts]
+
+
+def _figures(file: FileReport) -> dict[tuple[int, str], str]:
+    """By the requirement's index and the trace's name. Logs are read one at a time."""
+    wanted: dict[Source, list[tuple[int, str]]] = {}
+    for index, checked in enumerate(file.checked):
+        for outcome in _worth_plotting(checked):
+            wanted.setdefault(outcome.source, []).append((index, outcome.trace))
+    return {key: figure for source, keys in wanted.items() for key, figure in _draw(file, source, keys)}
+
+
+def _draw(file: FileReport, source: Source, keys: list[tuple[int, str]]) -> Iterator[tuple[tuple[int, str], str]]:
+    from stlsmith.editor.plotting import Chart
+    from stlsmith.monitor.checking import names_in
+    from stlsmith.traces.labelled import load_runs
+
+    names = {name for index, _ in keys for name in names_in(file.checked[index].formula)}
+    runs = {run.name: run for run in load_runs(source, names)}
+    for index, name in keys:
+        checked = file.checked[index]
+        if name not in runs:
+            raise InputError(f"{source.name} changed while it was being checked. Check again.")
+        plot = Chart(checked.formula, runs[name].in_units(file.signals)).plot(checked.requirement.id, width=WIDTH)
+        caption = _tag("figcaption", f"{name}: {plot.explanation}" if plot.explanation else name)
+        yield (index, name), f"<figure>{caption}{to_svg(plot)}</figure>"
+
+
+def _cells(checked: Checked, outcome: Outcome) -> list[str]:
+    row = row_of(checked, outcome)
+    return [escape(row.trace), escape(row.read), _verdict(row.verdict), row.margin, escape(row.explanation)]
+
+
+def _table(headings: Iterable[str], rows: Iterable[list[str]]) -> str:
+    """The rows' cells are HTML already."""
+    lines = [
+        "".join(_tag("th", heading) for heading in headings),
+        *("".join(f"<td>{cell}</td>" for cell in row) for row in rows),
+    ]
+    return "<table>" + "".join(f"<tr>{line}</tr>\n" for line in lines) + "</table>"
+
+
+def _verdict(verdict: str | None) -> str:
+    return _tag("span", verdict, verdict) if verdict else "not checked"
+
+
+def _tag(name: str, text: str, style: str = "") -> str:
+    attribute = f' class="{style}"' if style else ""
+    return f"<{name}{attribute}>{escape(text)}</{name}>"
