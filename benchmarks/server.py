@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -23,7 +24,14 @@ _SENTENCES = (
     "When pump0_fault goes high, pump0_pressure shall drop below 2 bar within {} ms.",
     "If pump0_current has been above {} A for 2 s while mode is ACTIVE, mode shall become STANDBY within 1 s.",
 )
-Timings = Iterator[tuple[str, list[float]]]
+
+
+class Sample(NamedTuple):
+    wall: float
+    cpu: float  # of all the server's threads, in the system's ticks: only a mean of many is exact
+
+
+Timings = Iterator[tuple[str, list[Sample]]]
 
 
 def main() -> None:
@@ -45,15 +53,14 @@ def report_speed(folder: Path, sizes: list[int], samples: int) -> None:
         path = folder / f"plant{size}.req"
         path.write_text(requirement_file(size))
         starts = [start_time(path) for _ in range(3 if size < 10_000 else 1)]
-        rows.setdefault("Start to first diagnostics", []).append(f"{1000 * statistics.median(starts):,.0f}")
+        rows.setdefault("Start to first diagnostics", []).append(summary(starts))
         with Client(OPTIONS) as client:
             session = Session(client, client.open(path), samples if size < 10_000 else samples // 3)
-            for name, seconds in (*session.typing(), *session.requests(), *session.suggestions()):
-                cell = f"{1000 * statistics.median(seconds):,.1f} / {1000 * percentile(seconds, 95):,.1f}"
-                rows.setdefault(name, []).append(cell)
+            for name, taken in (*session.typing(), *session.requests(), *session.suggestions()):
+                rows.setdefault(name, []).append(summary(taken))
             megabytes = psutil.Process(client.process.pid).memory_info().rss / 1e6
             rows.setdefault("Memory with the model loaded, MB", []).append(f"{megabytes:.0f}")
-    headers = ["Wall ms, median / 95th percentile", *(f"{size:,} requirements" for size in sizes)]
+    headers = ["ms: median / 95th percentile (mean CPU)", *(f"{size:,} requirements" for size in sizes)]
     print_table(headers, ([name, *cells] for name, cells in rows.items()))
 
 
@@ -66,17 +73,27 @@ def report_storm(folder: Path, steps: int) -> None:
     print_table(["After", *(f"{10 * tenth}%" for tenth in tenths)], [["Memory, MB", *memory]])
 
 
-def start_time(path: Path) -> float:
+def summary(taken: list[Sample]) -> str:
+    walls = [sample.wall for sample in taken]
+    seconds = statistics.median(walls), percentile(walls, 95), statistics.mean(sample.cpu for sample in taken)
+    return "{} / {} ({})".format(*(f"{1000 * value:,.{int(value < 0.1)}f}" for value in seconds))
+
+
+def start_time(path: Path) -> Sample:
     started = time.perf_counter()
     with Client(OPTIONS) as client:
         client.diagnostics(client.open(path))
-        return time.perf_counter() - started
+        return Sample(time.perf_counter() - started, cpu_time(client))
 
 
-def timed(call: Callable[[], object]) -> float:
-    started = time.perf_counter()
+def timed(client: Client, call: Callable[[], object]) -> Sample:
+    cpu, started = cpu_time(client), time.perf_counter()
     call()
-    return time.perf_counter() - started
+    return Sample(time.perf_counter() - started, cpu_time(client) - cpu)
+
+
+def cpu_time(client: Client) -> float:
+    return sum(psutil.Process(client.process.pid).cpu_times()[:2])
 
 
 class Session:
@@ -107,33 +124,33 @@ class Session:
 
     def suggestions(self) -> Timings:
         """Each sentence is new, so none is answered from a cache. The first loads the model if nothing has yet."""
-        seconds = []
+        taken = []
         for number in range(self.samples + 1):
             end = len(self.client.texts[self.uri])
             sentence = "\n" + _SENTENCES[number % len(_SENTENCES)].format(100 + number)
             self.edit(end, end, sentence)
-            seconds.append(self.ask("inlineCompletion", end + len(sentence), {"context": {"triggerKind": 2}}))
+            taken.append(self.ask("inlineCompletion", end + len(sentence), {"context": {"triggerKind": 2}}))
             self.edit(end, end + len(sentence), "")
-        yield "Inline suggestion", seconds[1:]
+        yield "Inline suggestion", taken[1:]
 
-    def type_at(self, pattern: str, words: str) -> list[float]:
+    def type_at(self, pattern: str, words: str) -> list[Sample]:
         """Types and takes back the words, with a typist's pauses, the longer of which let background work start."""
-        seconds = []
+        taken = []
         for start in self.places(pattern, -(-self.samples // len(words))):
             for count, letter in enumerate(words):
                 time.sleep(self.chance.choices([0.02, 0.35], weights=[7, 1])[0])
-                seconds.append(timed(partial(self.edit, start + count, start + count, letter)))
+                taken.append(timed(self.client, partial(self.edit, start + count, start + count, letter)))
             self.edit(start, start + len(words), "")
-        return seconds
+        return taken
 
     def edit(self, start: int, end: int, text: str) -> None:
         self.client.change(self.uri, start, end, text)
         self.client.diagnostics(self.uri)
 
-    def ask(self, method: str, offset: int, more: Json) -> float:
+    def ask(self, method: str, offset: int, more: Json) -> Sample:
         params = self.client.at(self.uri, offset)
         params |= {"range": {"start": params["position"], "end": params["position"]}, **more}
-        return timed(lambda: self.client.request(f"textDocument/{method}", params))
+        return timed(self.client, lambda: self.client.request(f"textDocument/{method}", params))
 
     def places(self, pattern: str, count: int) -> list[int]:
         return self.chance.choices(

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from benchmarks.support.timing import STLSMITH
+from benchmarks.support.timing import ENVIRONMENT, STLSMITH
 
 Json = Any
 PATIENCE = 120
@@ -42,7 +42,9 @@ class RequestError(Exception):
 
 class Client:
     def __init__(self, options: Json = None, encoding: str = "utf-16") -> None:
-        self.process = subprocess.Popen([STLSMITH, "serve"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.process = subprocess.Popen(
+            [STLSMITH, "serve"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=ENVIRONMENT
+        )
         self.texts: dict[str, str] = {}
         self.versions: dict[str, int] = {}
         self.unread: deque[Json] = deque()  # notifications and server requests that nobody has waited for

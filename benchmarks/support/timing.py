@@ -11,6 +11,8 @@ from pathlib import Path
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 STLSMITH = str(Path(sysconfig.get_path("scripts")) / "stlsmith")
+# An installed package has its bytecode cached; a checkout has to be allowed to write it.
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
 
 def best_time(call: Callable[[], object], repeats: int = 5, clock: Callable[[], float] = time.process_time) -> float:
@@ -32,7 +34,7 @@ def percentile(values: Iterable[float], rank: float) -> float:
 def command_time(*arguments: str | Path) -> tuple[float, float]:
     """Wall and CPU seconds of one whole `stlsmith` command. Windows reports no CPU time."""
     before, started = os.times(), time.perf_counter()
-    finished = subprocess.run([STLSMITH, *arguments], capture_output=True, text=True, errors="replace")
+    finished = subprocess.run([STLSMITH, *arguments], capture_output=True, text=True, errors="replace", env=ENVIRONMENT)
     wall, after = time.perf_counter() - started, os.times()
     if finished.returncode not in (0, 1, 3) or "Traceback" in finished.stderr:
         raise RuntimeError(f"stlsmith {arguments[0]} did not run: {finished.stderr}")

@@ -91,7 +91,7 @@ async def test_language_features(client, tmp_path):
     (edit,) = await client.text_document_formatting_async(types.DocumentFormattingParams(file, options))
     assert "  stl: always(speed < 60)\n" in edit.new_text
     tokens = await client.text_document_semantic_tokens_full_async(types.SemanticTokensParams(file))
-    assert [tokens.data[at : at + 3] for at in (0, 5, 10)] == [[0, 0, 6], [0, 7, 5], [1, 0, 6]]
+    assert [tokens.data[at : at + 3] for at in (0, 5, 10)] == [(0, 0, 6), (0, 7, 5), (1, 0, 6)]
 
 
 async def test_the_translator_reaches_every_kind_of_editor(client, tmp_path):

@@ -137,8 +137,7 @@ class Documents:
             except Cancelled:
                 return
         snapshot.findings[background] = findings
-        if findings.diagnostics or background.meanwhile_diagnostics:
-            self._publish(snapshot)
+        self._publish(snapshot)
         if findings.lenses or background.meanwhile_lenses:
             self._server.refresh_lenses()
         if background.on_done:
@@ -159,6 +158,10 @@ class Documents:
         return await self._server.jobs.run(lambda _: old.reread(), "Reading logs", lane=(old.uri, "reread"))
 
     def _publish(self, snapshot: Snapshot) -> None:
-        diagnostics = [convert.diagnostic(snapshot, found) for found in self.diagnostics(snapshot)]
+        current = self.diagnostics(snapshot)
+        if current == snapshot.published:
+            return
+        snapshot.published = current
+        diagnostics = [convert.diagnostic(snapshot, found) for found in current]
         params = {"uri": snapshot.uri, "version": snapshot.version, "diagnostics": diagnostics}
         self._server.protocol.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)

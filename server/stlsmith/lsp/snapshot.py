@@ -11,7 +11,7 @@ from lsprotocol import types
 from stlsmith.editor.attachments import Attachments, read_attachments
 from stlsmith.editor.document import Document, parse_document
 from stlsmith.editor.results import Findings
-from stlsmith.logic.diagnostic import Edit
+from stlsmith.logic.diagnostic import Diagnostic, Edit
 from stlsmith.logic.tree import Span
 from stlsmith.lsp.positions import Lines, path_of
 from stlsmith.lsp.wire import Json
@@ -25,6 +25,7 @@ class Snapshot:
     encoding: str
     attachments: Attachments | None = None
     findings: dict[object, Findings] = field(default_factory=dict)
+    published: list[Diagnostic] | None = None
 
     @cached_property
     def document(self) -> Document:
