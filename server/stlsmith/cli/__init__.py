@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -26,6 +27,7 @@ COMMANDS = (
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # importing and parsing make many objects and little garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would otherwise fail on "≤" in redirected output
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -1,0 +1,1 @@
+"""Learning formulas from labelled traces. The entry points are in `api`."""

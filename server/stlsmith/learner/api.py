@@ -1,0 +1,60 @@
+"""`stlsmith.learn`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from stlsmith.learner.limit import TimeLimit
+from stlsmith.learner.result import Engine, Learned, Options
+from stlsmith.learner.run import learn_from
+from stlsmith.logic.declarations import Signal
+from stlsmith.traces import load
+from stlsmith.traces.files import Label
+from stlsmith.traces.labelled import load_runs
+from stlsmith.traces.sources import Source, find_files
+from stlsmith.traces.trace import Trace
+
+
+def learn(
+    good: Any,
+    bad: Any = (),
+    *,
+    max_loss: float | None = None,
+    timeout: float = Options.timeout,
+    tree: bool = False,
+    min_score: float = Options.min_score,
+    engine: Engine = "auto",
+    balanced: bool = False,
+    weights: Sequence[float] | None = None,
+) -> Learned:
+    """Learns a formula that the good traces pass and the bad ones fail.
+
+    Each side is a trace (a path, a glob, a data frame or a mapping of arrays) or a list of them. With no `bad`, a file
+    that carries its own labels keeps them. `weights` has one number a trace, the good ones first.
+    """
+    options, limit = Options(max_loss, timeout, tree, min_score, engine, balanced), TimeLimit(timeout)
+    bad_traces = _gather(bad, "bad")
+    return learn_from(_gather(good, "good" if bad_traces else None) + bad_traces, options, limit, weights=weights)
+
+
+def read_sources(sources: Sequence[Source], signals: Mapping[str, Signal]) -> list[Trace]:
+    """In the declared units, which are the ones that a threshold is read in."""
+    runs = [run for source in sources for run in load_runs(source)]
+    return [run.in_units(signals) for run in runs] if signals else runs
+
+
+def _gather(given: Any, label: Label | None) -> list[Trace]:
+    is_one = isinstance(given, str | os.PathLike | Mapping) or hasattr(given, "columns")
+    runs: list[Trace] = []
+    for index, item in enumerate([given] if is_one else () if given is None else given):
+        if isinstance(item, str | os.PathLike):
+            runs += read_sources([Source((path,), label=label) for path in find_files(os.fspath(item), Path())], {})
+        else:
+            trace = load(item)
+            name = trace.name if trace is item else f"{label or 'good'}[{index}]"
+            runs.append(replace(trace, name=name, label=label or trace.label))
+    return runs

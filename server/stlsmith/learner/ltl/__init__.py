@@ -1,0 +1,1 @@
+"""Untimed formulas over Boolean traces: exact enumeration and a beam search."""

@@ -1,0 +1,86 @@
+"""The signals that all traces share, with the rows of all traces end to end."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from stlsmith.errors import InputError
+from stlsmith.logic.tree import Compare, Name, Node, Text
+from stlsmith.traces.trace import Trace
+
+MOST_MODES = 16
+
+
+@dataclass(frozen=True)
+class Feature:
+    signal: str
+    subject: Node  # the signal, or a test for one of its modes
+    values: np.ndarray
+    is_real: bool
+
+
+class Rows:
+    def __init__(self, traces: Sequence[Trace]) -> None:
+        self.traces = traces
+        self.lengths = np.array([len(trace) for trace in traces])
+        self.starts = np.cumsum(self.lengths) - self.lengths
+        self.notes: list[str] = []
+        names = dict.fromkeys(name for trace in traces for name in trace.columns)
+        self.features = [feature for name in names for feature in self._features(name)]
+        if not self.features:
+            raise InputError(" ".join(["The traces have no signal in common to learn from.", *self.notes]))
+        units = {trace.clock.unit: trace.name for trace in traces}
+        if len(units) > 1:
+            kinds = {
+                "s": "is timed in seconds",
+                "rows": "has no time column",
+                None: "has a time column of unknown unit",
+            }
+            differences = ", but ".join(f"{name} {kinds[unit]}" for unit, name in units.items())
+            raise InputError(f"The traces do not count time alike: {differences}. Name the time column and its unit.")
+        self.is_timed = "rows" not in units
+
+    @cached_property
+    def owners(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.lengths)), self.lengths)
+
+    @cached_property
+    def time(self) -> np.ndarray:
+        return np.concatenate([trace.time for trace in self.traces])
+
+    def rises(self, values: np.ndarray) -> np.ndarray:
+        """`rise` of a truth value at each row: NaN where unknown, and false at a trace's first row."""
+        before = 1 - np.roll(values, 1)
+        rises = np.where((values == 0) | (before == 0), 0, values * before)
+        rises[self.starts] = 0
+        return rises
+
+    def _features(self, name: str) -> list[Feature]:
+        columns = [trace.columns[name] for trace in self.traces if name in trace.columns]
+        kinds = {column.type == "enum" for column in columns}
+        if len(columns) < len(self.traces):
+            return self._left_out(name, "not every trace has it")
+        if len(kinds) > 1 or any(column.fault and column.type != "enum" for column in columns):
+            return self._left_out(name, "it mixes numbers and text")
+        if len({column.unit for column in columns} - {None}) > 1:
+            return self._left_out(name, "its unit differs between traces")
+        values = np.concatenate([column.values for column in columns])
+        if kinds == {False}:
+            return [Feature(name, Name(name), values, not ((values == 0) | (values == 1) | np.isnan(values)).all())]
+        modes = list(dict.fromkeys(label for column in columns for label in column.labels))
+        if len(modes) > MOST_MODES:
+            return self._left_out(name, f"it has more than {MOST_MODES} different texts")
+        features = []
+        for mode in modes:
+            codes = np.array([column.labels.index(mode) if mode in column.labels else -1 for column in columns])
+            truth = np.where(np.isnan(values), np.nan, values == codes[self.owners])
+            features.append(Feature(name, Compare("==", Name(name), Text(mode)), truth, False))
+        return features
+
+    def _left_out(self, name: str, reason: str) -> list[Feature]:
+        self.notes.append(f"The column {name} was left out: {reason}.")
+        return []

@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+
+from benchmarks.support.timing import SHARED
+from stlsmith.learner.grid import build_sample
+from stlsmith.learner.signals import Rows
+
+
+@pytest.fixture
+def public_sample():
+    def path_of(name):
+        path = SHARED / "data" / "ltlf" / f"{name}.trace"
+        if not path.exists():
+            pytest.skip("../shared is absent")
+        return path
+
+    return path_of
+
+
+@pytest.fixture
+def sample_of():
+    def build(traces, good, weights=None):
+        return build_sample(Rows(traces), np.array(good), np.ones(len(good), int) if weights is None else weights)
+
+    return build

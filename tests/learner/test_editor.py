@@ -1,0 +1,84 @@
+"""Learning through a real language server."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.support.client import Client, RequestError
+from benchmarks.support.planting import coin_flips, write_trace_file
+from stlsmith.spec import parse_spec
+
+SPEC = 'signal speed: real [m/s]\r\ntrace "good/*.csv" good\r\ntrace "bad/*.csv" bad'
+
+
+@pytest.fixture
+def spec(tmp_path):
+    """Every run is fast at first and last; only the bad ones are in between. The logs are in km/h."""
+    for folder, peaks in (("good", (80, 90, 99)), ("bad", (117, 130, 140))):
+        (tmp_path / folder).mkdir()
+        for peak in peaks:
+            rows = "".join(f"{step / 2},{speed}\n" for step, speed in enumerate([150, 50, peak, 50, 150]))
+            (tmp_path / folder / f"{peak}.csv").write_text("time,speed [km/h]\n" + rows)
+    (tmp_path / "runs.req").write_bytes(SPEC.encode())
+    return tmp_path / "runs.req"
+
+
+def learning_commands(client, uri, offset):
+    at = client.position(uri, offset)
+    params = {"textDocument": {"uri": uri}, "range": {"start": at, "end": at}, "context": {"diagnostics": []}}
+    actions = client.request("textDocument/codeAction", params) or []
+    return [action["command"] for action in actions if action["title"] == "Learn formula from traces"]
+
+
+def test_the_action_on_a_trace_line_learns_in_the_declared_unit_and_plots_both_classes(spec):
+    with Client({"clientCommands": True}) as client:
+        uri = client.open(spec)
+        assert learning_commands(client, uri, 3) == []
+        [command] = learning_commands(client, uri, SPEC.index("good/"))
+        assert command["command"] == "stlsmith.learn"
+        best = client.request("stlsmith/learn", command["arguments"][0])["alternatives"][0]
+    assert (best["size"], best["errors"], best["minimal"]) == (2, 0, True)
+    [panel] = best["plot"]["panels"]
+    assert [threshold["value"] for threshold in panel["thresholds"]] == [30]
+    assert [line["role"] for line in panel["series"]] == ["good"] * 3 + ["bad"] * 3
+    [(start, end)] = panel["windows"]
+    assert 0 < start <= 1 <= end < 2
+    [requirement] = parse_spec(best["insertText"]).requirements
+    assert (requirement.english, requirement.formula_text) == (best["english"], best["formula"])
+
+
+def test_other_editors_get_the_formula_written_into_the_file(spec):
+    with Client() as client:
+        uri = client.open(spec)
+        [command] = learning_commands(client, uri, len(SPEC))
+        client.request("workspace/executeCommand", {key: command[key] for key in ("command", "arguments")})
+        text = client.texts[uri]
+    assert text.startswith(SPEC + "\r\n\r\n") and text.count("\n") == text.count("\r\n")
+    assert parse_spec(text).requirements[0].formula_text.endswith("(speed < 30)")
+
+
+def test_stopping_answers_with_the_best_so_far(tmp_path):
+    drawn = coin_flips(np.random.default_rng(0), 3000, 40, "pqrstu")
+    runs = [replace(run, label="good" if index % 2 else "bad") for index, run in enumerate(drawn)]
+    path = write_trace_file(tmp_path / "noise.trace", runs)
+    with Client({"learn": {"timeout": 600}}) as client:
+        pending = client.send("stlsmith/learn", {"good": [str(path)], "workDoneToken": "learning"})
+        client.wait_for("$/progress", lambda params: "Best so far" in params["value"].get("message", ""))
+        client.request("stlsmith/stopLearning", {})
+        answer = client.result(pending)
+    assert "Stopped early" in answer["note"]
+    assert answer["alternatives"][0]["errors"] == len(answer["alternatives"][0]["misclassified"]) > 0
+
+
+def test_the_server_outlives_a_learner_that_dies(spec, monkeypatch):
+    dying = "import os, sys\nif sys.orig_argv[-1].endswith('learning_worker'):\n    os._exit(9)\n"
+    (spec.parent / "sitecustomize.py").write_text(dying)
+    monkeypatch.setenv("PYTHONPATH", str(spec.parent))
+    with Client() as client:
+        uri = client.open(spec)
+        with pytest.raises(RequestError, match=r"ended unexpectedly \(exit status 9\)"):
+            client.request("stlsmith/learn", {"uri": uri})
+        with pytest.raises(RequestError, match="No file matches"):
+            client.request("stlsmith/learn", {"good": [str(spec.parent / "none.csv")]})
+        assert learning_commands(client, uri, len(SPEC))

@@ -1,0 +1,105 @@
+"""The engines against the monitor, and against each other."""
+
+import numpy as np
+import pytest
+
+from benchmarks.support.planting import coin_flips, wandering_signals
+from stlsmith import monitor, parse
+from stlsmith.learner import engines, terms
+from stlsmith.learner.front import Front
+from stlsmith.learner.limit import TimeLimit
+from stlsmith.learner.ltl.exhaustive import Enumeration
+from stlsmith.learner.maxsat import search as maxsat
+from stlsmith.learner.terms import ALWAYS, AND, EVENTUALLY, IMPLIES, NEXT, NOT, OR, UNBOUNDED, UNTIL, Term, atom, make
+from stlsmith.logic.printer import to_text
+
+
+def ragged(draw, random, count, longest, signals):
+    return [draw(random, 1, int(random.integers(1, longest + 1)), signals)[0] for _ in range(count)]
+
+
+def random_term(random, depth, operators, leaf, steps=None):
+    if depth == 0 or random.random() < 0.15:
+        return leaf()
+    op = operators[random.integers(len(operators))]
+    operands = tuple(random_term(random, depth - 1, operators, leaf, steps) for _ in range(2 if op >= AND else 1))
+    if steps is None or op not in terms.TEMPORAL:
+        return Term(op, operands)
+    low = int(random.choice([0, 0, 1, 3]))
+    return Term(op, operands, low=low, high=int(random.choice([UNBOUNDED, low, low + 2, steps - 1])))
+
+
+def wrong_by_monitor(sample, term, traces):
+    verdicts = np.array(monitor.verdicts(sample.node(term), traces))
+    return np.where(sample.good, ~np.isin(verdicts, ["pass", "untriggered"]), verdicts != "fail")
+
+
+def test_untimed_tables_mean_what_the_monitor_means(sample_of):
+    random = np.random.default_rng(1)
+    traces = ragged(coin_flips, random, 70, 7, "pq")
+    sample = sample_of(traces, random.random(70) < 0.5)
+    operators = NOT, NEXT, EVENTUALLY, ALWAYS, AND, OR, IMPLIES, UNTIL
+    for _ in range(100):
+        term = random_term(random, 3, operators, lambda: atom(int(random.choice(sample.propositions))))
+        wrong = engines.verdicts(sample, term) != sample.good
+        assert (wrong == wrong_by_monitor(sample, term, traces)).all(), to_text(sample.node(term))
+
+
+def test_windowed_tables_count_the_errors_that_the_monitor_counts(sample_of):
+    random = np.random.default_rng(2)
+    traces = ragged(wandering_signals, random, 70, 12, "ab")
+    sample = sample_of(traces, random.random(70) < 0.5)
+
+    def leaf():
+        return atom(int(random.integers(4)), round(random.normal(), 2) + 0.00005)
+
+    for _ in range(200):
+        term = random_term(random, 3, (EVENTUALLY, ALWAYS, ALWAYS, AND, OR, UNTIL), leaf, sample.steps)
+        wrong = engines.verdicts(sample, term) != sample.good
+        assert (wrong == wrong_by_monitor(sample, term, traces)).all(), to_text(sample.node(term))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_enumeration_and_maxsat_prove_the_same_least_errors_at_each_size(sample_of, seed):
+    random = np.random.default_rng(seed)
+    traces = ragged(coin_flips, random, 14, 5, "pq")
+    sample = sample_of(traces, np.arange(14) % 2 == 0, random.integers(1, 4, 14))
+    enumerated, solved = Front(sample), Front(sample)
+    enumeration = Enumeration(enumerated)
+    maxsat.search(solved, TimeLimit(600), engines.evaluator(sample))
+    while enumeration.size < max(solved.floors):
+        enumeration.advance(10**7)
+    assert solved.floors == enumerated.floors
+    assert all(
+        front.errors_at(size) == floor for front in (solved, enumerated) for size, floor in solved.floors.items()
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_window_scan_and_maxsat_prove_the_same_least_errors(sample_of, seed):
+    random = np.random.default_rng(seed)
+    traces = ragged(wandering_signals, random, 12, 5, "a")
+    sample = sample_of(traces, np.arange(12) % 2 == 0)
+    scanned = Front(sample, 0)
+    engines.search(scanned, TimeLimit(600), "auto", 0.01)
+    least = scanned.floors[2]
+    within, beyond = Front(sample, least), Front(sample, least - 1)
+    engines.search(within, TimeLimit(600), "maxsat", 1)
+    assert within.pick().size <= 2 and within.pick().errors == least
+    if least:
+        engines.search(beyond, TimeLimit(600), "maxsat", 1)
+        assert beyond.pick().size > 2
+
+
+def test_maxsat_recombines_the_parts_of_known_formulas(sample_of):
+    traces = coin_flips(np.random.default_rng(3), 200, 2, "pqr")
+    good = np.array(monitor.verdicts(parse("(always(p) or always(q)) and eventually(r)"), traces)) == "pass"
+    sample = sample_of(traces, good)
+    p, q, r = (
+        make(op, atom(family)) for op, family in zip((ALWAYS, ALWAYS, EVENTUALLY), sample.propositions, strict=True)
+    )
+    front = Front(sample, 0)
+    front.offer(bloated := make(OR, make(AND, p, r), make(AND, q, r)), sample.errors(engines.verdicts(sample, bloated)))
+    assert front.pick()[:2] == (9, 0)
+    maxsat.combine(front, TimeLimit(600), engines.evaluator(sample))
+    assert front.pick()[:2] == (8, 0)
