@@ -63,11 +63,16 @@ class Documents:
         if self.snapshots.pop(uri, None):
             self._followers.pop(uri).cancel()
             self._parse_seconds.pop(uri, None)
-            self._server.protocol.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, {"uri": uri, "diagnostics": []})
+            self._clear(uri)
 
     def restart_all(self) -> None:
         for old in list(self.snapshots.values()):
             self._replace(Snapshot(old.uri, old.version, old.text, old.encoding, old.attachments))
+
+    async def stop_all(self) -> None:
+        for follower in self._followers.values():
+            follower.cancel()
+        await asyncio.gather(*self._followers.values(), return_exceptions=True)
 
     async def settled(self, uri: str) -> Snapshot:
         """The newest snapshot whose logs' columns are known."""
@@ -158,10 +163,17 @@ class Documents:
         return await self._server.jobs.run(lambda _: old.reread(), "Reading logs", lane=(old.uri, "reread"))
 
     def _publish(self, snapshot: Snapshot) -> None:
-        current = self.diagnostics(snapshot)
+        try:
+            current = self.diagnostics(snapshot)
+        except Exception:
+            self._clear(snapshot.uri)  # an earlier text's diagnostics must not stand for this one
+            raise
         if current == snapshot.published:
             return
         snapshot.published = current
         diagnostics = [convert.diagnostic(snapshot, found) for found in current]
         params = {"uri": snapshot.uri, "version": snapshot.version, "diagnostics": diagnostics}
         self._server.protocol.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+
+    def _clear(self, uri: str) -> None:
+        self._server.protocol.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, {"uri": uri, "diagnostics": []})

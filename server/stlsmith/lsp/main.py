@@ -10,9 +10,9 @@ from pygls.exceptions import JsonRpcRequestCancelled
 from stlsmith.lsp import (
     analysis,
     completing,
-    configuration,
     contributions,
     learning,
+    lifecycle,
     monitoring,
     navigating,
     presenting,
@@ -21,7 +21,7 @@ from stlsmith.lsp import (
 from stlsmith.lsp.server import Refusal, Server
 
 FEATURES = [
-    configuration,
+    lifecycle,
     contributions,
     completing,
     monitoring,

@@ -53,9 +53,11 @@ def register(server: Server) -> None:
     @server.standard(types.TEXT_DOCUMENT_FORMATTING)
     async def formatting(params: types.DocumentFormattingParams) -> list[Json]:
         snapshot = server.snapshot(params.text_document.uri)
-        if snapshot.document.spec.dialect != "req":
+        spec = snapshot.document.spec
+        if spec.dialect != "req":
             return []
-        text = await server.run(lambda _: format_spec(snapshot.text))
+        parsed = [placed.block for placed in (*spec.requirements, *spec.declarations)]
+        text = await server.run(lambda _: format_spec(snapshot.text, parsed))
         return [] if text == snapshot.text else [snapshot.text_edit(Edit(Span(0, len(snapshot.text)), text))]
 
 

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from lsprotocol import types
 from pygls.capabilities import get_capability
-from pygls.exceptions import JsonRpcException, JsonRpcRequestCancelled
+from pygls.exceptions import FeatureNotificationError, FeatureRequestError, JsonRpcException, JsonRpcRequestCancelled
 from pygls.lsp.server import LanguageServer
 
 from stlsmith.editor.document import Document
@@ -47,7 +47,7 @@ class Server(LanguageServer):
         self.documents = Documents(self)
         self.action_providers: list[ActionProvider] = []
         self.lens_providers: list[Callable[[Document], Iterable[Lens]]] = []
-        self._shown_errors: set[str] = set()
+        self.shown_errors: set[str] = set()
 
     def background(
         self,
@@ -168,12 +168,17 @@ class Server(LanguageServer):
         except Cancelled:
             pass
         except Exception as error:
-            is_plain = isinstance(error, InputError)
-            message = str(error) if is_plain else f"stlsmith failed with {type(error).__name__}; its log has details."
-            if message not in self._shown_errors:
-                self._shown_errors.add(message)
-                self.show(message, types.MessageType.Error)
-                logger.error(message, exc_info=not is_plain)
+            self.report_server_error(error, FeatureNotificationError)
+
+    def report_server_error(self, error: Exception, source: object) -> None:
+        if source is FeatureRequestError:
+            return  # the request's answer says it
+        is_plain = isinstance(error, InputError)
+        message = str(error) if is_plain else f"stlsmith failed with {type(error).__name__}; its log has details."
+        if message not in self.shown_errors:
+            self.shown_errors.add(message)
+            logger.error(message, exc_info=None if is_plain else error)
+            self.show(message, types.MessageType.Error)
 
     @property
     def encoding(self) -> str:

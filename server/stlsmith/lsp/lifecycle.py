@@ -1,4 +1,4 @@
-"""Keeps the server's settings in step with the editor's."""
+"""The server's start and end, and its settings in between."""
 
 from dataclasses import replace
 
@@ -25,4 +25,9 @@ def register(server: Server) -> None:
             settings = replace(settings, client_commands=server.settings.client_commands)
             if settings != server.settings:
                 server.settings = settings
+                server.shown_errors.clear()
                 server.documents.restart_all()
+
+    @server.feature(types.SHUTDOWN)
+    async def shut_down(_: None) -> None:
+        await server.documents.stop_all()
