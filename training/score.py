@@ -22,6 +22,7 @@ from stlsmith.translator.linking import terms_of
 from stlsmith.translator.sentence import Kind, split_sentence
 from stlsmith.translator.translation import CONFIDENT
 from training import metrics
+from training.corpus.crowd import crowded
 from training.corpus.pair import Pair, read_pairs
 
 
@@ -41,10 +42,11 @@ def main() -> None:
     parser.add_argument("files", type=Path, nargs="+")
     parser.add_argument("--model", type=Path, default=SHIPPED_MODEL)
     parser.add_argument("--errors", action="store_true", help="list them; the file is development data from then on")
+    parser.add_argument("--signals", type=int, default=0, help="pad each declared scope to this many signals")
     options = parser.parse_args()
     for path in options.files:
         pairs = track(list(read_pairs(path)), path.name, transient=True, console=Console(stderr=True))
-        outcomes = [judge(pair, options.model) for pair in pairs]
+        outcomes = [judge(crowded(pair, options.signals), options.model) for pair in pairs]
         for outcome in outcomes:
             if options.errors and not outcome.is_right:
                 print(_describe(outcome))

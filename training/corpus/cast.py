@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from stlsmith.logic.declarations import Constant, Scope, Signal
@@ -17,6 +17,10 @@ from training.corpus.vocabulary import Concept, Domain, StateWords, states
 # named: identifiers in the sentence. declared: plain words and declarations. undeclared: plain words alone.
 Style: TypeAlias = Literal["named", "declared", "undeclared", "paper"]
 
+_OPPOSITES = (
+    "left right", "front rear", "upper lower", "primary secondary", "inner outer", "main standby", "port starboard",
+    "upstream downstream", "north south", "measured commanded", "forward aft", "local remote",
+)  # fmt: skip
 _COMPARATIVES = {
     "degC": ("hotter", "colder"), "km/h": ("faster", "slower"), "m/s": ("faster", "slower"),
     "rpm": ("faster", "slower"), "kg": ("heavier", "lighter"), "m": ("further", "closer"), "s": ("longer", "shorter"),
@@ -117,6 +121,12 @@ class Cast:
         if self.style == "undeclared":
             phrase = re.sub(r"[^\w ]", " ", phrase.split(" of ")[0].replace("'s", ""))
             return phrase, "_".join(phrase.lower().split()) if " " in phrase else phrase
+        qualifier = ""
+        if self.style == "declared" and rng.random() < 0.15:
+            qualifier, opposite = rng.sample(rng.choice(_OPPOSITES).split(), 2)
+            twin = spelling.identifier(f"{opposite} {phrase} {state}", rng, self.naming)
+            self.signals[twin] = replace(declared, name=twin)
+            phrase = f"{qualifier} {phrase}"
         name, about = spelling.identifier(f"{phrase} {state}", rng, self.naming), ""
         if self.style == "paper":
             name = spelling.random_identifier(rng) if rng.random() < 0.8 else name
@@ -135,7 +145,7 @@ class Cast:
         self.signals[name] = Signal(name, declared.type, declared.unit, declared.values, about.strip())
         if self.style != "declared" or rng.random() < 0.04:
             return name, name_text(name)
-        return rng.choice(concept.phrases) if rng.random() < 0.15 else phrase, name_text(name)
+        return rng.choice(concept.phrases) if rng.random() < 0.15 and not qualifier else phrase, name_text(name)
 
     def noun(self, mention: str, name: str, concept: Concept) -> str:
         rng = self.rng

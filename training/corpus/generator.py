@@ -15,7 +15,7 @@ from training.corpus.pair import DATA, Pair
 from training.corpus.spelling import tidy
 from training.corpus.vocabulary import domains
 
-STYLES: dict[Style, int] = {"named": 33, "declared": 33, "undeclared": 6, "paper": 28}
+STYLES: dict[Style, int] = {"named": 33, "declared": 37, "undeclared": 5, "paper": 25}
 _TRAITS = {
     "named": {"?named", "?names"},
     "declared": {"?declared", "?plain", "?names"},

@@ -99,7 +99,7 @@ def _unrelated_scope(rng: random.Random) -> Scope:
 
 def _with_fewer_declarations(pair: Pair, rng: random.Random) -> Pair:
     """Keeps what the formula needs and a few distractors, or at times everything."""
-    if rng.random() < 0.1:
+    if rng.random() < 0.06:
         return pair
     needed, spoken = _names(pair), set(terms_of(pair.english))
     others = [signal for signal in pair.scope.signals.values() if signal.name not in needed]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from stlsmith.analyse.atoms import Above, UnsupportedError, is_simple, signals_of
 from stlsmith.logic.tree import Abs, Arithmetic, Name, Negate, Node, Number
 
+_OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _STEP_LIMIT = 300_000  # Z3's own count of work, so that results do not depend on the machine's load
 
 
@@ -22,6 +24,7 @@ class Problem:
         self.z3, self.context, self.truths = z3, context, truths
         self.solver = z3.SimpleSolver(ctx=context)
         self.solver.set("rlimit", _STEP_LIMIT)
+        self.divisors: list[Any] = []
         self.marks = {atom: z3.Bool(f"atom{n}", context) for n, atom in enumerate(truths)}
         for atom, is_true in truths.items():
             side = z3.Sum([math.prod(map(self._term, factors), start=self._number(c)) for factors, c in atom.side])
@@ -37,7 +40,7 @@ class Problem:
 
     def values(self, earlier: Mapping[str, float]) -> dict[str, float] | None:
         """Values that make every comparison as wanted: the earlier ones where they will do, else round ones."""
-        self.solver.add(*self.marks.values())
+        self.solver.add(*self.marks.values(), *(divisor != 0 for divisor in self.divisors))
         if self.solver.check() != self.z3.sat:
             return None
         values = {}
@@ -80,15 +83,8 @@ class Problem:
                 return self.z3.If((inner := self._term(operand)) >= 0, inner, -inner)
             case Arithmetic(op, left, right):
                 first, second = self._term(left), self._term(right)
-                return (
-                    first + second
-                    if op == "+"
-                    else first - second
-                    if op == "-"
-                    else first * second
-                    if op == "*"
-                    else first / second
-                )
+                self.divisors += [second] * (op == "/")
+                return _OPERATORS[op](first, second)
         raise UnsupportedError
 
 

@@ -9,12 +9,11 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import TypeAlias
 
 from stlsmith.analyse.atoms import Atom, Flag, UnsupportedError, Vocabulary
 from stlsmith.logic.printer import to_text
-from stlsmith.logic.tree import SECONDS_PER_UNIT, Bound, Connective, Interval, Node, Truth, Unary, Wait, Window, walk
+from stlsmith.logic.tree import Bound, Connective, Interval, Node, Truth, Unary, Wait, Window, walk
 from stlsmith.monitor.obligations import is_temporal
 
 TICKS_PER_SECOND = 10**12
@@ -81,7 +80,7 @@ NOTHING = All(())
 def ticks_of(bound: Bound) -> Ticks:
     if bound.value == math.inf:
         return math.inf
-    ticks = Fraction(str(bound.value)) * SECONDS_PER_UNIT[bound.unit or "s"] * TICKS_PER_SECOND
+    ticks = bound.seconds * TICKS_PER_SECOND
     if ticks.denominator != 1 and abs(ticks - round(ticks)) > ticks / 10**12:
         raise UnsupportedError
     return round(ticks)

@@ -40,7 +40,7 @@ def register(server: Server) -> None:
             shown = [
                 {
                     "label": kind.capitalize(),
-                    "plot": plot_formula(result.formula, example.table.as_trace(), f"{params.id}, {kind}").to_json(),
+                    "plot": plot_formula(result.formula, example.table.as_trace(), f"{params.id}, {kind}"),
                     "csv": example.table.as_csv(),
                 }
                 for kind, example in result.found.items()
@@ -73,7 +73,7 @@ def register(server: Server) -> None:
                 }
                 for reading, verdict in zip(readings, example.verdicts, strict=True)
             ]
-            plot = plot_formula(failing, example.table.as_trace(), params.id).to_json()
+            plot = plot_formula(failing, example.table.as_trace(), params.id)
             return {"question": difference.summary, "plot": plot, "csv": example.table.as_csv(), "choices": choices}
 
         return await server.run(work, title="Comparing the readings")

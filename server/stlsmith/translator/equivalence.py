@@ -49,10 +49,6 @@ def meaning(formula: Node) -> Hashable:
         return formula
 
 
-def are_equivalent(first: Node, second: Node) -> bool:
-    return meaning(first) == meaning(second)
-
-
 def is_trivial(formula: Node) -> bool:
     """True or false whatever the signals do."""
     return meaning(formula) in (_TRUE, _FALSE)

@@ -11,16 +11,18 @@ from numpy.typing import NDArray
 
 from stlsmith.translator.actions import FIRST_POINTER
 from stlsmith.translator.encoding import Source
-from stlsmith.translator.linking import Entry
+from stlsmith.translator.linking import Entry, content_terms, likeness, word_terms
 from stlsmith.translator.quantities import STEPS
 from stlsmith.translator.sentence import Kind, Word
 
+_STRONG = 0.6
 _MAX_CONFIDENCE = 0.995
 
 
 @dataclass(frozen=True)
 class Grounding:
     left_out: tuple[Word, ...]  # numbers and identifiers of the sentence that the formula does not use
+    passed_over: int  # declarations that the sentence spells out but the formula does not use
     is_guessed: bool  # it uses a declaration that no word of the sentence suggests
     is_invented: bool  # it makes a name out of plain words although signals are declared
 
@@ -47,7 +49,28 @@ def grounding(actions: Sequence[int], source: Source, links: NDArray[np.float32]
     is_invented = bool(declared) and any(
         isinstance(item := items[n], Word) and item.kind is Kind.WORD and item.text not in declared for n in used
     )
-    return Grounding(tuple(left_out), any(not links[:, n].any() for n in signals), is_invented)
+    return Grounding(
+        tuple(left_out), _passed_over(source, links, used), any(not links[:, n].any() for n in signals), is_invented
+    )
+
+
+def _passed_over(source: Source, links: NDArray[np.float32], used: list[int]) -> int:
+    count = len(source.words)
+    explained = links[:count, [n for n in used if n >= count]].max(axis=1, initial=0) >= _STRONG
+    explained[[n for n in used if n < count]] = True
+    spoken = {term for word in source.words for term in word_terms(word)}
+
+    def is_spelled_out(terms: tuple[str, ...]) -> bool:
+        content = content_terms(terms)
+        return bool(content) and all(any(likeness(word, term) >= _STRONG for word in spoken) for term in content)
+
+    return sum(
+        n not in used
+        and (is_spelled_out(entry.name_terms) or is_spelled_out(entry.about_terms))
+        and (entry.kind not in ("value", "enum") or entry.name_terms not in (("on",), ("off",), ("mode",), ("state",)))
+        and bool(((links[:count, n] >= _STRONG) & ~explained).any())
+        for n, entry in enumerate(source.entries, count)
+    )
 
 
 def _identity(word: Word) -> object:
@@ -63,7 +86,7 @@ def features(probability: float, found: Grounding, source: Source) -> dict[str, 
     return {
         "bias": 1.0,
         "log_odds": math.log(clamped / (1 - clamped)),
-        "left_out": float(bool(found.left_out)),
+        "left_out": float(bool(found.left_out or found.passed_over)),
         "guessed": float(found.is_guessed or found.is_invented),
         "declared": float(bool(source.entries)),
     }

@@ -8,12 +8,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain, islice
 from typing import Literal, TypeAlias
 
 from stlsmith.logic.declarations import Constant, Scope, Signal
 from stlsmith.translator.sentence import Kind, Word
 
-MAX_ENTRIES = 10
+MAX_ENTRIES = 12
 MAX_VALUES = 8
 MAX_ABOUT_WORDS = 12
 
@@ -141,7 +142,9 @@ class _Index:
         self.declared = declared
         self.by_name = {declaration.name.lower(): n for n, declaration in enumerate(declared)}
         self.postings: dict[str, list[int]] = defaultdict(list)
+        self.by_unit: dict[str | None, list[int]] = defaultdict(list)
         for n, declaration in enumerate(declared):
+            self.by_unit[declaration.unit].append(n)
             for term in {term for entry in (_entry(declaration), *_values(declaration)) for term in entry.terms}:
                 self.postings[term].append(n)
         # A term that a word can suggest shares its first letter or its last three.
@@ -171,12 +174,16 @@ class _Index:
             chosen.add(best)
             for position in hits[best]:
                 discount[position] *= 0.6
+        # Spare places go first to signals in a unit that the sentence uses: "above 30 km/h" names no signal.
+        spare = chain(*(self.by_unit.get(word.unit, ()) for word in words if word.unit), range(len(self.declared)))
+        chosen.update(islice((n for n in spare if n not in chosen), max(MAX_ENTRIES - len(chosen), 0)))
         return tuple(self.declared[n] for n in sorted(chosen))
 
     def _share_spoken(self, n: int, matched: set[str]) -> float:
         entry = _entry(self.declared[n])
         parts = [content_terms(terms) for terms in (entry.name_terms, entry.about_terms)]
-        return 0.2 + max((sum(term in matched for term in part) / len(part) for part in parts if part), default=0)
+        parts += [[*value.terms, "mode"] for value in _values(self.declared[n])]
+        return 0.2 + max((sum(term in matched for term in part) / len(part) for part in parts if part), default=0) ** 2
 
 
 _index = lru_cache(maxsize=4)(_Index)

@@ -22,6 +22,8 @@ from stlsmith.translator.vagueness import vagueness_hint
 
 MAX_CANDIDATES = 3
 _LEFT_OUT_PENALTY = 0.05
+_DOUBT_PENALTY = 0.25
+_CLOSE_CALL = 0.05
 _WEAK_UNTIL_SHARE = 0.2
 
 
@@ -33,7 +35,9 @@ class Reading:
 
     @property
     def rank(self) -> float:
-        return self.probability * _LEFT_OUT_PENALTY ** len(self.grounding.left_out)
+        found = self.grounding
+        doubts = found.passed_over + found.is_guessed + found.is_invented
+        return self.probability * _LEFT_OUT_PENALTY ** len(found.left_out) * _DOUBT_PENALTY**doubts
 
 
 def translate(sentence: str, scope: Scope, network: Network) -> Translation:
@@ -53,14 +57,17 @@ def translate(sentence: str, scope: Scope, network: Network) -> Translation:
 
     candidates: list[Candidate] = []
     undeclared_units: dict[str, str] = {}
+    mismatch = None
     for reading in _with_weak_until(readings):
         converter = Converter(source.words, scope)
         try:
             formula = converter.formula(reading.formula)
         except InputError as error:
-            if not candidates:
-                return Translation(problem="unit", hint=str(error))
+            mismatch = mismatch or str(error)
             continue
+        # A unit may settle a close call between two signals, but never overrules a clear reading.
+        if mismatch and not candidates and reading.rank < _CLOSE_CALL * readings[0].rank:
+            break
         sureness = confidence(features(reading.probability, reading.grounding, source), network.calibration)
         if candidates:
             sureness = min(sureness, candidates[-1].confidence, round(1 - sum(c.confidence for c in candidates), 4))
@@ -69,6 +76,8 @@ def translate(sentence: str, scope: Scope, network: Network) -> Translation:
         candidates.append(Candidate(formula, sureness))
         if len(candidates) == MAX_CANDIDATES:
             break
+    if not candidates:
+        return Translation(problem="unit", hint=mismatch)
     return Translation(tuple(candidates), undeclared_units=undeclared_units)
 
 

@@ -77,7 +77,7 @@ _SPELLED = (
     r"lit(?:re|er)s?|bars?|joules?|radians?)|celsius|kelvin|knots?|feet|foot|miles?|inch(?:es)?|pounds?|tonnes?|"
     r"counts?|revolutions|beats|breaths|bytes?|bits?)"
 )
-_POWER = r"(?:\^-?\d|[²³23]| squared)?"
+_POWER = r"(?:\^-?\d|[²³]|(?<=[ms])[23]| squared)?"
 _UNIT = re.compile(
     rf"[\s-]?(?P<unit>%(?:\s?(?:RH|FS|LEL|So[CH])\b)?|(?i:per ?cent)\b|(?:{_SPELLED}|{_SYMBOL}){_POWER}"
     rf"(?:(?:/[A-Za-zµ°]+| per (?:second|minute|hour)){_POWER})*(?![\w'’]|\.\w))"

@@ -1,0 +1,112 @@
+import json
+import random
+import subprocess
+import sys
+
+import pytest
+
+import stlsmith
+from benchmarks.support.client import Client
+from stlsmith.analyse.examples import disagreement, failing_example, passing_example
+from stlsmith.analyse.faults import find_faults
+from stlsmith.analyse.table import Table
+from stlsmith.logic.parser import parse
+from tests.analyse.lasso import random_requirement
+
+SPEC = """signal speed: real [km/h]
+signal brake: bool
+signal mode: {OFF, STANDBY, ACTIVE}
+R-1: When brake goes high, mode shall be STANDBY within 100 ms.
+  stl: always(rise(brake) -> eventually[0:100ms](mode == STANDBY))
+R-2: The speed shall never exceed 130 km/h.
+  stl: always(speed < 130)
+"""
+
+
+def command(*arguments):
+    return subprocess.run([sys.executable, "-m", "stlsmith", *map(str, arguments)], capture_output=True, text=True)
+
+
+def verdict_of_saved(formula, example, folder):
+    (folder / "example.csv").write_text(example.table.as_csv())
+    return stlsmith.check(formula, folder / "example.csv").verdict
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "always(rise(f) -> eventually[0:5us](always[0:2h](not s)))",
+        "always(historically[0:5min](x - y > 3) and not p -> eventually[0:1min](alarm))",
+        "always(rise(a) -> (x >= 30) until (y > 80 or p))",
+        "always[10:inf](abs(x - y) <= 0.05 * y)",
+        "always(v * i < 500 and v / i > 2)",
+        "always(a -> next(b) and (p since[0:3] q))",
+        "eventually[0:45min](T >= 80)",
+    ],
+)
+def test_saved_examples_pass_and_fail(text, tmp_path):
+    formula = parse(text)
+    passing, failing = passing_example(formula, {}), failing_example(formula, {})
+    assert (verdict_of_saved(formula, passing, tmp_path), verdict_of_saved(formula, failing, tmp_path)) == (
+        "pass",
+        "fail",
+    )
+    assert len(passing.table.ticks) <= 64
+
+
+def test_most_sound_random_formulas_get_both_examples():
+    rng = random.Random(2)
+    formulas = [
+        formula for formula in (random_requirement(rng) for _ in range(50)) if not any(find_faults([formula], {}))
+    ]
+    complete = [formula for formula in formulas if passing_example(formula, {}) and failing_example(formula, {})]
+    assert len(complete) >= 0.85 * len(formulas)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("always(x < 5)", "always(x <= 5)"),
+        ("always(a -> eventually[0:2](b))", "always(rise(a) -> eventually[0:2](b))"),
+        ("always(a -> p until q)", "always(a -> p unless q)"),
+        ("always(a -> eventually[0:100ms](b))", "always(a -> eventually[0:101ms](b))"),
+    ],
+)
+def test_rivals_disagree_on_the_trace_shown(pair, tmp_path):
+    example = disagreement(*map(parse, pair), {})
+    verdicts = [verdict_of_saved(text, example, tmp_path) for text in pair]
+    assert verdicts[0] == "fail" and verdicts[1] in ("pass", "untriggered")
+
+
+def test_cells_never_become_spreadsheet_formulas():
+    text = Table([0], {"=cmd()": ["@SUM(1)"], "x": [-1.0]}, {}).as_csv()
+    assert text == "time [s], =cmd(),x\n0, @SUM(1),-1\n"
+
+
+def test_commands_write_vectors_that_check_agrees_with(tmp_path):
+    spec, out = tmp_path / "a.req", tmp_path / "vectors"
+    spec.write_text(SPEC.split("R-2")[0])
+    assert command("examples", spec, "--out", out).returncode == 0
+    assert [command("check", spec, out / f"R-1-{kind}.csv").returncode for kind in ("passing", "failing")] == [0, 1]
+    (out / "R-1-passing.csv").write_text("mine")
+    assert command("examples", spec, "--out", out).returncode == 2
+    assert (out / "R-1-passing.csv").read_text() == "mine"
+    assert command("examples", "always(x > 5 and x < 3)").returncode == 3
+    same = command("compare", "always(a -> b)", "not eventually(a and not b)", "--json")
+    assert json.loads(same.stdout)["relation"] == "equivalent"
+
+
+def test_through_the_server(tmp_path):
+    with Client(options={"clientCommands": True}) as client:
+        uri = client.open(tmp_path / "a.req", SPEC + "R-3:\n  stl: always(speed > 140)\n")
+        client.diagnostics(uri, until=lambda found: [each["code"] for each in found].count("conflict") == 2)
+        shown = client.request("stlsmith/examples", {"uri": uri, "id": "R-1"})["examples"]
+        assert [(each["label"], bool(each["plot"]["violations"])) for each in shown] == [
+            ("Passing", False),
+            ("Failing", True),
+        ]
+        choices = client.request("stlsmith/compare", {"uri": uri, "id": "R-2"})["choices"]
+        assert [(each["formula"], each["verdict"]) for each in choices] == [
+            ("always(speed < 130)", "fail"),
+            ("always(speed <= 130)", "pass"),
+        ]

@@ -1,0 +1,58 @@
+import random
+from collections import Counter
+from itertools import islice
+
+import pytest
+
+from stlsmith.logic.parser import parse
+from stlsmith.logic.tree import Connective, walk
+from stlsmith.translator.builder import build
+from stlsmith.translator.encoding import read_source
+from stlsmith.translator.equivalence import meaning
+from training import metrics
+from training.corpus.generator import generate, generated_pairs
+from training.corpus.pair import DATA, read_pairs, to_line
+from training.targets import NoSourceError, target_steps
+
+
+def test_the_same_seed_gives_the_same_corpus():
+    first, second, other = ([*map(to_line, islice(generated_pairs(random.Random(seed)), 40))] for seed in (1, 1, 2))
+    assert first == second != other
+
+
+def test_targets_build_back_into_the_same_meaning():
+    pairs = [pair for pair in islice(generated_pairs(random.Random(5)), 700) if pair.group in ("declared", "paper")]
+    rebuilt = 0
+    for pair in pairs:
+        source = read_source(pair.english, pair.scope)
+        try:
+            actions = [step[0] for step in target_steps(pair.formula, source)]
+        except NoSourceError:
+            continue
+        rebuilt += 1
+        assert meaning(build(actions, source, pair.scope)) == meaning(pair.formula), pair.english
+    assert rebuilt > 0.98 * len(pairs)
+
+
+def test_the_papers_fragment_is_covered_at_its_frequencies():
+    rng = random.Random(6)
+    formulas = [generate("paper", rng).formula for _ in range(1000)]
+    operators = Counter(getattr(node, "op", None) for formula in formulas for node in walk(formula))
+    assert set("always eventually historically once until since rise fall not and or -> == < <= > >=".split()) <= set(
+        operators
+    )
+    responses = [f for f in formulas if isinstance(f.operand, Connective) and f.operand.op == "->"]
+    assert 1 - len(responses) / len(formulas) == pytest.approx(0.30, abs=0.04)
+
+
+def test_no_blind_sentence_is_in_the_training_text():
+    texts = [
+        path.read_text(encoding="utf-8") for folder in ("written", "declined") for path in (DATA / folder).iterdir()
+    ]
+    lines = {line for text in texts for line in text.splitlines()}
+    assert sum(pair.english in lines for pair in read_pairs(DATA / "blind/test.jsonl")) == 0
+
+
+def test_the_papers_worked_example_of_its_measures():
+    pairs = [(parse("always(x > 0)"), parse("always(y > 0)"))]
+    assert (metrics.formula_accuracy(pairs), metrics.template_accuracy(pairs)) == (pytest.approx(5 / 6), 1)
