@@ -1,5 +1,6 @@
 """Reading files, re-reading them after a keystroke, command start-up, and refusing oversized input."""
 
+import compileall
 import os
 import random
 import re
@@ -11,6 +12,7 @@ from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
+import stlsmith
 from benchmarks.support.specs import requirement_file
 from benchmarks.support.timing import STLSMITH, best_time, command_time, percentile, print_table
 from stlsmith.spec import parse_spec
@@ -30,7 +32,7 @@ _fresh_names = (f"fresh{number}.req" for number in count())
 
 
 def main() -> None:
-    print("Reading a .req file in Python, CPU ms; keystrokes are 95th percentiles")
+    print("Reading a .req file in Python, CPU ms; keystrokes: median / 95th percentile")
     headers = [
         "Requirements",
         "First reading",
@@ -40,6 +42,7 @@ def main() -> None:
         "format",
     ]
     print_table(headers, map(_reading, (200, 2000, 20_000)))
+    compileall.compile_dir(Path(stlsmith.__file__).parent, quiet=1)  # as installing a wheel does
     with tempfile.TemporaryDirectory() as folder:
         print("Whole commands, best of 5, seconds")
         print_table(["Command", "Wall", "CPU"], _commands(Path(folder)))
@@ -59,13 +62,10 @@ def _reading(requirements: int) -> list[object]:
     parse_spec("signal a: bool\n  stl: b")  # load the grammars
     first = best_time(lambda: parse_spec(text, name), repeats=1)
     keystrokes = [_keystrokes(text, name, after) for after in (r"shall ", r"stl: always\(", r"signal ")]
-    return [
-        f"{requirements:,}",
-        *(1000 * seconds for seconds in (first, *keystrokes, best_time(lambda: format_spec(text), 1))),
-    ]
+    return [f"{requirements:,}", 1000 * first, *keystrokes, 1000 * best_time(lambda: format_spec(text), repeats=1)]
 
 
-def _keystrokes(text: str, name: str, after: str) -> float:
+def _keystrokes(text: str, name: str, after: str) -> str:
     places, chance, times = [match.end() for match in re.finditer(after, text)], random.Random(0), []
     for _ in range(10):
         at = chance.choice(places)
@@ -74,7 +74,7 @@ def _keystrokes(text: str, name: str, after: str) -> float:
             edited, started = text[:at] + typed + text[at:], time.process_time()
             parse_spec(edited, name)
             times.append(time.process_time() - started)
-    return percentile(times, 95)
+    return " / ".join(f"{1000 * percentile(times, rank):.1f}" for rank in (50, 95))
 
 
 def _commands(folder: Path) -> list[list[object]]:

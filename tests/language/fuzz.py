@@ -14,7 +14,8 @@ SEEDS = {
     'trace "a" + "b" time t [ms] good\n# c\n- R-1: Go\n far.\n  stl: always[0:T](p and\n  v < w) # c\n',
     "rtamt": "specification S\nfrom m import M\ninput M q\n@ topic(q, a/b)\nfloat a\nconst float k = -1\n"
     "/* c */ d = a - 1 + q.v; // c\nout = G[0,2ms] d > k xor pow(a, 2) U once[1:1](a) > 0",
-    "breach": "input signal x, y\nparam k = 1, d = 2*k # c\nf := x[t-2*d] > k\ng := alw_[0, d+1] (f => f until_[0 inf] f)",
+    "breach": "input signal x, y\nparam k = 1, d = 2*k # c\nf := x[t-2*d] > k\n"
+    "g := alw_[0, d+1] (f => f until_[0 inf] f)",
     "unit": "km/h²|m / s^2",
 }
 

@@ -22,15 +22,20 @@ def explain(
     from stlsmith.logic.declarations import Scope
     from stlsmith.logic.parser import parse_tolerant
     from stlsmith.logic.printer import to_text
-    from stlsmith.spec import Spec, read_spec
 
-    scope = read_spec(spec_file).scope if spec_file else Scope()
+    scope = Scope()
+    if spec_file:
+        from stlsmith.spec import read_spec
+
+        scope = read_spec(spec_file).scope
     parsed = parse_tolerant(formula)
     # A bound may well be named without its declaration at hand.
     problems = parsed.diagnostics or [
         found for found in check_formula(parsed.tree, scope) if spec_file or found.code != "unknown-constant"
     ]
     for problem in problems:
+        from stlsmith.spec import Spec
+
         print_message(diagnostic_text(Spec(formula, None, "req"), problem))
     if any(problem.severity == "error" for problem in problems):
         raise typer.Exit(2)

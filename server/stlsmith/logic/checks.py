@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from typing import Literal, TypeAlias
 
@@ -13,7 +14,7 @@ from stlsmith.logic.diagnostic import Diagnostic, FormulaError, error, has_error
 from stlsmith.logic.printer import name_text, to_text
 from stlsmith.logic.quantities import mixed_units
 from stlsmith.logic.resolve import MAX_EXPANDED_SIZE, Resolver, mode_word, too_large, word_text
-from stlsmith.logic.suggestions import did_you_mean
+from stlsmith.logic.suggestions import Speller, did_you_mean
 from stlsmith.logic.tree import MAX_DEPTH, Compare, Name, Node, Number, Text
 
 Kind: TypeAlias = Literal["number", "condition", "mode"] | None  # None fits everywhere
@@ -72,6 +73,10 @@ class Checker:
                 report.kind = self._kind(body, report, 1)
                 self._lets[current] = self._finish(body, report)
         return self._lets[name]
+
+    @cached_property
+    def _speller(self) -> Speller:
+        return Speller([*self.scope.signals, *self.scope.constants, *self.scope.lets], name_text)
 
     def _lets_used_by(self, name: str) -> list[str]:
         if name not in self._uses:
@@ -149,7 +154,7 @@ class Checker:
             if name not in self.undeclared:
                 return "number" if signal.has_numeric_values else _KIND_OF_TYPE[signal.type]
         elif self.closed and name:
-            advice, fixes = did_you_mean(name, [*scope.signals, *scope.constants, *scope.lets], node.span, name_text)
+            advice, fixes = self._speller.did_you_mean(name, node.span)
             advice = advice or f" Declare it, as in 'signal {name_text(name[:60])}: real'."
             message = f"{quoted(name)} is neither declared nor a column of an attached log.{advice}"
             report.add(error("unknown-signal", node.span, message, *fixes))

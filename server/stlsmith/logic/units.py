@@ -65,8 +65,13 @@ _WORDS = _spellings(
         "N*m": "newton metre,newton metres,newton meter,newton meters,newton-metres,newton-meters",
     }
 )
+_COMMON = {
+    *_SYMBOLS.values(),
+    *_WORDS.values(),
+    *"m mm cm km m/s2 m/s^2 m/s² rad rad/s deg/s kg g N kN Pa hPa MPa mbar mV kV mA W MW J l L L/min m3/h".split(),
+}
 # pint evaluates what it is given, so only products of names with one-digit powers reach it.
-_FACTOR = r"(?:[^\W\d]+|%)(?:\*\*-?\d)?"
+_FACTOR = r"(?:[^\W\d]+|%)(?:\*\*-?[1-9])?"
 _PRODUCT = re.compile(rf"(?:1|{_FACTOR})(?:(?:[*/]| per | ){_FACTOR}){{0,5}}")
 _POWERS = str.maketrans("¹²³⁴⁻·⋅µμ", "1234-**uu")
 
@@ -95,7 +100,7 @@ def time_unit(text: str) -> str | None:
 
 def is_unit(text: str) -> bool:
     unit = _canonical(text)
-    return unit in _SYMBOLS.values() or unit in _WORDS.values() or _pint_unit(unit) is not None
+    return unit in _COMMON or _pint_unit(unit) is not None
 
 
 def _canonical(text: str) -> str:
@@ -141,7 +146,7 @@ def _pint_unit(unit: str) -> Any:
     written = re.sub(r"[^\W\d]+", lambda word: f"({_canonical(word[0])})" if word[0] != "per" else "/", written)
     try:
         return _registry().parse_units(written)
-    except (pint.PintError, ValueError, TypeError, AssertionError):
+    except (pint.PintError, ValueError, TypeError, KeyError, AssertionError):
         return None
 
 

@@ -17,7 +17,7 @@ _INLINE_FORMULA = re.compile(r"(?<!\S)stl:")
 _NEAR_DECLARATION = re.compile(
     r"""^(?: (?P<trace>(?i:trace|include):?\ ++["']?[^\s"']+\.(?:csv|tsv|parquet|trace|req)\b)
            | (?P<signal>(?i:signal)\ ++[^\n:]{1,80}?[\s:]\ *(?:real|bool)\b | (?i:signal)\ ++\S++\ *\{)
-           | (?P<const>(?i:const)\ ++\S+?\ *[=:\ ]\ *-?\d) )""",
+           | (?P<const>(?i:const)\ ++[^\s=:]++[=:\ ]++-?\d) )""",
     re.VERBOSE | re.MULTILINE,
 )
 _FORMS = {

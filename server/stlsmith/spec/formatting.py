@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import textwrap
+from collections.abc import Iterable
 
 from stlsmith.errors import InputError
 from stlsmith.logic.printer import to_text
@@ -12,22 +13,23 @@ from stlsmith.spec.layout import DECLARATION, FORMULA_START, Layout, plain_lines
 from stlsmith.spec.model import Block
 
 
-def format_spec(text: str) -> str:
-    """Line ends follow the file's first, and a byte-order mark stays."""
+def format_spec(text: str, known: Iterable[Block] = ()) -> str:
+    """Line ends follow the file's first, and a byte-order mark stays. `known` blocks are not parsed again."""
     mark = "\ufeff" if text.startswith("\ufeff") else ""
     plain = plain_lines(text).removeprefix(mark)
+    parsed = {block.text: block for block in known}
     blocks: list[Block] = []
     parts: list[str] = []
     done = 0
     for source, start, _ in Layout().split(plain):
-        blocks.append(parse_block(source))
+        blocks.append(parsed.get(source) or parse_block(source))
         parts += (plain[done:start], _formatted(blocks[-1]))
         done = start + len(source)
     lines = "\n".join(line.rstrip() for line in "".join([*parts, plain[done:]]).split("\n"))
     laid_out = re.sub(r"\n{3,}", "\n\n", lines).strip("\n")
-    known = {block.text: block for block in blocks}
-    again = [known.get(source) or parse_block(source) for source, _, _ in Layout().split(mark + laid_out)]
-    if list(map(_content, again)) != list(map(_content, blocks)):
+    parsed.update((block.text, block) for block in blocks)
+    again = [parsed.get(source) or parse_block(source) for source, _, _ in Layout().split(mark + laid_out)]
+    if again != blocks and list(map(_content, again)) != list(map(_content, blocks)):
         raise InputError("Formatting would change how this file is read, so it is left alone. Mend its errors first.")
     newline = re.search(r"\r\n?|\n", text)
     return mark + (laid_out + "\n" if laid_out else "").replace("\n", newline[0] if newline else "\n")
