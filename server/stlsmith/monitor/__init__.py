@@ -1,6 +1,19 @@
 """Formulas evaluated over traces: verdicts, margins and explanations."""
 
-from stlsmith.monitor.checking import Result, check, robustness, verdict, verdicts
-from stlsmith.monitor.judgement import Verdict
+from __future__ import annotations
 
-__all__ = ["Result", "Verdict", "check", "robustness", "verdict", "verdicts"]
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from stlsmith.monitor.checking import Result, check, robustness, verdict, verdicts
+
+__all__ = ["Result", "check", "robustness", "verdict", "verdicts"]
+
+
+def __getattr__(name: str) -> Any:
+    # `obligations` serves the analysis too, which must not wait for numpy.
+    if name not in __all__:
+        raise AttributeError(name)
+    from stlsmith.monitor import checking
+
+    return getattr(checking, name)

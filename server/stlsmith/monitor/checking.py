@@ -39,7 +39,7 @@ def check(formula: Node | str, trace: object) -> Result:
 
 def robustness(formula: Node | str, trace: object) -> Floats:
     """The margin at each row: positive where the formula holds, negative where not, NaN where that is unknown."""
-    formula, evaluation = _prepare(formula, trace)
+    formula, evaluation = _prepare(formula, trace, remember=False)
     values = evaluation.timeline.at_rows(evaluation.of(formula))
     kernels.to_robustness(values)
     return values
@@ -81,6 +81,6 @@ def names_in(formula: Node) -> list[str]:
     return list(dict.fromkeys(node.name for node in walk(formula) if isinstance(node, Name)))
 
 
-def _prepare(formula: Node | str, source: object) -> tuple[Node, Evaluation]:
+def _prepare(formula: Node | str, source: object, remember: bool = True) -> tuple[Node, Evaluation]:
     tree = parse(formula) if isinstance(formula, str) else formula
-    return tree, Evaluation(finite_bounds(tree), traces.load(source, only=names_in(tree)))
+    return tree, Evaluation(finite_bounds(tree), traces.load(source, only=names_in(tree)), remember)

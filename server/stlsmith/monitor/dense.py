@@ -42,19 +42,23 @@ class Dense(Timeline):
         return Steps(values, self._rows)
 
     def at_rows(self, steps: Steps) -> Floats:
-        if steps.keys is self._rows:
-            return steps.values
-        out = np.empty(len(self._rows))
-        kernels.sample(self._rows, _keys(steps), steps.values, out)
-        return out
+        return _sampled(steps, self._rows)
 
     def align(self, left: Steps, right: Steps) -> tuple[Floats, Floats, Ints | None]:
+        keys = _keys(left)
+        if keys is not right.keys:
+            keys = np.concatenate((keys, _keys(right)))
+            keys.sort(kind="stable")  # which merges two sorted runs in linear time
+            keys = keys[np.append(True, keys[1:] != keys[:-1])]
+        return _sampled(left, keys), _sampled(right, keys), keys
+
+    def combine(self, sign: float, left: Steps, right: Steps, negate_left: bool = False) -> Steps:
         if left.keys is right.keys:
-            return left.values, right.values, left.keys
-        room = len(left.values) + len(right.values)
-        keys, out = np.empty(room, np.int64), np.empty((2, room))
-        count = kernels.merge(_keys(left), left.values, _keys(right), right.values, keys, out)
-        return out[0, :count], out[1, :count], keys[:count]
+            return super().combine(sign, left, right, negate_left)
+        room, flip = len(left.values) + len(right.values), -1.0 if negate_left else 1.0
+        keys, out = np.empty(room, np.int64), np.empty(room)
+        count = kernels.combine(_keys(left), left.values, flip, _keys(right), right.values, sign, keys, out)
+        return Steps(out[:count], keys[:count])
 
     def window(self, steps: Steps, reach: Reach, sign: float, outside: float) -> Steps:
         values, edges = self._padded(steps, outside)
@@ -62,17 +66,15 @@ class Dense(Timeline):
         low, high = reach.low * self.slots, reach.high * self.slots
         # An edge of the window takes in all rows of a timestamp, except the edge that is the present row.
         if reach.is_past:
-            enter, leave = (self._floor(starts) + low if low else starts), self._ceil(stops) + high
-        else:
-            enter, leave = self._floor(starts) - high, (self._ceil(stops) - low if low else stops)
-        return self._envelope(values, enter, leave, sign)
+            return self._envelope(values, self._floor(starts) if low else starts, low, self._ceil(stops), high, sign)
+        return self._envelope(values, self._floor(starts), -high, self._ceil(stops) if low else stops, -low, sign)
 
     def all_before(self, steps: Steps, distance: int, is_past: bool) -> Steps:
         values, edges = self._padded(steps, kernels.TRUE)
-        starts, stops = edges[:-1], edges[1:]
+        starts, stops, length = edges[:-1], edges[1:], distance * self.slots
         if is_past:
-            return self._envelope(values, starts, (stops // self.slots + distance) * self.slots, kernels.ALL)
-        return self._envelope(values, self._gap(starts) - distance * self.slots, stops, kernels.ALL)
+            return self._envelope(values, starts, 0, stops // self.slots * self.slots, length, kernels.ALL)
+        return self._envelope(values, self._gap(starts), -length, stops, 0, kernels.ALL)
 
     def shift(self, steps: Steps, offset: int, outside: float, last_row: bool = True) -> Steps:
         if offset == 0:
@@ -82,12 +84,13 @@ class Dense(Timeline):
 
     def just_before(self, steps: Steps) -> Steps:
         keys = _keys(steps)
-        following = keys + 1
+        moved = np.zeros(len(keys) + 1, np.int64)
+        following = np.add(keys, 1, out=moved[1:])
         if self.slots > 2:
             # After a timestamp's last row comes its gap, however many slots are left unused.
             next_row = self._rows[np.minimum(self._rows.searchsorted(following), len(self._rows) - 1)]
-            following = np.where(next_row == following, following, np.maximum(following, self._gap(keys)))
-        return self._clipped(np.append(kernels.TRUE, steps.values), np.append(0, following))
+            following[:] = np.where(next_row == following, following, np.maximum(following, self._gap(keys)))
+        return self._clipped(np.append(kernels.TRUE, steps.values), moved)
 
     def covered(self, position: int, reach: Reach) -> tuple[int, int]:
         first = self._floor(position)
@@ -128,9 +131,9 @@ class Dense(Timeline):
         values = np.concatenate(([outside], steps.values, [outside]))
         return values, np.concatenate(([-_FAR], _keys(steps), [self.end, _FAR]))
 
-    def _envelope(self, values: Floats, enter: Ints, leave: Ints, sign: float) -> Steps:
+    def _envelope(self, values: Floats, enter: Ints, enter_by: int, leave: Ints, leave_by: int, sign: float) -> Steps:
         keys, out = np.empty(len(values), np.int64), np.empty(len(values))
-        count = kernels.envelope(values, enter, leave, sign, keys, out)
+        count = kernels.envelope(values, enter, enter_by, leave, leave_by, sign, keys, out)
         return self._clipped(out[:count], keys[:count], may_repeat=False)
 
     def _clipped(self, values: Floats, keys: Ints, may_repeat: bool = True) -> Steps:
@@ -141,6 +144,14 @@ class Dense(Timeline):
             lasts = np.append(keys[:-1] != keys[1:], True)
             values, keys = values[lasts], keys[lasts]
         return Steps(values, keys)
+
+
+def _sampled(steps: Steps, positions: Ints) -> Floats:
+    if steps.keys is positions:
+        return steps.values
+    out = np.empty(len(positions))
+    kernels.sample(positions, _keys(steps), steps.values, out)
+    return out
 
 
 def _keys(steps: Steps) -> Ints:

@@ -33,8 +33,8 @@ _REMEMBERED_VALUES = 24_000_000
 class Evaluation:
     """Formulas over one trace. They may use only the given bounds, which decide the moments."""
 
-    def __init__(self, bounds: set[Bound], trace: Trace) -> None:
-        self.trace = trace
+    def __init__(self, bounds: set[Bound], trace: Trace, remember: bool = True) -> None:
+        self.trace, self._remember = trace, remember
         self.timeline, self.ticks = lay_out(bounds, trace)
         self.atoms = Atoms(trace, self.timeline, self.ticks)
         self._memo: dict[tuple[int, float], tuple[Node, Steps]] = {}
@@ -42,6 +42,8 @@ class Evaluation:
 
     def of(self, node: Node, missing: float = UNKNOWN) -> Steps:
         """With `missing` TRUE or FALSE, missing data takes whichever values help or hurt the formula most."""
+        if not self._remember:
+            return self._evaluate(node, missing)
         # Keyed by identity, since hashing a tree walks it. The entry keeps its node, and so the id, alive.
         key = (id(node), missing)
         if key in self._memo:
@@ -79,24 +81,27 @@ class Evaluation:
             case Shifted(operand, offset):
                 return timeline.shift(self.of(operand, missing), self.ticks[offset], UNKNOWN)
             case Unary("not", operand):
-                return self._not(operand, missing)
-            case Unary("rise", operand):
-                return self._edge(self.of(operand, missing), self.of(operand, -missing))
-            case Unary("fall", operand):
-                return self._edge(self._not(operand, missing), self._not(operand, -missing))
+                return self.of(operand, -missing).negated()
+            case Unary("rise" | "fall" as op, operand):
+                now, earlier = self._both_ways(operand, missing)
+                if op == "fall":
+                    now, earlier = earlier.negated(), now.negated()
+                return timeline.combine(ALL, timeline.just_before(earlier), now, negate_left=True)
             case Unary(op, operand):
                 rows = Steps(timeline.at_rows(self.of(operand, missing)))
                 outside = FALSE if op.startswith("s_") else UNKNOWN
                 return timeline.from_rows(Rows(timeline.clock).shift(rows, 1 if "next" in op else -1, outside).values)
             case Connective("and", left, right):
-                return timeline.combine(np.minimum, self.of(left, missing), self.of(right, missing))
+                return timeline.combine(ALL, self.of(left, missing), self.of(right, missing))
             case Connective("or", left, right):
-                return timeline.combine(np.maximum, self.of(left, missing), self.of(right, missing))
+                return timeline.combine(ANY, self.of(left, missing), self.of(right, missing))
             case Connective("->", left, right):
-                return self._implies(left, right, missing)
+                return timeline.combine(ANY, self.of(left, -missing), self.of(right, missing), negate_left=True)
             case Connective("<->", left, right):
-                forward, backward = self._implies(left, right, missing), self._implies(right, left, missing)
-                return timeline.combine(np.minimum, forward, backward)
+                lefts, rights = self._both_ways(left, missing), self._both_ways(right, missing)
+                forward = timeline.combine(ANY, lefts[1], rights[0], negate_left=True)
+                backward = timeline.combine(ANY, rights[1], lefts[0], negate_left=True)
+                return timeline.combine(ALL, forward, backward)
             case Window(op, operand):
                 sign = ANY if op in ("eventually", "once") else ALL
                 outside = sign * FALSE if is_unbounded(node) else UNKNOWN
@@ -105,14 +110,10 @@ class Evaluation:
                 return self._wait(node, missing)
         raise InputError(f"`{to_text(node)}` is a value, not a condition. Compare it with something.")
 
-    def _not(self, node: Node, missing: float) -> Steps:
-        return self.of(node, -missing).negated()
-
-    def _implies(self, left: Node, right: Node, missing: float) -> Steps:
-        return self.timeline.combine(np.maximum, self._not(left, missing), self.of(right, missing))
-
-    def _edge(self, now: Steps, earlier: Steps) -> Steps:
-        return self.timeline.combine(np.minimum, now, self.timeline.just_before(earlier).negated())
+    def _both_ways(self, node: Node, missing: float) -> tuple[Steps, Steps]:
+        """The node's values for use as they are, and for use negated."""
+        steps = self.of(node, missing)
+        return steps, steps if missing == UNKNOWN else self.of(node, -missing)
 
     def _compare(self, node: Compare, missing: float) -> Steps:
         steps = self.atoms.compare(node, missing)
@@ -131,7 +132,7 @@ class Evaluation:
         if isinstance(term, Shifted):
             whole = parts[0] if parts else self._evaluate(Truth(True), UNKNOWN)
             return self.timeline.shift(whole, self.ticks[term.offset], FALSE)
-        return self.timeline.combine(np.minimum, *parts) if len(parts) == 2 else next(iter(parts), None)
+        return self.timeline.combine(ALL, *parts) if len(parts) == 2 else next(iter(parts), None)
 
     def _wait(self, node: Wait, missing: float) -> Steps:
         """`p until[a:b] q` is p until a, the unbounded wait from there, and q somewhere in the window."""
@@ -144,12 +145,12 @@ class Evaluation:
         kernels.until(hold_values[order], goal_values[order], beyond, result.values[order])
         if reach.low:
             result = timeline.shift(result, -reach.low if reach.is_past else reach.low, beyond, last_row=reach.is_past)
-            result = timeline.combine(np.minimum, result, timeline.all_before(hold, reach.low, reach.is_past))
+            result = timeline.combine(ALL, result, timeline.all_before(hold, reach.low, reach.is_past))
         if not is_unbounded(node):
-            result = timeline.combine(np.minimum, result, timeline.window(goal, reach, ANY, UNKNOWN))
+            result = timeline.combine(ALL, result, timeline.window(goal, reach, ANY, UNKNOWN))
         if node.op == "unless":
             throughout = timeline.window(hold, reach._replace(low=0), ALL, -beyond)
-            result = timeline.combine(np.maximum, result, throughout)
+            result = timeline.combine(ANY, result, throughout)
         return result
 
 

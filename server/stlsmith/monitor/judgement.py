@@ -9,7 +9,7 @@ import numpy as np
 
 from stlsmith.logic.tree import Node, Shifted, Unary, Wait, Window, children
 from stlsmith.monitor.evaluation import Evaluation
-from stlsmith.monitor.kernels import FALSE, TINY, TRUE
+from stlsmith.monitor.kernels import ALL, ANY, FALSE, TINY, TRUE
 from stlsmith.monitor.obligations import Obligation, is_unbounded
 from stlsmith.monitor.timeline import Reach, Steps
 
@@ -39,9 +39,10 @@ def judge(obligation: Obligation, evaluation: Evaluation) -> Judgement:
         return Judgement(obligation, "inconclusive", doubt="too short")
     steps = since(evaluation.of(body), start)
     values = steps.values
-    is_unknown = values == 0
+    is_unknown, margin = values == 0, float(values.min())
     has_unknown = bool(is_unknown.any())
-    margin = float(values.min(where=~is_unknown, initial=TRUE) if has_unknown else values.min())
+    if margin == 0:
+        margin = float(values.min(where=~is_unknown, initial=TRUE))
     missing_at, open_from = _unknown_moments(obligation, evaluation, start) if has_unknown else (None, None)
     if margin < 0:
         return Judgement(obligation, "fail", margin, start + steps.position(int(np.argmax(values < 0))), open_from)
@@ -53,7 +54,7 @@ def judge(obligation: Obligation, evaluation: Evaluation) -> Judgement:
         triggers = since(evaluation.of(trigger), start)
         if triggers.values.max() <= 0:
             return Judgement(obligation, "untriggered", margin, open_from=open_from)
-        if has_unknown and evaluation.timeline.combine(np.minimum, triggers, steps).values.max() <= 0:
+        if has_unknown and evaluation.timeline.combine(ALL, triggers, steps).values.max() <= 0:
             first = start + triggers.position(int(np.argmax(triggers.values > 0)))
             return Judgement(obligation, "inconclusive", open_from=open_from, doubt="open triggers", doubted_at=first)
     return Judgement(obligation, "pass", margin, open_from=open_from)
@@ -105,7 +106,7 @@ def _unknown_moments(obligation: Obligation, evaluation: Evaluation, start: int)
     if evaluation.atoms.met_missing_data:
         # A moment is unknown only because of the edges if it stays so however the missing data is filled in.
         best, worst = (since(evaluation.of(obligation.body, missing), start) for missing in (TRUE, FALSE))
-        doubt = evaluation.timeline.combine(np.maximum, best, worst.negated())
+        doubt = evaluation.timeline.combine(ANY, worst, best, negate_left=True)
         values, doubts, keys = evaluation.timeline.align(steps, doubt)
         steps, is_open, is_missing = Steps(values, keys), (values == 0) & (doubts == 0), (values == 0) & (doubts != 0)
         if is_missing.any():

@@ -71,23 +71,25 @@ def until(hold: Floats, goal: Floats, beyond: float, out: Floats) -> None:
 
 
 @kernel
-def envelope(values: Floats, enter: Ints, leave: Ints, sign: float, keys: Ints, out: Floats) -> int:
-    """The maximum or minimum of pieces that each count from `enter` until `leave`, both in rising order.
+def envelope(
+    values: Floats, enter: Ints, enter_by: int, leave: Ints, leave_by: int, sign: float, keys: Ints, out: Floats
+) -> int:
+    """The maximum or minimum of pieces that count from `enter + enter_by` until `leave + leave_by`, both rising.
 
     Writes the steps of the result and returns their number. Each step is pushed once and popped at most once.
     """
     count = 0
-    covered = enter[0]
+    covered = enter[0] + enter_by
     for piece in range(len(values)):
         value = values[piece] * sign
         start = covered
         while count > 0 and out[count - 1] * sign < value:
-            if keys[count - 1] < enter[piece]:
-                start = enter[piece]
+            if keys[count - 1] < enter[piece] + enter_by:
+                start = enter[piece] + enter_by
                 break
             count -= 1
             start = keys[count]
-        covered = leave[piece]
+        covered = leave[piece] + leave_by
         if start < covered and (count == 0 or out[count - 1] != values[piece]):
             keys[count] = start
             out[count] = values[piece]
@@ -96,19 +98,22 @@ def envelope(values: Floats, enter: Ints, leave: Ints, sign: float, keys: Ints, 
 
 
 @kernel
-def merge(left_keys: Ints, left: Floats, right_keys: Ints, right: Floats, keys: Ints, out: Floats) -> int:
-    """Two step functions on the union of their keys, as the rows of `out`. Returns the number of keys."""
+def combine(
+    left_keys: Ints, left: Floats, flip: float, right_keys: Ints, right: Floats, sign: float, keys: Ints, out: Floats
+) -> int:
+    """The maximum or minimum of the step functions `left * flip` and `right`. Returns the number of its steps."""
     count = i = j = 0
-    never = 2**63 - 1
+    never, previous = 2**63 - 1, np.nan
     while i < len(left_keys) or j < len(right_keys):
         left_key = left_keys[i] if i < len(left_keys) else never
         right_key = right_keys[j] if j < len(right_keys) else never
         keys[count] = min(left_key, right_key)
         i += int(left_key <= right_key)
         j += int(right_key <= left_key)
-        out[0, count] = left[i - 1]
-        out[1, count] = right[j - 1]
-        count += 1
+        first, second = left[i - 1] * flip * sign, right[j - 1] * sign
+        value = out[count] = (first if first > second else second) * sign
+        count += int(value != previous)
+        previous = value
     return count
 
 

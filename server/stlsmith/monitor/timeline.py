@@ -90,9 +90,10 @@ class Timeline(ABC):
     def time_of(self, position: int) -> float:
         return float(self.clock.times(self.ticks_of(np.array(position))))
 
-    def combine(self, operation: np.ufunc, left: Steps, right: Steps) -> Steps:
-        left_values, right_values, keys = self.align(left, right)
-        return Steps(operation(left_values, right_values), keys)
+    def combine(self, sign: float, left: Steps, right: Steps, negate_left: bool = False) -> Steps:
+        """The maximum (`ANY`) or minimum (`ALL`) of operands on the same keys."""
+        values = -left.values if negate_left else left.values
+        return Steps(_extreme(sign)(values, right.values, out=values if negate_left else None), left.keys)
 
 
 class Rows(Timeline):
@@ -118,19 +119,19 @@ class Rows(Timeline):
         out[inside:] = outside
         if outside != sign * kernels.FALSE:
             overhanging = out[max(self.end - reach.high, 0) : inside]
-            (np.maximum if sign == kernels.ANY else np.minimum)(overhanging, outside, out=overhanging)
+            _extreme(sign)(overhanging, outside, out=overhanging)
         return Steps(result)
 
     def all_before(self, steps: Steps, distance: int, is_past: bool) -> Steps:
         return self.window(steps, Reach(0, distance - 1, is_past), kernels.ALL, kernels.TRUE)
 
     def shift(self, steps: Steps, offset: int, outside: float, last_row: bool = True) -> Steps:
-        result = np.full(self.end, outside)
+        result = np.empty(self.end)
         kept = max(self.end - abs(offset), 0)
         if offset >= 0:
-            result[:kept] = steps.values[self.end - kept :]
+            result[:kept], result[kept:] = steps.values[self.end - kept :], outside
         else:
-            result[self.end - kept :] = steps.values[:kept]
+            result[: self.end - kept], result[self.end - kept :] = outside, steps.values[:kept]
         return Steps(result)
 
     def just_before(self, steps: Steps) -> Steps:
@@ -149,3 +150,7 @@ class Rows(Timeline):
 
     def ticks_of(self, positions: NDArray) -> NDArray:
         return positions if self.clock.is_even else self.clock.ticks[positions]
+
+
+def _extreme(sign: float) -> np.ufunc:
+    return np.maximum if sign == kernels.ANY else np.minimum

@@ -8,8 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from stlsmith.editor.analysis import specification_faults
 from stlsmith.editor.diagnostics import static_diagnostics
 from stlsmith.editor.document import Document
+from stlsmith.editor.job import Job
 from stlsmith.editor.verdicts import Outcome, check_run, unreadable
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Signal
@@ -52,7 +54,9 @@ def prepare(path: Path, logs: list[Path], time: str | None, time_unit: str | Non
         for each in spec.requirements
         if each.formula is not None
     ]
-    diagnostics = static_diagnostics(Document(spec, None))
+    document = Document(spec, None)
+    diagnostics = [*static_diagnostics(document), *specification_faults(document, Job())]
+    diagnostics.sort(key=lambda diagnostic: diagnostic.span.start)
     return FileReport(spec, diagnostics, informed.scope.signals, list(dict.fromkeys(sources)), checked, errors)
 
 

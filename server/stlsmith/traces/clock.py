@@ -32,8 +32,8 @@ class Stamps(NamedTuple):
         """The stated unit, else seconds, unless whole numbers usually step by more than 1."""
         if self.unit is not None:
             return self.unit or None
-        is_whole = all(np.array_equal(part, np.rint(part)) for part in (self.values[:_SAMPLE], self.values))
-        if self.values.dtype.kind == "f" and not is_whole:
+        parts = (self.values[:_SAMPLE], self.values) if self.values.dtype.kind == "f" else ()
+        if not all(np.array_equal(part, np.rint(part)) for part in parts):
             return "s"
         steps = np.diff(self.values)
         return None if np.count_nonzero(steps > 1) > np.count_nonzero(steps == 1) else "s"
@@ -146,7 +146,8 @@ def _float_ticks(values: NDArray, shortest: float, longest: float) -> tuple[Ints
         if np.abs(elapsed - ticks * period).max() <= noise:
             return ticks.astype(np.int64), _shortest_decimal(period, noise / ticks[-1]), noise
     tick = Fraction(10) ** math.ceil(math.log10(noise))
-    return np.rint(elapsed / float(tick)).astype(np.int64), tick, 0.0
+    elapsed /= float(tick)
+    return np.rint(elapsed, out=elapsed).astype(np.int64), tick, 0.0
 
 
 def _is_even_in_single(values: NDArray, single_noise: float, noise: float) -> bool:

@@ -39,7 +39,7 @@ def read_cells(
 
 
 def _guess_type(layout: Layout, field: Field, time: Field | None) -> type[pl.DataType]:
-    sample = layout.sampled(field)
+    sample = layout.sampled(field)[:10]  # a wrong guess only costs a second reading
     if time and field.place == time.place and all(re.match(cells.WHOLE_NUMBER, text) for text in sample):
         return pl.Int64
     is_plain = not layout.has_decimal_commas and all(re.match(cells.NUMBER, text) for text in sample)

@@ -40,8 +40,9 @@ def _signals(fields: list[Field], time: Field | None) -> list[Field]:
 
 
 def _from_sample(field: Field, texts: list[str]) -> Signal:
-    seen = [text for text in dict.fromkeys(texts) if text.lower() != "nan"]
-    words = [text for text in seen if text.lower() in cells.TRUTH_WORDS or not cells.is_value(text)]
+    seen = [text for text in texts if text.lower() != "nan"]
+    others = seen if "".join(seen).strip("0123456789+-.") else []  # quick for the usual column of plain numbers
+    words = [text for text in others if text.lower() in cells.TRUTH_WORDS or not cells.is_value(text)]
     if not words:
         is_binary = all(cells.to_number(text) in (0, 1) for text in seen)
         return Signal(field.name, None if is_binary and not field.unit else "real", field.unit)

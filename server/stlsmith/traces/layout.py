@@ -7,7 +7,8 @@ import json
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
+from functools import cached_property
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from stlsmith.logic import units
 from stlsmith.traces import cells
 from stlsmith.traces.fields import Field, is_time_heading, read_fields
 
-_SAMPLE_LINES = 300
+_SAMPLE_LINES = 200
 _SAMPLE_BYTES = 1 << 20
 _SEPARATORS = "\t;|, "  # the comma also stands in numbers and the space in anything, so they come last
 
@@ -41,9 +42,14 @@ class Layout:
     scale: tuple[float, float] | None  # an oscilloscope's start and increment for its sample index
 
     def sampled(self, field: Field) -> list[str]:
-        return [text for row in self.sample if (text := row.cell(field.place))]
+        """The field's different texts in the first rows."""
+        return [text for text in self._columns[field.place] if text] if field.place < len(self._columns) else []
 
-    @property
+    @cached_property
+    def _columns(self) -> list[dict[str, None]]:
+        return [dict.fromkeys(column) for column in zip_longest(*(row.cells for row in self.sample), fillvalue="")]
+
+    @cached_property
     def has_decimal_commas(self) -> bool:
         """Whether some number can only be read with a decimal comma."""
         commas = (text for row in self.sample for text in row.cells if "," in text)
@@ -66,8 +72,8 @@ def read_layout(path: Path, name: str, time: str | None = None) -> Layout:
         lines.pop()
         if len(lines) < 2:
             raise InputError(f"{name} has lines too long for a log: the first two take over 1 MB.")
-    readings = [(separator, _rows(lines, separator)) for separator in _SEPARATORS]
-    separator, rows = next(((s, rows) for s, rows in readings if _is_table(rows, s)), readings[_SEPARATORS.index(",")])
+    readings = ((each, _rows(lines, each)) for each in _SEPARATORS if any(each in line for line in lines))
+    separator, rows = next((each for each in readings if _is_table(each[1], each[0])), None) or (",", _rows(lines, ","))
     if len(rows) < 2:
         raise InputError(f"{name} has no rows of data." if rows else f"{name} is empty.")
 
