@@ -1,6 +1,7 @@
 """Seeded requirement files of any size, in which every requirement differs."""
 
 import random
+import re
 
 _PARTS = "pump valve motor brake fan heater cell rotor hoist boiler".split()
 _QUANTITIES = {"speed": "rpm", "pressure": "bar", "current": "A", "voltage": "V"}
@@ -33,3 +34,13 @@ def requirement_file(count: int, seed: int = 0) -> str:
         )
         lines += ["", f"REQ-{number}: {english}", f"  stl: {formula}"]
     return "\n".join(lines) + "\n"
+
+
+def log_for(requirements: str, rows: int, seed: int = 0) -> str:
+    """A CSV log at 10 Hz with a column for each signal that the file declares."""
+    chance = random.Random(seed)
+    cells = {"real": [f"{value}.5" for value in range(12)], "bool": ["true", "false"], "{": ["OFF", "ACTIVE"]}
+    signals = re.findall(r"^signal (\w+): (real|bool|\{)", requirements, re.MULTILINE)
+    lines = [["time", *(name for name, _ in signals)]]
+    lines += [[str(row / 10), *(chance.choice(cells[kind]) for _, kind in signals)] for row in range(rows)]
+    return "".join(",".join(line) + "\n" for line in lines)

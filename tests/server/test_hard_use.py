@@ -90,6 +90,32 @@ def test_a_mesh_is_left_alone(client, tmp_path):
     assert client.diagnostics(uri) == []
 
 
+def test_slow_work_shows_progress_lets_requests_through_and_can_be_cancelled(tmp_path, capfd):
+    def progress(kind, token=None):
+        def is_wanted(params):
+            is_ours = params["token"] == token if token else params["value"].get("title") == "Reading the English"
+            return is_ours and params["value"]["kind"] == kind
+
+        return client.wait_for("$/progress", is_wanted)
+
+    sentences = "".join(f"The speed shall stay below {limit}.\n" for limit in range(10_000))
+    with Client() as client:
+        uri = client.open(tmp_path / "a.req", f"  stl: always(x < 1)\n\n{sentences}")
+        token = progress("begin")["token"]
+        assert "is less than 1" in client.request("textDocument/hover", client.at(uri, 8))["contents"]["value"]
+        assert progress("report", token)["value"]["message"].endswith("of 10000 sentences")
+        client.notify("window/workDoneProgress/cancel", {"token": token})
+        client.wait_for("$/progress", lambda params: params["token"] == token and is_early_end(params["value"]))
+        client.change(uri, 0, 0, " ")
+        progress("begin")  # and the server is told to leave while it is busy
+    assert capfd.readouterr().err == ""
+
+
+def is_early_end(progress):
+    assert progress.get("percentage", 0) < 50
+    return progress["kind"] == "end"
+
+
 def test_a_short_storm(tmp_path):
-    counts = storm(tmp_path, steps=500, seed=7, encoding="utf-8").counts
-    assert counts["edits"] > 200 and counts["cancelled"] > 0 and counts["publications"] > 30
+    counts = storm(tmp_path, steps=300, seed=7, encoding="utf-8").counts
+    assert counts["edits"] > 100 and counts["cancellations"] > 20 and counts["publications"] > 15

@@ -65,7 +65,9 @@ def _of_block(block: Block, scope: Scope, is_req: bool) -> list[Coloured]:
         found |= {coloured.start: coloured for coloured in _around_formula(block)}
     for symbol, span, is_declaration in occurrences_in(Placed(block, 0, 1), scope):
         found[span.start] = Coloured(*span, _colour_of(symbol, scope), is_declaration)
-    return [coloured for coloured in found.values() if "\n" not in block.text[coloured.start : coloured.end]]
+    # In a block's text a carriage return has become a space, which a comment would take in.
+    words = ((coloured, block.text[coloured.start : coloured.end].rstrip()) for coloured in found.values())
+    return [coloured._replace(end=coloured.start + len(word)) for coloured, word in words if "\n" not in word]
 
 
 def _around_formula(block: Block) -> Iterator[Coloured]:

@@ -33,8 +33,4 @@ def register(server: Server) -> None:
     @server.standard(types.TEXT_DOCUMENT_CODE_LENS)
     def code_lenses(params: types.CodeLensParams) -> list[Json]:
         snapshot = server.snapshot(params.text_document.uri)
-        lenses = server.documents.lenses(snapshot)
-        for provider in server.lens_providers:
-            with server.reporting_errors():
-                lenses += provider(snapshot.document)
-        return [convert.lens(snapshot, lens) for lens in lenses]
+        return [convert.lens(snapshot, lens) for lens in server.documents.lenses(snapshot)]

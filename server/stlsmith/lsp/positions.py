@@ -33,27 +33,29 @@ class Lines:
             self._starts[0] = 1
 
     def offset(self, position: types.Position) -> int:
-        """A position beyond its line means the line's end; one inside a character means just after it."""
+        """A position beyond its line means the line's end; one inside a character means just before it."""
         if position.line >= len(self._starts):
             return len(self._text)
         start = self._starts[position.line]
         end = self._starts[position.line + 1] if position.line + 1 < len(self._starts) else len(self._text)
         line = self._text[start:end].rstrip("\r\n")
-        if line.isascii():
-            return start + min(position.character, len(line))
-        widths = accumulate(map(self.width, line), initial=0)
-        return start + next((index for index, width in enumerate(widths) if width >= position.character), len(line))
+        before = line.encode(self._codec, "replace")[: position.character * self._unit]
+        return start + len(before.decode(self._codec, "ignore"))
 
-    def locate(self, offset: int) -> tuple[int, int]:
+    def line_at(self, offset: int) -> tuple[int, int]:
+        """Its number, and the offset at which it starts."""
         line = bisect_right(self._starts, offset, 1) - 1
-        return line, self.width(self._text[self._starts[line] : offset].rstrip("\r\n"))
+        return line, self._starts[line]
+
+    def position(self, offset: int) -> Json:
+        line, start = self.line_at(offset)
+        return {"line": line, "character": self.width(self._text[start:offset].rstrip("\r\n"))}
 
     def range(self, span: Span) -> Json:
-        (top, left), (bottom, right) = self.locate(span.start), self.locate(span.end)
-        return {"start": {"line": top, "character": left}, "end": {"line": bottom, "character": right}}
+        return {"start": self.position(span.start), "end": self.position(span.end)}
 
     def span(self, range: types.Range) -> Span:
         return Span(*sorted((self.offset(range.start), self.offset(range.end))))
 
     def width(self, text: str) -> int:
-        return len(text) if text.isascii() else len(text.encode(self._codec, "surrogatepass")) // self._unit
+        return len(text) if text.isascii() else len(text.encode(self._codec, "replace")) // self._unit

@@ -72,15 +72,13 @@ def _symbols(snapshot: Snapshot, job: Job) -> list[Json]:
 
 def _tokens(snapshot: Snapshot, within: Span, job: Job) -> Json:
     data: list[int] = []
-    last_line = last_column = 0
-    lines = snapshot.lines
+    lines, text, last_line, last_start = snapshot.lines, snapshot.text, 0, 0
     for start, end, colour, is_declaration in colours(snapshot.document, within, job):
-        line, column = lines.locate(start)
+        line, line_start = lines.line_at(start)
         if line != last_line:
             job.check()
-            last_column = 0
-        modifiers = is_declaration + 2 * (colour == "constant")
-        length = lines.width(snapshot.text[start:end])
-        data += (line - last_line, column - last_column, length, _TYPE_NUMBERS[colour], modifiers)
-        last_line, last_column = line, column
+            last_start = line_start
+        gap, length = lines.width(text[last_start:start]), lines.width(text[start:end])
+        data += (line - last_line, gap, length, _TYPE_NUMBERS[colour], is_declaration + 2 * (colour == "constant"))
+        last_line, last_start = line, start
     return {"data": data}

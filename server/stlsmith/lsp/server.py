@@ -46,7 +46,6 @@ class Server(LanguageServer):
         self.jobs = Jobs(self)
         self.documents = Documents(self)
         self.action_providers: list[ActionProvider] = []
-        self.lens_providers: list[Callable[[Document], Iterable[Lens]]] = []
         self.shown_errors: set[str] = set()
 
     def background(
@@ -65,9 +64,6 @@ class Server(LanguageServer):
 
     def actions(self, provider: ActionProvider) -> None:
         self.action_providers.append(provider)
-
-    def lenses(self, provider: Callable[[Document], Iterable[Lens]]) -> None:
-        self.lens_providers.append(provider)
 
     def standard(self, method: str, options: object = None, is_urgent: bool = False) -> Callable[[Handler], Handler]:
         """Registers a handler, plain or async, for one of the protocol's own requests."""
