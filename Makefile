@@ -9,7 +9,7 @@ demo: vsix
 	$(BIN)/stlsmith translate "If the temperature exceeds 90, the fan shall be on within 2 seconds."
 	@echo "One of the example's logs has a fault, so this check ends with status 1."
 	$(BIN)/stlsmith check examples/cruise.req; test $$? -eq 1
-	$(BIN)/stlsmith learn --good "examples/steps/good/*.csv" --bad "examples/steps/bad/*.csv"
+	$(BIN)/stlsmith learn examples/settling.req
 	@if command -v code >/dev/null; \
 	then code --install-extension $(CLIENT)/stlsmith.vsix --force && code examples examples/cruise.req; \
 	else echo "To see it in VS Code, install $(CLIENT)/stlsmith.vsix and open examples/cruise.req."; fi
@@ -32,6 +32,7 @@ screenshots: vsix .venv/.test .tools/code-server
 	$(BIN)/python -m tests.editor.screenshots
 
 benchmark: .venv/.test
+	$(BIN)/python -m compileall -q server
 	$(BIN)/python -m benchmarks
 
 vsix: .venv/.runtime $(CLIENT)/node_modules
@@ -42,6 +43,7 @@ vsix: .venv/.runtime $(CLIENT)/node_modules
 .venv/.runtime: pyproject.toml
 	test -d $(BIN) || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m compileall -q server
 	touch $@
 
 .venv/.test: .venv/.runtime

@@ -17,8 +17,8 @@ def main() -> None:
     write("logs/wet_road.csv", header, drive(noise, initial=78, target=90, brake_at=12.4, release_delay=0.35))
     header = "time [s],speed_error [km/h]"
     for run in range(1, 13):
-        write(f"steps/good/run_{run:02}.csv", header, step_response(noise, time_constant=noise.uniform(1.5, 3)))
-        write(f"steps/bad/run_{run + 12}.csv", header, step_response(noise, time_constant=noise.uniform(6, 10)))
+        write(f"steps/good/run_{run:02}.csv", header, step_response(noise, time_constant=noise.uniform(2, 3.5)))
+        write(f"steps/bad/run_{run + 12}.csv", header, step_response(noise, time_constant=noise.uniform(8, 12)))
 
 
 def drive(noise: random.Random, initial: float, target: float, brake_at: float, release_delay: float) -> Iterator[str]:
@@ -36,11 +36,11 @@ def drive(noise: random.Random, initial: float, target: float, brake_at: float, 
 
 def step_response(noise: random.Random, time_constant: float) -> Iterator[str]:
     """The error after a step of the set speed decays, with some ripple."""
-    step, frequency = noise.uniform(12, 25), noise.uniform(0.8, 1.4)
+    step, frequency, offset = noise.uniform(10, 30), noise.uniform(0.6, 1.4), noise.uniform(-0.5, 0.5)
     for row in range(41):
         time = row / 2
-        error = step * math.exp(-time / time_constant) * (0.6 + 0.4 * math.cos(frequency * time))
-        yield f"{time:.1f},{error + noise.gauss(0, 0.3):.2f}"
+        error = step * math.exp(-time / time_constant) * (1 + math.cos(frequency * time)) / 2
+        yield f"{time:.1f},{error + offset + noise.gauss(0, 0.1):.2f}"
 
 
 def write(name: str, header: str, rows: Iterable[str]) -> None:

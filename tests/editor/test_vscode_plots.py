@@ -4,13 +4,13 @@ import re
 
 from playwright.sync_api import expect
 
-COUNT_PIXELS = """(figure, name) => {
+COUNT_PIXELS = """(figure, [name, top]) => {
     const probe = document.createElement("canvas").getContext("2d");
     probe.fillStyle = getComputedStyle(document.body).getPropertyValue(name);
     probe.fillRect(0, 0, 1, 1);
     const wanted = probe.getImageData(0, 0, 1, 1).data;
     const canvas = figure.querySelector("canvas");
-    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height * top);
     let count = 0;
     for (let i = 0; i < data.length; i += 4)
         count += data[i + 3] > 120 && [0, 1, 2].every((channel) => Math.abs(data[i + channel] - wanted[channel]) < 6);
@@ -18,9 +18,9 @@ COUNT_PIXELS = """(figure, name) => {
 }"""
 
 
-def pixels(figure, colour):
-    """How many of a chart's pixels have one of the current theme's colours."""
-    return figure.evaluate(COUNT_PIXELS, f"--vscode-charts-{colour}")
+def pixels(figure, colour, top=1):
+    """How many pixels in the `top` share of a chart have one of the current theme's colours."""
+    return figure.evaluate(COUNT_PIXELS, [f"--vscode-charts-{colour}", top])
 
 
 def span(view):
@@ -44,20 +44,21 @@ def test_the_lens_opens_the_first_violation_and_the_plot_follows_the_theme(edito
         editor.wait_for(lambda: pixels(mode, "blue") > 200 and pixels(response, "red") > 200)
 
     view.get_by_label("Log").select_option(label="logs/town.csv (pass)")
-    expect(view.locator(".explanation")).not_to_contain_text("12.4")
+    expect(view.locator("main")).not_to_contain_text("12.40 s")
     expect(view.get_by_role("button", name="First violation")).to_be_hidden()
 
 
 def test_a_one_sample_spike_shows_and_zooming_fetches_detail(editor):
     rows = (f"{row / 1000},{50 if row == 123_457 else row % 10}" for row in range(300_000))
     (editor.workspace / "long.csv").write_text("time,x\n" + "\n".join(rows))
-    editor.open("spike.req", 'trace "long.csv"\nS-1: x stays low.\n  stl: always(x < 20)\n')
+    editor.open("spike.req", 'trace "long.csv"\nS-1: x shall stay below 20.\n  stl: always(x < 20)\n')
     editor.lens("fail").click()
     view = editor.view
     view.get_by_role("button", name="Whole log").click()
     expect(view.locator(".range")).to_have_text("0 to 300 s")
     signal, band = view.locator("figure").first, view.locator("figure", has=view.locator(".band")).last
-    editor.page.wait_for_timeout(1000)
+    editor.wait_for(lambda: pixels(signal, "blue") > 3000)  # the whole log has arrived
+    assert 0 < pixels(signal, "blue", top=0.5) < 200
     assert pixels(band, "red") > 0 and pixels(signal, "yellow") > 100
 
     # Three drags narrow 300 s to a few rows. Only the server knows the values between each pixel's extremes.
@@ -86,7 +87,7 @@ def test_a_one_sample_spike_shows_and_zooming_fetches_detail(editor):
 def test_lens_and_plot_follow_the_log_on_disk(editor):
     log = editor.workspace / "live.csv"
     log.write_text("time,x\n0,1\n1,77\n2,1\n")
-    editor.open("live.req", 'trace "live.csv"\nL-1: x stays low.\n  stl: always(x < 20)\n')
+    editor.open("live.req", 'trace "live.csv"\nL-1: x shall stay below 20.\n  stl: always(x < 20)\n')
     editor.lens("fail").click()
     expect(editor.view.locator(".explanation")).to_contain_text("77")
     log.write_text("time,x\n0,1\n1,7\n2,1\n")

@@ -124,7 +124,7 @@ class Editor:
             file.write_text(text, encoding="utf-8")
         self.keyboard.press("Control+p")
         self.page.locator(".quick-input-box input").fill(str(file))
-        self.pick(name)
+        self.pick(file.name)
         expect(self.page.locator(".monaco-editor.focused")).to_have_attribute("data-uri", re.compile(quote(name)))
         return file
 

@@ -64,7 +64,8 @@ export function bandChart(frame: Frame, band: Band): Row {
     height: HEIGHTS.band,
     // An instant is drawn last, and so is never covered by its neighbours.
     above(chart) {
-      for (const [from, to, truth] of longestFirst) fill(chart, [from, to], colour(truth), 1, LEVELS[truth]);
+      for (const [from, to, truth] of longestFirst)
+        fill(chart, [from, to], colour(truth), truth === "false" ? 0.6 : 1, LEVELS[truth]);
     },
     readout: (time) => band.segments.findLast(([from, to]) => from <= time && time <= to)?.[2] ?? "",
   });
