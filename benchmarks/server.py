@@ -116,7 +116,7 @@ class Session:
             ("Definition", "definition", name, {}, 20),
             ("Code actions", "codeAction", name, {"context": {"diagnostics": []}}, 20),
             ("References", "references", name, {"context": {"includeDeclaration": True}}, 5),
-            ("Rename", "rename", name, {"newName": "renamed"}, 5),
+            ("Rename in a quarter of the formulas", "rename", r"\+ mar", {"newName": "renamed"}, 5),
             ("Code lenses", "codeLens", name, {}, 3),
             ("Outline", "documentSymbol", name, {}, 3),
             ("Semantic tokens", "semanticTokens/full", name, {}, 3),

@@ -23,6 +23,10 @@ def requirement_file(count: int, seed: int = 0) -> str:
             [
                 (f"The {signal} shall never exceed {limit}.", f"always({signal} <= {limit})"),
                 (
+                    f"While {flag} is true, {signal} shall be at most {limit} plus margin.",
+                    f"always({flag} -> {signal} <= {limit} + margin)",
+                ),
+                (
                     f"When {flag} goes high, {signal} shall be below {limit}\n  within {delay} ms.",
                     f"always(rise({flag}) -> eventually[0:{delay}ms]({signal} < {limit}))",
                 ),

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from lsprotocol import types
 
+from stlsmith.editor.attachments import Attachments
 from stlsmith.editor.document import Document
 from stlsmith.editor.job import Cancelled, Job
 from stlsmith.editor.results import Findings, Lens
@@ -41,7 +42,8 @@ class Documents:
         self.backgrounds: list[Background] = []
         self.snapshots: dict[str, Snapshot] = {}
         self._server = server
-        self._followers: dict[str, asyncio.Task[None]] = {}
+        # For each file its follower, then its background work. A TaskGroup would leave each snapshot in a cycle.
+        self._tasks: dict[str, list[asyncio.Task[None]]] = {}
         self._parse_seconds: dict[str, float] = {}
 
     def open(self, item: types.TextDocumentItem) -> None:
@@ -61,7 +63,7 @@ class Documents:
 
     def close(self, uri: str) -> None:
         if self.snapshots.pop(uri, None):
-            self._followers.pop(uri).cancel()
+            _cancel(self._tasks.pop(uri))
             self._parse_seconds.pop(uri, None)
             self._clear(uri)
 
@@ -70,16 +72,15 @@ class Documents:
             self._replace(Snapshot(old.uri, old.version, old.text, old.encoding, old.attachments))
 
     async def stop_all(self) -> None:
-        for follower in self._followers.values():
-            follower.cancel()
-        await asyncio.gather(*self._followers.values(), return_exceptions=True)
+        tasks = [task for own in self._tasks.values() for task in own]
+        _cancel(tasks)
+        await asyncio.gather(*tasks, return_exceptions=True)
 
     async def settled(self, uri: str) -> Snapshot:
         """The newest snapshot whose logs' columns are known."""
         while (snapshot := self.snapshots.get(uri)) and not snapshot.document.is_settled:
-            follower = self._followers[uri]
-            await asyncio.wait([follower])
-            if self._followers.get(uri) is follower:
+            await asyncio.wait(self._tasks[uri][:1])
+            if self.snapshots.get(uri) is snapshot:
                 raise InputError("The files that this one names could not be read.")
         if snapshot:
             return snapshot
@@ -106,11 +107,10 @@ class Documents:
         return found
 
     def _replace(self, snapshot: Snapshot) -> None:
-        # Cancelling here is what keeps results fresh: only a snapshot's follower ever publishes for it.
-        if previous := self._followers.get(snapshot.uri):
-            previous.cancel()
+        # Cancelling here is what keeps results fresh: only a snapshot's own tasks ever publish for it.
+        _cancel(self._tasks.get(snapshot.uri, ()))
         self.snapshots[snapshot.uri] = snapshot
-        self._followers[snapshot.uri] = asyncio.create_task(self._follow(snapshot))
+        self._tasks[snapshot.uri] = [asyncio.create_task(self._follow(snapshot))]
 
     async def _follow(self, snapshot: Snapshot) -> None:
         with self._server.reporting_errors():
@@ -121,11 +121,13 @@ class Documents:
                 self._publish(snapshot)
             self._parse_seconds[snapshot.uri] = time.thread_time() - started
             if snapshot.document.is_settled:
-                async with asyncio.TaskGroup() as group:
-                    tasks = [group.create_task(self._find(snapshot, background)) for background in self.backgrounds]
-                    await self._wait_for_change_on_disk(snapshot)
-                    for task in tasks:
-                        task.cancel()
+                self._tasks[snapshot.uri] += (
+                    asyncio.create_task(self._find(snapshot, each)) for each in self.backgrounds
+                )
+                if snapshot.document.attachments is None:
+                    return
+                await self._wait_for_change_on_disk(snapshot.document.attachments)
+                _cancel(self._tasks[snapshot.uri][1:])
             self._replace(await self._reread(snapshot))
             self._server.refresh_lenses()
             self._server.refresh_colours()
@@ -148,12 +150,8 @@ class Documents:
         if background.on_done:
             background.on_done(snapshot)
 
-    async def _wait_for_change_on_disk(self, snapshot: Snapshot) -> None:
+    async def _wait_for_change_on_disk(self, attachments: Attachments) -> None:
         """Polls, because editors watch only inside the workspace, and some not at all."""
-        attachments = snapshot.document.attachments
-        if attachments is None:
-            await asyncio.Event().wait()
-            return
         while True:
             await asyncio.sleep(max(POLL_SECONDS, 20 * attachments.listing_seconds))
             if await self._server.jobs.run(lambda _: attachments.is_outdated()):
@@ -177,3 +175,8 @@ class Documents:
 
     def _clear(self, uri: str) -> None:
         self._server.protocol.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, {"uri": uri, "diagnostics": []})
+
+
+def _cancel(tasks: Iterable[asyncio.Task[None]]) -> None:
+    for task in tasks:
+        task.cancel()
