@@ -5,13 +5,13 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.editor.vscode import ROOT, launch
+from tests.editor.vscode import ROOT, chromium, launch
 
 SENTENCE = "CC-5: If the brake pedal is pressed, the throttle shall be below 5 within 500 ms."
 
 
 def main():
-    with tempfile.TemporaryDirectory() as home, launch(Path(home)) as editor:
+    with tempfile.TemporaryDirectory() as home, chromium() as browser, launch(browser, Path(home)) as editor:
 
         def shoot(name):
             editor.page.wait_for_timeout(1500)

@@ -20,14 +20,19 @@ RESTART = "stlsmith: Restart the language server"
 
 
 @pytest.fixture(scope="module")
-def running_editor(home):
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("first-run") / "José Müller"
+
+
+@pytest.fixture(scope="module")
+def running_editor(browser, home):
     for folder in ("bin", "workspace/stlsmith"):
         (home / folder).mkdir(parents=True)
     script(home / "workspace/python", ': > "$0.ran"')
     (home / "workspace/stlsmith/__init__.py").write_text("raise SystemExit('the workspace was imported')")
     chosen = {"stlsmith.pythonPath": str(home / "workspace/python"), "stlsmith.modelPath": str(home / "workspace")}
     write_settings(home / "workspace/.vscode", chosen)
-    with launch(home, python="", restricted=True, path=home / "bin") as editor:
+    with launch(browser, home, python="", restricted=True, path=home / "bin") as editor:
         yield editor
 
 

@@ -37,7 +37,7 @@ def test_hover_reads_a_formula_back(editor):
     expect(editor.lens("fail")).to_be_visible()
     editor.go_to(file, "eventually[0:100ms]")
     editor.show_hover()
-    expect(editor.hover).to_contain_text(re.compile(r"within 100 ?ms.*STANDBY|STANDBY.*within 100 ?ms", re.I | re.S))
+    expect(editor.hover).to_contain_text("within the next 100 ms, mode is STANDBY")
 
 
 def test_a_breach_file_is_recognised_and_checked(editor):

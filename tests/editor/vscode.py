@@ -29,18 +29,23 @@ QUIET_WORKBENCH = {
     "editor.minimap.enabled": False,
     "files.autoSave": "off",
     "files.hotExit": "off",
+    "workbench.reduceMotion": "on",
+    "editor.cursorBlinking": "solid",
     "git.enabled": False,
     "security.workspace.trust.startupPrompt": "never",
 }
 
 
 @contextmanager
-def launch(home, *, python=sys.executable, restricted=False, path=None):
+def launch(browser, home, *, python=sys.executable, restricted=False, path=None):
     """Opens `home/workspace`, a copy of the examples. `restricted` leaves it untrusted; `path` replaces PATH."""
     shutil.copytree(ROOT / "examples", home / "workspace", dirs_exist_ok=True)
     write_settings(home / "data/User", QUIET_WORKBENCH)
     write_settings(home / "data/Machine", {"stlsmith.pythonPath": python})
-    with code_server(home, restricted, path) as address, chromium() as page:
+    with code_server(home, restricted, path) as address, browser.new_page() as page:
+        page.set_viewport_size({"width": 1400, "height": 860})
+        page.set_default_timeout(PATIENCE_S * 1000)
+        expect.set_options(timeout=PATIENCE_S * 1000)
         page.goto(f"{address}?{urlencode({'folder': home / 'workspace'}, quote_via=quote)}")
         editor = Editor(page, home)
         expect(editor.explorer_item("cruise.req")).to_be_visible()
@@ -50,14 +55,10 @@ def launch(home, *, python=sys.executable, restricted=False, path=None):
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
+        yield playwright.chromium.launch(
             executable_path=shutil.which("chromium"),
             args=["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
         )
-        page = browser.new_page(viewport={"width": 1400, "height": 860})
-        page.set_default_timeout(PATIENCE_S * 1000)
-        expect.set_options(timeout=PATIENCE_S * 1000)
-        yield page
 
 
 @contextmanager
@@ -193,4 +194,5 @@ class Editor:
         while tabs := self.page.locator(".tabs-container .tab").count():
             self.command("View: Revert and Close Editor")
             expect(self.page.locator(".tabs-container .tab")).to_have_count(tabs - 1)
-        self.command("Notifications: Clear All Notifications")
+        if self.page.locator(".notification-list-item").count():
+            self.command("Notifications: Clear All Notifications")

@@ -1,7 +1,7 @@
 /** The language server's life: started on first need, restarted on request. */
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { LanguageClient, State, WorkDoneProgress } from "vscode-languageclient/node";
+import { CancellationToken, LanguageClient, State, WorkDoneProgress } from "vscode-languageclient/node";
 import { LANGUAGES } from "./languages";
 import { plain, reason } from "./messages";
 import { chooseInterpreter, editPythonSetting, settingsFolder } from "./setup/interpreter";
@@ -47,7 +47,7 @@ export class Server {
 
   async running(): Promise<LanguageClient> {
     await this.start();
-    if (this.client?.isRunning()) return this.client;
+    if (this.client?.needsStop()) return this.client;
     throw new Error("stlsmith is not running. Click it in the status bar to start it.");
   }
 
@@ -67,7 +67,11 @@ export class Server {
       });
       token.onCancellationRequested(() => onCancel?.(client));
       try {
-        return await client.sendRequest<Result>(method, { ...params, workDoneToken }, onCancel ? undefined : token);
+        return await client.sendRequest<Result>(
+          method,
+          { ...params, workDoneToken },
+          onCancel ? CancellationToken.None : token,
+        );
       } catch (error) {
         throw token.isCancellationRequested && !onCancel ? new vscode.CancellationError() : error;
       } finally {
