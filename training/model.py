@@ -66,6 +66,8 @@ class Encoder(nn.Module):
     def forward(self, tokens: Tensor, features: Tensor, mask: Tensor | None) -> Tensor:
         positions = self.positions.weight[: tokens.shape[1]]
         states = self.norm(self.words(tokens) + positions + self.features(features).sum(2))
+        if torch.is_autocast_enabled("cpu"):
+            states = states.bfloat16()  # or every layer would cast it again
         for layer in self.layers:
             states = layer(states, mask)
         return states

@@ -93,7 +93,8 @@ def train(run: Run, pairs: Iterable[Pair], pieces: Pieces, total: int, checkpoin
     """Goes through `pairs`, or until `total` have been seen. The rate warms up, holds, then falls to zero."""
     config = run.model.config
     examples = islice(usable_examples(pairs, pieces), total - run.pairs)
-    saved_at, recent = time.monotonic(), []
+    saved_at = time.monotonic()
+    recent: list[tuple[float, bool]] = []
     with Progress(console=Console(stderr=True)) as progress:
         task = progress.add_task("Training", total=total, completed=run.pairs)
         for batch in batches(examples, config.batch_tokens, random.Random(run.steps)):
@@ -101,12 +102,11 @@ def train(run: Run, pairs: Iterable[Pair], pieces: Pieces, total: int, checkpoin
             scale = min(run.steps / config.warmup_steps, 1, (1 - run.pairs / total) / _DECAY_SHARE)
             for group, rate in zip(run.optimiser.param_groups, (config.encoder_rate, config.decoder_rate), strict=True):
                 group["lr"] = rate * scale
-            for part in batch:
-                with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
-                    loss, is_right = losses(run.model, part)
-                (loss.sum() / 32).backward()
-                recent += zip(loss.tolist(), is_right.tolist(), strict=True)
-                run.pairs += len(part)
+            with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
+                loss, is_right = map(torch.cat, zip(*(losses(run.model, part) for part in batch), strict=True))
+            (loss.sum() / 32).backward()
+            recent += zip(loss.tolist(), is_right.tolist(), strict=True)
+            run.pairs += len(loss)
             torch.nn.utils.clip_grad_norm_(run.model.parameters(), 2.0, foreach=True)
             run.optimiser.step()
             run.optimiser.zero_grad()

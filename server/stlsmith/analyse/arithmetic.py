@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 import operator
+from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from stlsmith.analyse.atoms import Above, UnsupportedError, is_simple, signals_of
+from stlsmith.analyse.atoms import Above, UnsupportedError, signals_of
 from stlsmith.logic.tree import Abs, Arithmetic, Name, Negate, Node, Number
 
 _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
@@ -27,7 +28,9 @@ class Problem:
         self.divisors: list[Any] = []
         self.marks = {atom: z3.Bool(f"atom{n}", context) for n, atom in enumerate(truths)}
         for atom, is_true in truths.items():
-            side = z3.Sum([math.prod(map(self._term, factors), start=self._number(c)) for factors, c in atom.side])
+            side = z3.Sum(
+                [math.prod(map(self._term, factors), start=self._number(c)) for factors, c in atom.quantity.side]
+            )
             condition = side > self._number(atom.limit) if atom.is_strict else side >= self._number(atom.limit)
             self.solver.add(z3.Implies(self.marks[atom], condition if is_true else z3.Not(condition)))
 
@@ -60,7 +63,9 @@ class Problem:
 
     def _round_values(self, name: str, found: Fraction) -> list[Fraction]:
         """Clearly off each limit first, so that a plot shows which side a value is on."""
-        limits = sorted({atom.limit for atom in self.truths if is_simple(atom.side) and signals_of(atom) == {name}})
+        limits = sorted(
+            {atom.limit for atom in self.truths if atom.quantity.is_one_signal and signals_of(atom) == {name}}
+        )
         wishes = [(low + high) / 2 for low, high in zip(limits, limits[1:], strict=False)]
         for limit in limits:
             step = Fraction(10) ** math.floor(math.log10(abs(limit) / 3)) if limit else Fraction(1)
@@ -111,23 +116,11 @@ class Theory:
 
 def _linked(truths: Mapping[Above, bool]) -> dict[Above, bool]:
     """Those that the order of each side's limits does not already settle."""
-    if all(is_simple(atom.side) for atom in truths):
-        return {}
-    sides = {atom.side: signals_of(atom) for atom in truths}
+    quantities = {atom.quantity for atom in truths}
     while True:
         # A sum with a signal that nothing else mentions can be made anything.
-        free = [
-            side
-            for side, names in sides.items()
-            if any(
-                len(factors) == 1
-                and isinstance(factors[0], Name)
-                and all(len(others) == 1 and isinstance(others[0], Name) for others, _ in side)
-                and sum(factors[0].name in other for other in sides.values()) == 1
-                for factors, _ in side
-            )
-        ]
+        mentions = Counter(name for quantity in quantities for name in quantity.signals)
+        free = {q for q in quantities if q.is_linear and any(mentions[name] == 1 for name in q.signals)}
         if not free:
-            return {atom: is_true for atom, is_true in truths.items() if atom.side in sides}
-        for side in free:
-            del sides[side]
+            return {atom: is_true for atom, is_true in truths.items() if atom.quantity in quantities}
+        quantities -= free

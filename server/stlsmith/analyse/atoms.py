@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
+from weakref import WeakValueDictionary
 
 from stlsmith.logic.declarations import Signal
 from stlsmith.logic.linear import Side, linear_form, without_abs
@@ -46,12 +47,29 @@ class Mode(NamedTuple):
     domain: tuple[str, ...]
 
 
-class Above(NamedTuple):
-    """`side > limit`, or `side >= limit`."""
+class Quantity:
+    """The left side of comparisons. Equal ones are one object, since hashing fractions is slow."""
 
-    side: Side
+    def __init__(self, side: Side) -> None:
+        self.side = side
+        parts = (part for factors, _ in side for factor in factors for part in walk(factor))
+        self.signals = frozenset(part.name for part in parts if isinstance(part, Name))
+        self.is_linear = all(len(factors) == 1 and isinstance(factors[0], Name) for factors, _ in side)
+        self.is_one_signal = self.is_linear and len(side) == 1
+
+
+_quantities: WeakValueDictionary[Side, Quantity] = WeakValueDictionary()
+
+
+class Above(NamedTuple):
+    """`quantity > limit`, or `quantity >= limit`."""
+
+    quantity: Quantity
     limit: Fraction
     is_strict: bool
+
+    def __hash__(self) -> int:
+        return hash((self.quantity, self.limit.numerator))
 
 
 Atom: TypeAlias = Flag | Mode | Above
@@ -105,7 +123,7 @@ class Vocabulary:
             return Connective("and", Compare(">=", node.left, node.right), Compare("<=", node.left, node.right))
         if op in ("<", "<="):
             return Unary("not", Compare(NEGATED[node.op], node.left, node.right))
-        return Above(side, limit, op == ">")
+        return Above(_quantities.setdefault(side, Quantity(side)), limit, op == ">")
 
 
 def vocabulary_of(formulas: Iterable[Node], signals: Mapping[str, Signal]) -> Vocabulary:
@@ -122,12 +140,4 @@ def vocabulary_of(formulas: Iterable[Node], signals: Mapping[str, Signal]) -> Vo
 
 
 def signals_of(atom: Atom) -> frozenset[str]:
-    if not isinstance(atom, Above):
-        return frozenset({atom.name})
-    parts = (part for factors, _ in atom.side for factor in factors for part in walk(factor))
-    return frozenset(part.name for part in parts if isinstance(part, Name))
-
-
-def is_simple(side: Side) -> bool:
-    """One signal alone, so that its limits are simply ordered."""
-    return len(side) == len(side[0][0]) == 1 and isinstance(side[0][0][0], Name)
+    return atom.quantity.signals if isinstance(atom, Above) else frozenset({atom.name})

@@ -66,8 +66,8 @@ class Clauses:
             match atom:
                 case Flag():
                     known[atom] = self.fresh()
-                case Above(side, limit, is_strict):
-                    known[atom] = self.exceeds((moment, side), limit, is_strict)
+                case Above(quantity, limit, is_strict):
+                    known[atom] = self.exceeds((moment, quantity), limit, is_strict)
                 case Mode(name, value, domain):
                     declared = [self._mode(known, Mode(name, other, domain)) for other in domain]
                     if declared:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -13,12 +14,13 @@ from stlsmith.analyse.claims import NOTHING, All, Claim, Claims, Every, Some, wi
 from stlsmith.analyse.prover import refute
 from stlsmith.analyse.relevance import Opposites, leaves_of
 from stlsmith.logic.declarations import Signal
-from stlsmith.logic.tree import Connective, Node, Truth, Unary, Window, walk
+from stlsmith.logic.tree import Connective, Name, Node, Truth, Unary, Window, walk
 from stlsmith.monitor.obligations import Obligation, split
 
 MAX_GROUP = 10
 MAX_FORMULA_SIZE = 400
 _CHAIN_LENGTH = 5
+_MAX_RELATED = 40
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class _Rule:
     broken: Claim
     triggers: tuple[tuple[Node, Claim], ...]
     is_all_triggered: bool
+    signals: frozenset[str]
 
 
 @dataclass
@@ -56,9 +59,15 @@ def find_faults(
 ) -> Iterator[Fault]:
     """The formulas are resolved. `check` is called between proofs and may raise to stop the search."""
     memory = memory or Memory()
-    small = {n: formula for n, formula in enumerate(formulas) if sum(1 for _ in walk(formula)) <= MAX_FORMULA_SIZE}
-    memory.rules = {formula: memory.rules.get(formula) or _rule(formula, signals) for formula in small.values()}
-    search = _Search({n: memory.rules[formula] for n, formula in small.items()}, memory, check)
+    rules = {}
+    for n, formula in enumerate(formulas):
+        check()
+        if formula not in memory.rules and sum(1 for _ in walk(formula)) <= MAX_FORMULA_SIZE:
+            memory.rules[formula] = _rule(formula, signals)
+        if rule := memory.rules.get(formula):
+            rules[n] = rule
+    memory.rules = {rule.formula: rule for rule in rules.values()}
+    search = _Search(rules, memory, check)
     yield from search.faults()
     memory.proofs = search.proofs
 
@@ -68,7 +77,8 @@ def _rule(formula: Node, signals: Mapping[str, Signal]) -> _Rule:
     obligations = split(formula)
     triggers = [(o.trigger, _occurs(o, claims.of(o.trigger, True, True))) for o in obligations if o.trigger]
     kept, broken = claims.of(formula, True, False), claims.of(formula, False, True)
-    return _Rule(formula, kept, broken, tuple(triggers), len(triggers) == len(obligations))
+    names = frozenset(node.name for node in walk(formula) if isinstance(node, Name))
+    return _Rule(formula, kept, broken, tuple(triggers), len(triggers) == len(obligations), names)
 
 
 def _occurs(obligation: Obligation, trigger: Claim) -> Claim:
@@ -89,8 +99,19 @@ class _Search:
             claim for rule in rules.values() for claim in (rule.kept, rule.broken, *(c for _, c in rule.triggers))
         ]
         opposites = Opposites(leaves_of(All(tuple(claims))))
-        self.attacks = {claim: opposites.attacked_by(claim) for claim in claims}
-        self.escapes = {claim: opposites.escapes(claim) for claim in claims}
+        self.users: dict[str, list[int]] = defaultdict(list)
+        for n, rule in rules.items():
+            for name in rule.signals:
+                self.users[name].append(n)
+        self.attacks: dict[Claim, int] = {}
+        self.escapes: dict[Claim, list[int]] = {}
+        for claim in claims:
+            check()
+            self.attacks[claim], self.escapes[claim] = opposites.attacked_by(claim), opposites.escapes(claim)
+
+    def _neighbours(self, names: Iterable[str]) -> list[int]:
+        """Only rules that share a signal can bear on each other."""
+        return sorted({m for name in names for m in self.users[name] if m in self.rules})
 
     def faults(self) -> Iterator[Fault]:
         alone = {n: fault for n, rule in self.rules.items() if (fault := self._fault_alone(n, rule))}
@@ -101,9 +122,11 @@ class _Search:
             self.check()
             conflicts += self._conflicts(n, rule)
         yield from _smallest(conflicts)
-        for n in self.rules:
+        for n, rule in self.rules.items():
             self.check()
-            if (other := next((m for m in self.rules if self._makes_redundant(m, n)), None)) is not None:
+            if (
+                other := next((m for m in self._neighbours(rule.signals) if self._makes_redundant(m, n)), None)
+            ) is not None:
                 yield Fault("redundant", n, (other,))
 
     def _refute(self, given: Sequence[Claim], optional: Sequence[Claim] = ()) -> list[int] | None:
@@ -124,6 +147,7 @@ class _Search:
         )
 
     def _fault_alone(self, n: int, rule: _Rule) -> Fault | None:
+        self.check()
         if self._is_impossible(rule.kept):
             return Fault("unsatisfiable", n)
         for trigger, occurs in rule.triggers:
@@ -149,7 +173,9 @@ class _Search:
                     yield Fault("conflict", n, group, None if is_unconditional else trigger)
 
     def _is_ruled_out(self, n: int, occurs: Claim) -> bool:
-        return any(m != n and self._is_impossible(occurs, other.kept) for m, other in self.rules.items())
+        return any(
+            m != n and self._is_impossible(occurs, self.rules[m].kept) for m in self._neighbours(self.rules[n].signals)
+        )
 
     def _clashing_groups(self, n: int, given: list[Claim]) -> Iterator[tuple[int, ...]]:
         """Each rule that contradicts the given claims by itself, or else one larger group that does."""
@@ -167,13 +193,13 @@ class _Search:
         related: dict[int, Claim] = {}
         attacked = self._attacked(given)
         for _ in range(_CHAIN_LENGTH):
-            for m, other in self.rules.items():
+            for m in self._neighbours({name for member in (n, *related) for name in self.rules[member].signals}):
                 if m != n and m not in related:
-                    open_ways = [not way & attacked for way in self.escapes[other.kept]]
+                    open_ways = [not way & attacked for way in self.escapes[self.rules[m].kept]]
                     if sum(open_ways) <= 1 and not all(open_ways):
-                        related[m] = other.kept
+                        related[m] = self.rules[m].kept
             before, attacked = attacked, self._attacked([*given, *related.values()])
-            if attacked == before:
+            if attacked == before or len(related) > _MAX_RELATED:
                 break
         while spare := [m for m, kept in related.items() if not self._is_cornered(kept, attacked)]:
             related = {m: kept for m, kept in related.items() if m not in spare}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
-from stlsmith.analyse.atoms import Above, Mode, is_simple, signals_of
+from stlsmith.analyse.atoms import Above, Mode, signals_of
 from stlsmith.analyse.claims import All, Any, Claim, Every, Holds, Neighbour, Some, Started
 
 
@@ -80,7 +80,7 @@ class Opposites:
 def _may_clash(first: Holds, second: Holds) -> bool:
     a, b = first.atom, second.atom
     if isinstance(a, Above) and isinstance(b, Above):
-        if a.side != b.side or not all(len(factors) == 1 and is_simple(((factors, c),)) for factors, c in a.side):
+        if a.quantity is not b.quantity or not a.quantity.is_linear:
             return True
         lower, upper = (a, b) if first.is_true else (b, a)
         return first.is_true != second.is_true and (lower.limit, lower.is_strict) >= (upper.limit, upper.is_strict)

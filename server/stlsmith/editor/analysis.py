@@ -24,8 +24,9 @@ _memories: "Memo[None, Memory]" = Memo()
 
 def specification_faults(document: Document, job: Job) -> list[Diagnostic]:
     # RTAMT and Breach files name their building blocks as formulas too, and those need not hold together.
-    resolved = list(_resolved(document)) if document.spec.dialect == "req" else []
-    if not 0 < len(resolved) <= MAX_REQUIREMENTS:
+    is_analysed = document.spec.dialect == "req" and len(document.spec.requirements) <= MAX_REQUIREMENTS
+    resolved = list(_resolved(document, job)) if is_analysed else []
+    if not resolved:
         return []
     from stlsmith.analyse.faults import Memory, find_faults
 
@@ -41,8 +42,9 @@ def declared_signals(document: Document) -> dict[str, Signal]:
     return {name: replace(signal, values=()) for name, signal in document.scope.signals.items()} | declared
 
 
-def _resolved(document: Document) -> Iterator[tuple[Requirement, Node]]:
+def _resolved(document: Document, job: Job) -> Iterator[tuple[Requirement, Node]]:
     for requirement in document.spec.requirements:
+        job.check()
         if requirement.formula is not None:
             try:
                 yield requirement, resolve(requirement.formula, document.scope)

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from stlsmith.logic.declarations import Scope
 from stlsmith.translator.translation import Candidate, Translation
 
 __all__ = ["SHIPPED_MODEL", "Candidate", "Translation", "suggest", "warm_up"]
+
+# Nothing may leave the machine, and ONNX Runtime reads this when it is imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 SHIPPED_MODEL = Path(__file__).parent / "model"
 

@@ -59,7 +59,7 @@ class Encoded:
 def pieces_of(tokenizer: Tokenizer) -> Pieces:
     @lru_cache(maxsize=65536)
     def pieces(text: str) -> list[int]:
-        return tokenizer.encode(text, add_special_tokens=False).ids or [tokenizer.token_to_id("[UNK]")]
+        return tokenizer.encode(text, add_special_tokens=False).ids or pieces("[UNK]")
 
     return pieces
 

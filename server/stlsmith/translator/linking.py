@@ -96,7 +96,7 @@ def word_terms(word: Word) -> tuple[str, ...]:
 
 def select_entries(words: list[Word], scope: Scope) -> list[Entry]:
     """The likeliest declarations in the file's order, each mode followed by its values."""
-    declared = (
+    declared: tuple[Signal | Constant, ...] = (
         *scope.signals.values(),
         *scope.constants.values(),
         *(Signal(name, "bool") for name in scope.lets),

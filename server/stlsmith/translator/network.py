@@ -122,6 +122,7 @@ def _load(folder: Path) -> Network:
 
 
 def _session(path: Path) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # the matrices are small, and spinning threads would slow the editor
     options.log_severity_level = 4

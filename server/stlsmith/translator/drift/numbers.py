@@ -6,10 +6,10 @@ import math
 from collections.abc import Iterable, Iterator
 
 from stlsmith.errors import InputError
-from stlsmith.logic.declarations import Scope
+from stlsmith.logic.declarations import Constant, Scope, Signal
 from stlsmith.logic.printer import bound_text, number_text
 from stlsmith.logic.tree import SECONDS_PER_UNIT
-from stlsmith.logic.units import convert
+from stlsmith.logic.units import convert, time_unit
 from stlsmith.translator.drift.contents import Contents, described
 from stlsmith.translator.quantities import STEPS
 from stlsmith.translator.sentence import Kind, Word
@@ -21,7 +21,10 @@ _ROUNDING = 2e-3  # of a converted value: 50 km/h may be written as 13.9 m/s
 
 def number_drift(words: list[Word], written: Contents, opened: Contents, scope: Scope) -> Iterator[str]:
     constants = [scope.constants[name] for name in opened.names if name in scope.constants]
-    declarations = [*constants, *(scope.signals[name] for name in opened.names if name in scope.signals)]
+    declarations: list[Constant | Signal] = [
+        *constants,
+        *(scope.signals[name] for name in opened.names if name in scope.signals),
+    ]
     units = {declaration.unit for declaration in declarations if declaration.unit}
     numbers = {n: word for n, word in enumerate(words) if word.kind is Kind.NUMBER}
     readings = {n: _readings(n, words, units) for n in numbers}
@@ -65,7 +68,12 @@ def _readings(n: int, words: list[Word], units: set[str]) -> list[tuple[float, f
     exact = [word.value, *_with_margins(n, words)]
     if word.unit == "%":
         exact += [word.value / 100, 1 + word.value / 100, 1 - word.value / 100]
-    converted = [value for unit in units - {word.unit} for value in _converted(word, unit)]
+    converted = [
+        value
+        for unit in units - {word.unit}
+        if word.is_duration == bool(time_unit(unit))
+        for value in _converted(word, unit)
+    ]
     if converted and len(units) == 1 and word.unit != "%":
         exact = exact[1:]  # "2 kPa" against a signal in Pa is not 2
     readings = [(value, 1e-9) for value in exact] + [(value, _ROUNDING) for value in converted]
