@@ -6,7 +6,7 @@ import stlsmith
 from stlsmith.logic.diagnostic import apply_edits
 from stlsmith.logic.parser import parse, parse_tolerant
 from stlsmith.logic.printer import to_text
-from stlsmith.logic.tree import Bound, Interval, Name, Number, node_at, walk
+from stlsmith.logic.tree import Bound, Interval, Name, Number, walk
 from tests.language.formulas import ANY_FORMULA, seeded
 
 
@@ -85,4 +85,4 @@ def test_a_half_typed_formula_keeps_the_names_typed_so_far():
     for end in range(text.index(" and"), len(text)):
         parsed = parse_tolerant(text[:end])
         assert not parsed.ok
-        assert node_at(parsed.tree, text.index("brake")) == Name("brake")
+        assert [text[slice(*node.span)] for node in walk(parsed.tree) if node == Name("brake")] == ["brake"]

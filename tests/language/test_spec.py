@@ -6,8 +6,9 @@ from benchmarks.support.specs import requirement_file
 from stlsmith import InputError
 from stlsmith.logic.declarations import Constant, Signal
 from stlsmith.logic.parser import parse
-from stlsmith.spec import blocks, parse_spec, read_spec, reader
+from stlsmith.spec import blocks, parse_spec, read_spec, reparsing
 from stlsmith.spec.declaring import signal_text
+from stlsmith.spec.layout import plain_lines, split
 
 
 def codes(spec):
@@ -20,6 +21,8 @@ def codes(spec):
         ("A-1: Go\nfar.\nStop.", [("A-1", "Go far.", ""), ("line-3", "Stop.", "")]),
         ("Go.\n  Far.\n  stl: a\n    and b", [("line-1", "Go. Far.", "a\n    and b")]),
         ("Heading\nA-1: Go.", [("line-1", "Heading", ""), ("A-1", "Go.", "")]),
+        ("Go\u00a0far.", [("line-1", "Go far.", "")]),
+        ("signal\n  stl: x", [("line-1", "signal", "x")]),
         ("Heading\n\nGo.", [("line-1", "Heading", ""), ("line-3", "Go.", "")]),
         ("Note: Pump #2 shall stop.", [("line-1", "Note: Pump #2 shall stop.", "")]),
         ("- a_b: Go\n2) Stop\n3.2.1 Wait", [("a_b", "Go", ""), ("line-2", "Stop", ""), ("line-3", "Wait", "")]),
@@ -108,7 +111,7 @@ def test_a_file_that_is_not_utf8_is_refused_by_name(tmp_path):
 def test_an_edit_parses_only_the_block_that_it_touches(monkeypatch):
     text, parsed = requirement_file(50), []
     parse_spec(text, "edited.req")
-    monkeypatch.setattr(reader, "parse_block", lambda source: parsed.append(source) or blocks.parse_block(source))
+    monkeypatch.setattr(reparsing, "parse_block", lambda source: parsed.append(source) or blocks.parse_block(source))
     assert len(parse_spec(text.replace("REQ-7:", "REQ-7: Now"), "edited.req").requirements) == 50
     assert len(parsed) == 1
 
@@ -138,3 +141,33 @@ def test_reading_after_edits_equals_reading_afresh():
         edited, fresh = (parse_spec("\n".join(current), path, columns) for path in ("same.req", f"{step}.req"))
         assert (edited.diagnostics, edited.scope) == (fresh.diagnostics, fresh.scope), current
         assert [found.formula for found in edited.requirements] == [found.formula for found in fresh.requirements]
+
+
+def test_blocks_after_any_keystrokes_are_those_of_the_whole_text():
+    pieces = [
+        "\n",
+        "\n",
+        "\n\n",
+        "\r\n",
+        "\r",
+        " ",
+        "#",
+        ".",
+        "Go",
+        "R-1: ",
+        "\n  stl: a",
+        "and ",
+        "\nlet p =",
+        "\ufeff",
+    ]
+    pieces += ["\nconst k = 1", "\nGo.", "- "]
+    chance, text, placed = random.Random(2), "", []
+    for _ in range(6000):
+        at = chance.choice([0, len(text), *chance.choices(range(len(text) + 1), k=8)])
+        edited = text[:at] + chance.choice(["", *pieces]) + text[at + chance.choice([0, 0, 1, len(text) // 12]) :]
+        placed = reparsing.reparse(plain_lines(edited), plain_lines(text), placed)
+        assert [(item.block.text, item.start, item.line) for item in placed] == split(plain_lines(edited)), (
+            text,
+            edited,
+        )
+        text = edited

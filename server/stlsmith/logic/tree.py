@@ -205,13 +205,6 @@ def depth(node: Node) -> int:
     return levels
 
 
-def node_at(node: Node, offset: int) -> Node | None:
-    """The smallest sub-formula whose source covers the offset."""
-    if not node.span.start <= offset < node.span.end:
-        return None
-    return next(filter(None, (node_at(child, offset) for child in children(node))), node)
-
-
 def operands(op: ConnectiveOp, node: Node) -> list[Node]:
     """The members of a chain of `and` or `or`, however it is bracketed."""
     members, pending = [], [node]

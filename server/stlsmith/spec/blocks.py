@@ -78,7 +78,7 @@ def _english(prose: str, start: int) -> tuple[str, Span | None]:
         if content and (offset == start or not content.startswith("#")):
             span = _trimmed(prose, offset, offset + len(line))
             first, end = first if words else span.start, span.end
-            words.append(content)
+            words.append(content.replace("\u00a0", " "))
         offset += len(line) + 1
     return " ".join(words), Span(first, end) if words else None
 

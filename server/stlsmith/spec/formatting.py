@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from stlsmith.errors import InputError
 from stlsmith.logic.printer import to_text
 from stlsmith.spec.blocks import parse_block
-from stlsmith.spec.layout import DECLARATION, FORMULA_START, Layout, plain_lines
+from stlsmith.spec.layout import DECLARATION, FORMULA_START, plain_lines, split
 from stlsmith.spec.model import Block
 
 
@@ -21,14 +21,14 @@ def format_spec(text: str, known: Iterable[Block] = ()) -> str:
     blocks: list[Block] = []
     parts: list[str] = []
     done = 0
-    for source, start, _ in Layout().split(plain):
+    for source, start, _ in split(plain):
         blocks.append(parsed.get(source) or parse_block(source))
         parts += (plain[done:start], _formatted(blocks[-1]))
         done = start + len(source)
     lines = "\n".join(line.rstrip() for line in "".join([*parts, plain[done:]]).split("\n"))
     laid_out = re.sub(r"\n{3,}", "\n\n", lines).strip("\n")
     parsed.update((block.text, block) for block in blocks)
-    again = [parsed.get(source) or parse_block(source) for source, _, _ in Layout().split(mark + laid_out)]
+    again = [parsed.get(source) or parse_block(source) for source, _, _ in split(mark + laid_out)]
     if again != blocks and list(map(_content, again)) != list(map(_content, blocks)):
         raise InputError("Formatting would change how this file is read, so it is left alone. Mend its errors first.")
     newline = re.search(r"\r\n?|\n", text)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from itertools import accumulate
 
 _NAME = r"(?:[^\W\d]\w*+(?:\.\w+)*+|`(?:[^`\n]|``)++`)"
+_GAP = r"[^\S\n]"
 DECLARATION = re.compile(
-    rf"""\s*+(?: (?P<signal>signal) \s++ (?P<signal_name>{_NAME}) \s*+ :
-               | (?P<value>const|let) \s++ (?P<value_name>{_NAME}) \s*+ =
-               | (?P<file>trace|include) \s*+ ["“] )""",
+    rf"""{_GAP}*+(?: (?P<signal>signal) {_GAP}++ (?P<signal_name>{_NAME}) {_GAP}*+ :
+               | (?P<value>const|let) {_GAP}++ (?P<value_name>{_NAME}) {_GAP}*+ =
+               | (?P<file>trace|include) {_GAP}*+ ["“] )""",
     re.VERBOSE,
 )
 FORMULA_START = re.compile(r"^(?P<indent>[^\S\n]*+)(?i:stl)[^\S\n]*+:", re.MULTILINE)
@@ -25,7 +25,7 @@ _BULLET = rf"""(?: [-*+•◦▪‣–—·] | \d++(?:\.\d++)*+[.)] | \d++(?:\.\
                  | \((?:\d{{1,3}}|[a-z]|[ivx]{{2,4}})\) | [a-z][.)] | [ivx]{{2,4}}\) ) [^\S\n]++ (?=\S)"""
 MARKER = re.compile(rf"\s*+(?P<bullet>(?:{_BULLET}){{1,3}})?(?:{_ID})?", re.VERBOSE)
 _ENDS_SENTENCE = re.compile(r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bapprox)(?<!\bresp)(?<!\bincl)[.!?]["'”’)\]]*$""")
-_CONTINUES_FORMULA = re.compile(r"\)|<?->|=>|&&|\|\||[∧∨→]|(?:and|or)\b")
+_CONTINUES_FORMULA = re.compile(r"\)|<?->|=>|&&|\|\||[∧∨→]|(?:and|or|until|unless|since)\b")
 
 # Each line becomes one letter, and blocks are a pattern over the letters:
 #   (space) blank   # comment   D declaration   L let   F `stl:`
@@ -44,25 +44,13 @@ def plain_lines(text: str) -> str:
     return text.replace("\r\n", " \n").replace("\r", "\n") if "\r" in text else text
 
 
-class Layout:
-    """Remembers the lines of the text that it split last, since an edit leaves nearly all of them as they were."""
-
-    def __init__(self) -> None:
-        self._letters: dict[str, str] = {}
-
-    def split(self, text: str) -> Iterator[tuple[str, int, int]]:
-        """Each block's text, offset and line number. Comments and blank lines between blocks belong to none."""
-        first = int(text.startswith("\ufeff"))
-        text = plain_lines(text)
-        lines = text[first:].split("\n")
-        known = self._letters.get
-        letters = [known(line) or _letter(line) for line in lines]
-        self._letters = dict(zip(lines, letters, strict=True))
-        lengths = list(accumulate(map(len, lines), initial=first))
-        for block in _BLOCK.finditer("".join(letters)):
-            top, bottom = block.span()
-            start = lengths[top] + top
-            yield text[start : lengths[bottom] + bottom - 1].rstrip(), start, top + 1
+def split(text: str, start: int = 0, end: int | None = None, line: int = 1) -> list[tuple[str, int, int]]:
+    """Each block's text, offset and line number. Comments and blank lines between blocks belong to none."""
+    start = start or int(text.startswith("\ufeff"))
+    lines = text[start:end].split("\n")
+    offsets = list(accumulate((len(content) + 1 for content in lines), initial=start))
+    spans = (block.span() for block in _BLOCK.finditer("".join(map(_letter, lines))))
+    return [(text[offsets[top] : offsets[bottom] - 1].rstrip(), offsets[top], line + top) for top, bottom in spans]
 
 
 def _letter(line: str) -> str:

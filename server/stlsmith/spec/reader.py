@@ -11,12 +11,12 @@ from pathlib import Path
 from stlsmith.logic.declarations import Signal
 from stlsmith.logic.diagnostic import Diagnostic, error, has_error, quoted
 from stlsmith.logic.tree import Span
-from stlsmith.spec.blocks import parse_block
 from stlsmith.spec.checking import Checked, Names, duplicate_ids, duplicate_names
 from stlsmith.spec.files import MAX_FILE_SIZE, is_mesh, is_stl, read_text
 from stlsmith.spec.includes import Included, follow_includes
-from stlsmith.spec.layout import Layout
-from stlsmith.spec.model import Block, Declaration, Dialect, Placed, Requirement, Spec, TraceLine, place
+from stlsmith.spec.layout import plain_lines
+from stlsmith.spec.model import Block, Declaration, Dialect, Placed, Requirement, Spec, TraceLine
+from stlsmith.spec.reparsing import reparse
 
 
 def read_spec(path: str | os.PathLike[str], columns: Mapping[str, Signal] | None = None) -> Spec:
@@ -41,8 +41,6 @@ class _Reader:
 
     def __init__(self, path: Path | None) -> None:
         self._path = path
-        self._layout = Layout()
-        self._blocks: dict[str, Block] = {}
         self._latest: tuple[str | None, Dialect, list[Placed]] = (None, "req", [])
         self._names: dict[bool, Names] = {}  # with columns and without, since editors ask for both in turn
         self._checking = threading.Lock()
@@ -55,7 +53,7 @@ class _Reader:
 
                 latest = (text, *foreign_blocks(text))
             else:
-                latest = (text, "req", self._req_blocks(text))
+                latest = (text, "req", reparse(plain_lines(text), plain_lines(latest[0] or ""), latest[2]))
             self._latest = latest
         return latest[1:]
 
@@ -99,16 +97,6 @@ class _Reader:
             tuple(included.paths),
             tuple(diagnostics),
         )
-
-    def _req_blocks(self, text: str) -> list[Placed]:
-        known = self._blocks.get
-        current: dict[str, Block] = {}
-        placed: list[Placed] = []
-        for source, start, line in self._layout.split(text):
-            block = current[source] = known(source) or current.get(source) or parse_block(source)
-            placed.append(place(block, start, line))
-        self._blocks = current
-        return placed
 
     def _current_names(self, declared: list[Block], columns: Mapping[str, Signal] | None, closed: bool) -> Names:
         old = self._names.get(columns is None)

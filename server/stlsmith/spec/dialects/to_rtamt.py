@@ -47,6 +47,8 @@ def to_rtamt(spec: Spec, requirements: list[Requirement]) -> Conversion:
     if not nodes:
         raise InputError(" ".join(["There is no formula to convert.", *omissions]))
     changes = [*writer.changes(), *meaning_changes([node for node in nodes if not _tests_mode(node)], "rtamt")]
+    if unwritten := [requirement.id for requirement in requirements if requirement.formula_span is None]:
+        changes.append(f"Without a formula, and so kept only as comments: {', '.join(unwritten)}.")
     head = [
         *(f"// {' '.join(change.split())}" for change in changes),
         *(f"float {name}" for name in writer.names.values()),
