@@ -66,4 +66,4 @@ def test_quick_commands_load_no_heavy_library(arguments):
     report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "typer" in loaded
-    assert not loaded & {"numpy", "numba", "polars", "pint", "onnxruntime", "z3", "rich", "pygls"}
+    assert not loaded & {"numpy", "numba", "polars", "pint", "onnxruntime", "z3", "rich", "pygls", "pydantic"}
