@@ -1,5 +1,6 @@
-"""The monitor beside sentil, through the server, and from the command line. `--full` uses a 10-million-row log."""
+"""The monitor beside sentil, through the server, and from the command line."""
 
+import compileall
 import importlib.util
 import os
 import subprocess
@@ -31,12 +32,13 @@ RESPONSE = "always(rise(s0 > 2) -> eventually[0:{window}ms](s1 > 1 and s2 < 3))"
 
 
 def main() -> None:
+    compileall.compile_dir(Path(stlsmith.__file__).parent, quiet=1)  # as installing does
     _beside_sentil()
     _window_lengths()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         _through_the_server(folder)
-        _long_log(folder, 10 * SAMPLES if "--full" in sys.argv else 2 * SAMPLES)
+        _long_log(folder, 10 * SAMPLES)
         _small_commands(folder)
 
 
@@ -102,7 +104,7 @@ def _through_the_server(folder: Path) -> None:
 
 
 def _server_times(client: Client, log: Path) -> list[tuple[str, float, float, float]]:
-    head = f'trace "{log.name}"\nR-1: A response.\n  stl: '
+    head = f'trace "{log.name}"\nR-1:\n  stl: '
     uri = client.open(log.with_suffix(".req"), head + RESPONSE.format(window=1))
     client.wait_for("stlsmith/plotChanged")
 
@@ -130,8 +132,8 @@ def _server_times(client: Client, log: Path) -> list[tuple[str, float, float, fl
 def _long_log(folder: Path, rows: int) -> None:
     log, spec = folder / "long.csv", folder / "long.req"
     _write_log(log, rows)
-    limits = [f"R-{index}: A limit.\n  stl: always(abs(s{index}) < 4)\n" for index in range(3, 9)]
-    spec.write_text(f"R-0: A response.\n  stl: {RESPONSE.format(window=100)}\n" + "".join(limits))
+    limits = [f"R-{index}:\n  stl: always(abs(s{index}) < 4)\n" for index in range(3, 9)]
+    spec.write_text(f"R-0:\n  stl: {RESPONSE.format(window=100)}\n" + "".join(limits))
     commands = {
         "polars.read_csv": [sys.executable, "-c", "import polars, sys; polars.read_csv(sys.argv[1])", str(log)],
         "stlsmith check, 7 requirements on all columns": [STLSMITH, "check", str(spec), str(log)],
@@ -160,14 +162,14 @@ def _small_commands(folder: Path) -> None:
     no_logs.write_text(EXAMPLE.read_text().replace("trace ", "# trace "))
     many = folder / "many"
     many.mkdir()
-    for index in range(500):
+    for index in range(400):
         _write_log(many / f"{index}.csv", 1000)
-    limits = "".join(f"R-{index}: A response.\n  stl: {RESPONSE.format(window=index)}\n" for index in range(1, 21))
+    limits = "".join(f"R-{index}:\n  stl: {RESPONSE.format(window=index)}\n" for index in range(1, 21))
     (many / "many.req").write_text(f'trace "*.csv"\n{limits}')
     rows = [
         ("no traces", *min(command_time("check", no_logs) for _ in range(3))),
         ("the example: 4 requirements, 3 small logs", *min(command_time("check", EXAMPLE) for _ in range(3))),
-        ("20 requirements, 500 logs of 1,000 rows", *command_time("check", many / "many.req")),
+        ("20 requirements, 400 logs of 1,000 rows", *command_time("check", many / "many.req")),
     ]
     os.environ["NUMBA_CACHE_DIR"] = str(folder / "empty-cache")
     rows.append(("the example, nothing compiled yet", *command_time("check", EXAMPLE)))

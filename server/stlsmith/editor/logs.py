@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from stlsmith.traces.trace import Trace
 
 _KEPT_VALUES = 150_000_000  # 1.2 GB
+_MOST_LOGS = 10_000
 _VALUES_PER_COLUMN = 100  # what a column's objects weigh, so that tiny logs are limited too
 
 
@@ -25,6 +26,7 @@ class _Entry:
     version: Hashable = None
     runs: list[Trace] = field(default_factory=list)
     size: int = 0
+    failure: str = ""  # kept, so that a long broken log is not read again at every keystroke
 
 
 _entries: dict[Source, _Entry] = {}  # least recently used first
@@ -49,10 +51,17 @@ def runs_of(source: Source, signals: Mapping[str, Signal]) -> list[Trace]:
         # The version is taken first, so a log that changes while it is read is read again next time.
         version = source_version(source)
         if version is None or version != entry.version:
-            entry.version, entry.runs, entry.size = None, [], 0
-            entry.runs, entry.version = load_runs(source), version
+            entry.version, entry.runs, entry.size, entry.failure = None, [], 0, ""
+            try:
+                entry.runs = load_runs(source)
+            except InputError as failure:
+                entry.failure = str(failure)
+                version = None if isinstance(failure.__context__, OSError) else version
+            entry.version = version
             entry.size = sum((len(run) + _VALUES_PER_COLUMN) * (len(run.columns) + 1) for run in entry.runs)
             _make_room(source)
+        if entry.failure:
+            raise InputError(entry.failure)
         runs = entry.runs
     return [run.in_units(signals) for run in runs]
 
@@ -61,5 +70,7 @@ def _make_room(newest: Source) -> None:
     with _lock:
         excess = sum(entry.size for entry in _entries.values()) - _KEPT_VALUES
         for source in list(_entries):
-            if source != newest and (excess > 0 or not (_entries[source].runs or _entries[source].lock.locked())):
+            if excess <= 0 and len(_entries) <= _MOST_LOGS:
+                break
+            if source != newest:
                 excess -= _entries.pop(source).size

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import textwrap
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -30,8 +31,9 @@ if TYPE_CHECKING:
 
 _ICONS = {"fail": "✗", "error": "⚠", "inconclusive": "?", "pass": "✓", "untriggered": "○"}
 _MOST_TOOLTIP_LINES = 20
+_LONGEST_REASON = 240
 _outcomes: Memo[tuple[Source, Hashable], dict[Block, list[Outcome]]] = Memo()
-_lenses: Memo[Block, Lens] = Memo()
+_lenses: Memo[Block, tuple[list[Outcome], Lens]] = Memo()
 
 
 def find_verdicts(document: Document, job: Job) -> Findings:
@@ -42,10 +44,11 @@ def find_verdicts(document: Document, job: Job) -> Findings:
     known = _known_lenses(document)
     lenses = []
     for requirement in _checkable(document):
+        job.check()
         own = outcomes[requirement.block]
-        if own:
-            known[requirement.block] = _lens(document, requirement, own)
-            lenses.append(known[requirement.block])
+        if requirement.block not in known or known[requirement.block][0] != own:
+            known[requirement.block] = own, _lens(document, requirement, own)
+        lenses.append(_placed(known[requirement.block][1], requirement))
         # A log that cannot be read at all is reported once, on its `trace` line.
         mismatch = next((each.error for each in own if each.error and each.is_readable), None)
         if mismatch and requirement.formula_span:
@@ -59,8 +62,8 @@ def lenses_meanwhile(document: Document) -> Iterator[Lens]:
     if document.spec.traces:
         known = _known_lenses(document) if document.is_settled else {}
         for requirement in _checkable(document):
-            lens = known.get(requirement.block)
-            yield _placed(lens, requirement) if lens else Lens(requirement.span, "checking…")
+            entry = known.get(requirement.block)
+            yield _placed(entry[1], requirement) if entry else Lens(requirement.span, "checking…")
 
 
 def plot_requirement(
@@ -72,12 +75,9 @@ def plot_requirement(
         raise InputError(
             f"There is no requirement {id} any more." if not requirement else f"{id} has no valid formula."
         )
-    outcomes, problems = _check(document, job, requirement)
-    own = outcomes[requirement.block]
+    own = _check(document, job, requirement)[0][requirement.block]
     if not own:
-        raise InputError(
-            problems[0].message if problems else 'No log is attached. Add a line such as trace "logs/*.csv".'
-        )
+        raise InputError('No log is attached. Add a line such as trace "logs/*.csv".')
     chosen = next((each for each in own if _short_name(document, each) == trace), None) or worst_first(own)[0]
     if chosen.error:
         raise InputError(chosen.error)
@@ -106,7 +106,8 @@ def _check(
 ) -> tuple[dict[Block, list[Outcome]], list[Diagnostic]]:
     sources, diagnostics = _sources(document)
     requirements = [only] if only else _checkable(document)
-    outcomes: dict[Block, list[Outcome]] = {requirement.block: [] for requirement in requirements}
+    absent = [Outcome(Source(()), "missing log", None, None, each.message, is_readable=False) for each in diagnostics]
+    outcomes = {requirement.block: list(absent) for requirement in requirements}
     table, versions = _outcomes.table(document), [(source, source_version(source)) for source in sources]
     for done, (source, version) in enumerate(versions):
         job.report(source.name, done / len(sources))
@@ -154,7 +155,7 @@ def _checkable(document: Document) -> list[Requirement]:
     return [requirement for requirement in document.spec.requirements if requirement.formula is not None]
 
 
-def _known_lenses(document: Document) -> dict[Block, Lens]:
+def _known_lenses(document: Document) -> dict[Block, tuple[list[Outcome], Lens]]:
     lines = tuple(line._replace(span=Span(0, 0)) for line in document.spec.traces)
     return _lenses.table(document, (lines, document.attachments and document.attachments.stamp))
 
@@ -175,15 +176,15 @@ def _lens(document: Document, requirement: Requirement, outcomes: list[Outcome])
     if bad := [each.verdict for each in ranked if not each.counts]:
         parts.append(f"rejects {bad.count('fail')} of {len(bad)} bad")
     if counted and worst.verdict != "pass":
-        parts.append(worst.explanation)
+        parts.append(textwrap.shorten(worst.explanation, _LONGEST_REASON, placeholder=" …"))
     lines = [_tooltip_line(document, each) for each in ranked[:_MOST_TOOLTIP_LINES]]
     # VS Code would draw "$(name)" in a title as an icon.
     title = " · ".join(parts).replace("$(", "$\u200b(")
-    return _placed(Lens(requirement.span, title, tooltip="\n".join(lines)), requirement)
+    return Lens(requirement.span, title, tooltip="\n".join(lines))
 
 
 def _placed(lens: Lens, requirement: Requirement) -> Lens:
-    return replace(lens, span=requirement.span, command=Command("stlsmith.showPlot", {"id": requirement.id}))
+    return Lens(requirement.span, lens.title, Command("stlsmith.showPlot", {"id": requirement.id}), lens.tooltip)
 
 
 def _tooltip_line(document: Document, outcome: Outcome) -> str:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import functools
 import math
 from fractions import Fraction
 
 from stlsmith.errors import InputError
 from stlsmith.logic.printer import bound_text
-from stlsmith.logic.tree import SECONDS_PER_UNIT, Bound, Node, bounds_of, walk
+from stlsmith.logic.tree import Bound, Node, bounds_of, walk
 from stlsmith.monitor.dense import Dense
 from stlsmith.monitor.timeline import Rows, Timeline
 from stlsmith.traces.trace import Trace
@@ -34,7 +33,7 @@ def _amount(bound: Bound, trace: Trace) -> Fraction:
     if isinstance(bound.value, str):
         raise InputError(f"The bound '{bound.value}' is not a declared constant. Write a number, or declare it.")
     if bound.unit is None or bound.value == 0 or trace.clock.unit == "s":
-        return _decimal(bound.value, bound.unit or "s")
+        return bound.seconds
     if trace.clock.unit == "rows":
         raise InputError(
             f"{trace.name} has no time column, so the bound {bound_text(bound)} cannot be measured. Name the column "
@@ -44,8 +43,3 @@ def _amount(bound: Bound, trace: Trace) -> Fraction:
         f"{trace.name} counts time in whole numbers and does not say in which unit, so the bound {bound_text(bound)} "
         'cannot be measured. State the unit with --time-unit UNIT or `trace "…" time COLUMN [UNIT]`, such as [us].'
     )
-
-
-@functools.lru_cache(maxsize=1024)
-def _decimal(value: float, unit: str) -> Fraction:
-    return Fraction(str(value)) * SECONDS_PER_UNIT[unit]

@@ -50,6 +50,9 @@ def _read(path: Path, name: str, layout: Layout, types: Types) -> pl.DataFrame:
     frames: list[pl.DataFrame] = []
     row = layout.lines_before_data
     for block in _blocks(path, layout):
+        if _ends_in_quotes(block):
+            stray = next(index for index, line in enumerate(block.split(b"\n")) if _ends_in_quotes(line))
+            raise InputError(f"{name}, row {row + 1 + stray} or a later one opens a quote that is never closed.")
         try:
             frame = _parse(block, layout, types)
         except pl.exceptions.PolarsError:
@@ -83,10 +86,9 @@ def _blocks(path: Path, layout: Layout) -> Iterator[bytes]:
         for _ in range(layout.lines_before_data):
             file.readline()
         while block := take(file.read(_BLOCK)) + take(file.readline()):
-            if b'"' in block and block.count(b'"') % 2:
-                # A quoted cell goes on in the next lines.
+            if _ends_in_quotes(block):
                 rest = [take(file.readline())]
-                while rest[-1] and rest[-1].count(b'"') % 2 == 0:
+                while rest[-1] and not _ends_in_quotes(rest[-1]):
                     rest.append(take(file.readline()))
                 block += b"".join(rest)
             if b"#" in block:
@@ -94,6 +96,10 @@ def _blocks(path: Path, layout: Layout) -> Iterator[bytes]:
             if layout.separator == " ":
                 block = re.sub(rb"(?m)^ | (?=\r?$)", b"", re.sub(rb"[ \t]+", b" ", block))
             yield block
+
+
+def _ends_in_quotes(text: bytes) -> bool:
+    return b'"' in text and text.count(b'"') % 2 == 1
 
 
 def _looser_types(block: bytes, where: str, layout: Layout, types: Types) -> Types:

@@ -14,9 +14,10 @@ from stlsmith.logic import units
 _BRACKETED = re.compile(r"(?P<name>.*?\S)(?P<space>\s*)(?:\[(?P<square>[^\[\]]*)\]|\((?P<round>[^()]*)\))")
 _FUNCTIONS = frozenset("der pre abs min max sin cos log v i u".split())  # der(v) is not in volts
 _NO_UNIT = frozenset(("", "-", "1", "–"))
-_TIME_NAMES = "time timestamp timestamps datetime zeit t elapsed elapsedtime seconds date".split()
+_TIME_NAMES = "time timestamp timestamps datetime zeit t elapsed elapsedtime date".split()
+_ENDS_IN_TIME = re.compile(r"(?i)time(stamp)?(?![a-z])|^(ms|millis|secs?|seconds)$")  # sim_time, but not timeout
 _UNIT_SUFFIX = re.compile(
-    r"(?i)(?:[_ /]|(?<=time)|(?<=stamp))([nuµm]?s(?:ecs?)?|[a-z]*seconds|millis|min(?:utes)?|h(?:ours)?)$"
+    r"(?i)(?:^(?=..)|[_ /]|(?<=time)|(?<=stamp))([nuµm]?s(?:ecs?)?|[a-z]*seconds|millis|min(?:utes)?|h(?:ours)?)$"
 )
 
 
@@ -50,7 +51,11 @@ def find_time(where: str, fields: list[Field], stated: str | None, first_is_date
     else:
         found = sorted((field for field in fields if _time_rank(field) is not None), key=lambda f: _time_rank(f) or 0)
         first = fields[0] if fields else None
-        if not found and first and (first_is_date or "time" in first.name.lower() or units.time_unit(first.unit or "")):
+        if (
+            not found
+            and first
+            and (first_is_date or _ENDS_IN_TIME.search(first.name) or units.time_unit(first.unit or ""))
+        ):
             found = [first]
     if not found:
         return None

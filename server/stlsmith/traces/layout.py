@@ -78,6 +78,7 @@ def read_layout(path: Path, name: str, time: str | None = None) -> Layout:
         raise InputError(f"{name} has no rows of data." if rows else f"{name} is empty.")
 
     header, unit_rows, data = _split_rows(rows, time, name)
+    unit_rows, data = ([row for row in part if not row.cells[0].startswith("# ")] for part in (unit_rows, data))
     headings = [re.sub(r"^(#|% |//)\s*", "", header.cell(0)), *header.cells[1:]]
     unit_row = max(unit_rows, key=lambda row: sum(map(_is_common_unit, row.cells)), default=Row(0, []))
     fields, scale = read_fields(headings, unit_row.cells), None
@@ -158,7 +159,7 @@ def _split_rows(rows: list[Row], time: str | None, name: str) -> tuple[Row, list
     stop = start + 1
     while stop < min(len(rows), start + 4) and not is_data(rows[stop]) and _may_describe(rows[stop], rows[start]):
         stop += 1
-    return rows[start], [row for row in rows[start + 1 : stop] if not row.cells[0].startswith("# ")], rows[stop:]
+    return rows[start], rows[start + 1 : stop], rows[stop:]
 
 
 def _mostly_values(texts: list[str]) -> bool:

@@ -1,0 +1,125 @@
+"""`stlsmith check`, as scripts and CI see it."""
+
+import json
+import subprocess
+import sys
+from html.parser import HTMLParser
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from stlsmith import cli
+from stlsmith.report import running
+
+LIMIT = "R-1:\n  stl: always(x < 5)\n"
+LOGS = {
+    "low.csv": "time,x,p\n0,1,0\n0.5,2,0\n",
+    "high.csv": "time,x,p\n0,1,0\n0.5,7,1\n",
+    "gap.csv": "time,x,p\n0,1,0\n0.5,NaN,0\n",
+    "text.csv": "time,x,p\n0,1,0\n0.5,ERR,0\n",
+    "ticks.csv": "stamp,x\n0,1\n500,7\n",
+    "set.trace": "1;1\n---\n1;0\n",
+}
+
+
+@pytest.fixture
+def check(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for name, text in LOGS.items():
+        Path(name).write_text(text)
+
+    def run(spec, *arguments):
+        Path("a.req").write_text(spec, encoding="utf-8")
+        monkeypatch.setattr(sys, "argv", ["stlsmith", "check", "a.req", *arguments])
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("spec", "arguments", "status", "text"),
+    [
+        (LIMIT + "R-2: The pump shall be quiet.\n", [], 0, "1 without a formula"),
+        (LIMIT, ["low.csv"], 0, "R-1          low.csv  0.5 s  pass     3\n"),
+        (LIMIT, ["low.csv", "high.csv"], 1, "fail     -2      x was 7 at 0.5 s"),
+        (LIMIT, ["low.csv", "gap.csv"], 3, "x had no value"),
+        (LIMIT, ["high.csv", "text.csv"], 2, "error: text.csv, row 3, column 'x'"),
+        (LIMIT, ["nothing*.csv"], 2, "No file matches 'nothing*.csv'"),
+        (LIMIT, ["low.csv", "--html", "high.csv"], 2, "is no .html file"),
+        ('trace "nothing*.csv"\n' + LIMIT, [], 2, "a.req:1: No file matches"),
+        ('trace "nothing*.csv"\n' + LIMIT, ["l*.csv"], 0, "1 pass"),
+        ('trace "low.csv" good\ntrace "high.csv" bad\n' + LIMIT, [], 0, "high.csv (bad)"),
+        ("R-1:\n  stl: always(y < 5)\n", ["low.csv"], 2, "low.csv has no column 'y'"),
+        ('trace "low.csv"\nR-1:\n  stl: always(y < 5)\n', [], 1, "[unknown-signal]"),
+        ("R-1:\n  stl: always(x < \n", ["low.csv"], 1, "1 with an error in the formula"),
+        ("R-1:\n  stl: always(x > 5 and x < 3)\n", [], 1, "[unsatisfiable]"),
+        ("R-1:\n  stl: always(p -> x > 5)\n", ["low.csv"], 3, "untriggered"),
+        ("R-1:\n  stl: always(p -> x > 5)\n", ["low.csv", "high.csv"], 0, "1 pass"),
+        ("R-1:\n  stl: always(x0)\n", ["set.trace"], 0, "2 rows"),
+        (LIMIT, ["ticks.csv", "--time", "stamp", "--time-unit", "ms"], 1, "at 0.5 s"),
+        ('trace "ticks.csv" time stamp [ms]\n' + LIMIT, ["ticks.csv"], 1, "at 0.5 s"),
+        (LIMIT, ["low.csv", "--time", "stamp"], 2, "no column 'stamp'"),
+    ],
+)
+def test_exit_status_and_message(check, spec, arguments, status, text):
+    code, output, messages = check(spec, *arguments)
+    assert code == status
+    assert text in output + messages
+
+
+def test_json(check):
+    _, output, _ = check(LIMIT + "R-2:\n  stl: always(not p)\n", "high.csv", "gap.csv", "--json")
+    fields = "id", "trace", "verdict", "robustness", "first_violation", "open_from", "duration"
+    assert [[result[field] for field in fields] for result in json.loads(output)["results"]] == [
+        ["R-1", "high.csv", "fail", -2, 0.5, None, 0.5],
+        ["R-1", "gap.csv", "inconclusive", None, None, None, 0.5],
+        ["R-2", "high.csv", "fail", "-inf", 0.5, None, 0.5],
+        ["R-2", "gap.csv", "pass", "inf", None, None, 0.5],
+    ]
+
+
+def test_each_log_is_converted_from_its_own_unit(check):
+    Path("metric.csv").write_text("time,v [km/h]\n0,36\n")
+    Path("si.csv").write_text("time,v [m/s]\n0,11\n")
+    _, output, _ = check("signal v: real [km/h]\nR-1:\n  stl: v <= 36\n", "metric.csv", "si.csv", "--json")
+    results = [(result["verdict"], result["robustness"]) for result in json.loads(output)["results"]]
+    assert results == [("pass", 0), ("fail", pytest.approx(-3.6))]
+
+
+def test_processes_and_threads_give_the_same_results(check, monkeypatch):
+    Path("b.req").write_text('trace "high.csv"\ntrace "text.csv"\nR-9:\n  stl: eventually(p)\n')
+    spec, arguments = 'trace "low.csv"\ntrace "high.csv"\n' + LIMIT, ("b.req", "--json")
+    alone = check(spec, *arguments)
+    assert len(json.loads(alone[1])["results"]) == 4
+    monkeypatch.setattr(running, "_cores", lambda: 2)
+    for threshold in ("_ROWS_WORTH_THREADS", "_CHECKS_WORTH_PROCESSES"):
+        monkeypatch.setattr(running, threshold, 0)
+        assert check(spec, *arguments) == alone
+
+
+def test_reports_keep_markup_as_text(check):
+    Path("odd&.csv").write_text("time,<img src=x>,mode\n0,1,<script>\n1,9,A\x01\n")
+    spec = 'R-1: <b>Low</b>.\n  stl: always(`<img src=x>` < 5 or mode == "<script>")\nR-2: No formula.\n'
+    check(spec, "odd&.csv", "--junit", "out/r.xml", "--html", "out/r.html")
+
+    suite = ElementTree.parse("out/r.xml").getroot()
+    assert [suite.get(count) for count in ("tests", "failures", "errors", "skipped")] == ["2", "1", "0", "1"]
+    assert suite.find(".//failure").get("message").startswith("fail: <img src=x> was 9")
+
+    tags, texts, parser = set(), [], HTMLParser()
+    parser.handle_starttag, parser.handle_data = lambda tag, _: tags.add(tag), texts.append
+    parser.feed(Path("out/r.html").read_text("utf-8"))
+    assert {"svg", "path", "rect"} <= tags and not {"img", "script", "b", "link"} & tags
+    assert {"<b>Low</b>.", "<img src=x>", "<script>"} <= set(texts)
+
+
+@pytest.mark.parametrize(("logs", "unwanted"), [([], ["numpy", "polars", "numba"]), (["low.csv"], ["numba"])])
+def test_small_checks_load_no_heavy_library(check, logs, unwanted):
+    check(LIMIT)
+    command = [sys.executable, "-X", "importtime", "-m", "stlsmith", "check", "a.req", *logs]
+    finished = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
+    assert "typer" in imported and imported.isdisjoint(unwanted)

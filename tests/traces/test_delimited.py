@@ -1,0 +1,165 @@
+"""Text logs as tools and people really write them."""
+
+import math
+
+import numpy as np
+import pytest
+
+from benchmarks.support.timing import SHARED
+from stlsmith import InputError, check, traces
+from stlsmith.traces import delimited
+from stlsmith.traces.header import read_signals
+
+PLAIN = "time,speed,mode\n0,1.5,OFF\n0.5,-2.25,ACTIVE\n1,3,ACTIVE\n"
+SAME_AS_PLAIN = {
+    "crlf": PLAIN.replace("\n", "\r\n"),
+    "bare returns": PLAIN.replace("\n", "\r"),
+    "no last line end": PLAIN.rstrip(),
+    "byte-order mark": PLAIN.encode("utf-8-sig"),
+    "utf-16": PLAIN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "decimal commas": PLAIN.replace(",", ";").replace(".", ","),
+    "quoted decimal commas": 'time,speed,mode\n0,"1,5",OFF\n"0,5","-2,25",ACTIVE\n1,3,ACTIVE\n',
+    "bars": PLAIN.replace(",", "|"),
+    "spaces after commas": PLAIN.replace(",", ", "),
+    "trailing separators": PLAIN.replace("\n", ",\n"),
+    "blank lines": "\n" + PLAIN.replace("\n", "\n\n") + ",,\n",
+    "titles": "Test bench 4\nExported, 2024-01-31\nRate,2\nTime,12:00:00\n\n" + PLAIN,
+    "padded titles": "Bench 4,,\n2024-01-31,,\n,,\n" + PLAIN,
+    "a table above": "Date,Driver,Car\n2024-01-31,A,B\n\n" + PLAIN,
+    "separator hint": "sep=;\n" + PLAIN.replace(",", ";"),
+    "comments": "# made by a tool\n# " + PLAIN.replace("0.5,", "# a note, here\n0.5,"),
+    "unit row": PLAIN.replace("mode\n", "mode\n[s],[km/h],[-]\n"),
+    "milliseconds": "t [ms],speed (km/h),mode\n0,1.5,OFF\n500,-2.25,ACTIVE\n1000,3,ACTIVE\n",
+    "unit in the name": "TimeUS,speed,mode\n7000000,1.5,OFF\n7500000,-2.25,ACTIVE\n8000000,3,ACTIVE\n",
+    "time last": "speed,mode,Timestamp\n1.5,OFF,10\n-2.25,ACTIVE,10.5\n3,ACTIVE,11\n",
+    "pandas index": ",time,speed,mode\n0,0,1.5,OFF\n1,0.5,-2.25,ACTIVE\n2,1,3,ACTIVE\n",
+    "held text": PLAIN.replace("3,ACTIVE", "3,"),
+    "date-times": "at,speed,mode\n2024-01-31T23:59:59.5Z,1.5,OFF\n2024-02-01T00:00:00Z,-2.25,ACTIVE\n"
+    "2024-02-01T01:00:00.5+01:00,3,ACTIVE\n",
+    "times of day": "time,speed,mode\n9:59:59.5,1.5,OFF\n10:00:00,-2.25,ACTIVE\n10:00:00.500,3,ACTIVE\n",
+    "sample index": "X,speed,mode,Start,Increment\nSequence,V,,-3,0.5\n0,1.5,OFF\n1,-2.25,ACTIVE\n2,3,ACTIVE\n",
+}
+
+
+@pytest.fixture
+def log(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def write(content):
+        path = tmp_path / "run [1].csv"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.mark.parametrize("content", SAME_AS_PLAIN.values(), ids=SAME_AS_PLAIN)
+def test_every_way_of_saving_reads_alike(log, content):
+    path = log(content)
+    trace = traces.load(path)
+    mode = trace.columns["mode"]
+    assert (trace.clock.unit, trace.time.tolist()) == ("s", [0, 0.5, 1])
+    assert trace.columns["speed"].values.tolist() == [1.5, -2.25, 3]
+    assert [mode.labels[int(code)] for code in mode.values] == ["OFF", "ACTIVE", "ACTIVE"]
+    assert [(signal.name, signal.type) for signal in read_signals(path)] == [("speed", "real"), ("mode", "enum")]
+
+
+def test_columns_aligned_with_spaces(log):
+    trace = traces.load(log("# time    x\n  0.0   1.5\n  0.5  -2.0 \n"))
+    assert (trace.time.tolist(), trace.columns["x"].values.tolist()) == ([0, 0.5], [1.5, -2])
+
+
+def test_a_date_column_carries_time_over_midnight(log):
+    trace = traces.load(log("Date;Time;x\n30.01.2024;10:00:00;1\n31.01.2024;10:00:01;2\n"))
+    assert trace.time.tolist() == [0, 86401]
+
+
+def test_names_keep_brackets_that_are_no_units(log):
+    headings = "%time,linear.x,q[0],der(v),V(out),temp (front),T [°C],p(kPa),a [m],a [ft]"
+    signals = read_signals(log(f"{headings}\n0{',1' * 9}\n"))
+    assert [signal.name for signal in signals] == [*headings.split(",")[1:6], "T", "p", "a [m]", "a [ft]"]
+    assert [signal.unit for signal in signals] == [None] * 5 + ["°C", "kPa", "m", "ft"]
+
+
+def test_truth_words_and_empty_cells(log):
+    trace = traces.load(log("time,on,x\n0,TRUE,\n1,,NaN\n2,off,\n3,On,4\n4,0,\n"))
+    assert trace.columns["on"].values.tolist() == [1, 1, 0, 1, 0]
+    np.testing.assert_array_equal(trace.columns["x"].values, [math.nan, math.nan, math.nan, 4, 4])
+
+
+def test_nanoseconds_since_1970_stay_exact_and_need_their_unit(log):
+    path = log("%time,a,b\n1700000000000000001,1,0\n1700000000000000102,0,1\n1700000000000000300,0,1\n")
+    with pytest.raises(InputError, match="--time-unit"):
+        check("always(a -> eventually[0:101ns](b))", path)
+    assert check("eventually[0:101](b)", path).time_unit is None
+    trace = traces.load(path, time_unit="ns")
+    assert [check(f"eventually[0:{bound}ns](b)", trace).verdict for bound in (100, 101)] == ["fail", "pass"]
+
+
+LONG = "time,x\n" + "".join(f"{row},{row}\n" for row in range(400))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("time,x\n0,1\n2,1\n\n1,1\n", r"run \[1\].csv, row 5, column 'time': time runs backwards"),
+        ("time,x\n0,1\n,2\n", "row 3, column 'time': the time is missing"),
+        ("time,x\n0,1\nnan,2\n1,2\n", "row 3, column 'time': the time is missing"),
+        ("time,x\n0,ERR\n1,2\n2,3\n", "row 2, column 'x': cannot use 'ERR'"),
+        ("time,x\noops,1\n1,2\n2,3\n", "'oops'"),
+        (LONG + "# note\n400,n/a\n", "row 403, column 'x': cannot use 'n/a'"),
+        (LONG + "400,1.5.2\n", "row 402, column 'x'"),
+        (LONG + "400,1,5\n", "row 402 has more cells"),
+        (LONG + LONG, "row 402, column 'time': cannot use 'time'"),
+        ("time,x\n0,1\n1,1\ntime,x\n2,1\n3,1\n", "row 4, column 'time'"),
+        ("time,x,y\n0,1,2\n1,1", "row 3 is cut off"),
+        ('time,x\n0,1\n1,"2\n2,3\n', "row 3 or a later one opens a quote"),
+        ("time\tx\n0\t1,400\n1\t2\n", "row 2, column 'x': cannot use '1,400'"),
+        ("time;x\n0;1.400\n0,5;2\n", "row 2, column 'x': cannot use '1.400'"),
+        ("time,x\n01/02/2024 10:00:00,1\n", "row 2, column 'time'.*ISO 8601"),
+        ("time,x\n2024-01-01T10:00:00Z,1\n2024-01-01T10:00:01,1\n", "row 3, column 'time'"),
+        ("time,x\n45352.4166666667,1\n45352.4166782407,1\n", "count of days"),
+        ("time [days],x\n0,1\n1,1\n", "'days' is not a unit of time"),
+        ("time,X\n0,1\n", "has no column 'x'. Did you mean 'X'"),
+        ("time,x,x\n0,1,2\n", "several columns called 'x'"),
+        ("0,1\n1,2\n", "no row of column names"),
+        ("time,x\n", "no rows of data"),
+        ("", "is empty"),
+        (b"PK\x03\x04\x14\x00\x00\x00", "not a text file"),
+        ("time,x\n0,arrêt\n".encode("cp1252"), "not UTF-8"),
+    ],
+    ids=lambda value: repr(value[-22:]),
+)
+def test_unusable_logs_say_where_and_why(log, content, message):
+    with pytest.raises(InputError, match=message):
+        check("always(x >= 0)", log(content))
+
+
+def test_a_fault_in_an_unused_column_stops_nothing(log):
+    assert check("always(y > 0)", traces.load(log("time,x,y\n0,1,1\n1,ERR,2\n"))).verdict == "pass"
+
+
+def test_blocks_may_end_inside_quotes_and_types_may_change_late(log, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK", 700)
+    rows = "".join(f'{row},"two\nlines",{row}\n' for row in range(300))
+    trace = traces.load(log(f"time,note,x\n{rows}299.5,end,7.5 \n"))
+    assert trace.time.tolist() == [*range(300), 299.5]
+    assert trace.columns["x"].values.tolist() == [*range(300), 7.5]
+
+
+@pytest.mark.skipif(not SHARED.exists(), reason="../shared is absent")
+@pytest.mark.parametrize(
+    ("name", "rows", "duration", "is_even", "column", "first", "unit"),
+    [
+        ("fmi_BouncingBall_out", 301, 3, True, "h", 1, None),
+        ("fmi_Feedthrough_out", 21, 2, True, "Boolean_output", 0, None),
+        ("keysight_scope_0", 2000, 1.999e-6, True, "1", -402.01005e-6, "Volt"),
+        ("rigol_DS1102E-D", 600, 1.198e-3, True, "CH2", 5.4, "Volt"),
+        ("rigol_DS2072A-1", 1400, 6.995e-3, True, "CH1", 0.024, "Volt"),
+        ("rosbag_catvehicle_vel", 1120, 55.900341, False, "linear.x", 0, None),
+    ],
+)
+def test_real_exports(name, rows, duration, is_even, column, first, unit):
+    trace = traces.load(SHARED / "data" / "exports" / f"{name}.csv")
+    assert (len(trace), trace.clock.duration, trace.clock.unit, trace.clock.is_even) == (rows, duration, "s", is_even)
+    assert (trace.columns[column].values[0], trace.columns[column].unit) == (first, unit)
