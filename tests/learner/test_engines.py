@@ -60,19 +60,19 @@ def test_windowed_tables_count_the_errors_that_the_monitor_counts(sample_of):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_enumeration_and_maxsat_prove_the_same_least_errors_at_each_size(sample_of, seed):
+def test_enumeration_and_maxsat_agree_on_the_minimal_size_for_each_loss(sample_of, seed):
     random = np.random.default_rng(seed)
     traces = ragged(coin_flips, random, 14, 5, "pq")
     sample = sample_of(traces, np.arange(14) % 2 == 0, random.integers(1, 4, 14))
-    enumerated, solved = Front(sample), Front(sample)
+    enumerated = Front(sample)
     enumeration = Enumeration(enumerated)
-    maxsat.search(solved, TimeLimit(600), engines.evaluator(sample))
-    while enumeration.size < max(solved.floors):
+    while enumeration.size < 5:
         enumeration.advance(10**7)
-    assert solved.floors == enumerated.floors
-    assert all(
-        front.errors_at(size) == floor for front in (solved, enumerated) for size, floor in solved.floors.items()
-    )
+    for size, errors, _ in enumerated.entries:
+        solved = Front(sample, errors)
+        engines.search(solved, TimeLimit(600), "maxsat", 1)
+        assert solved.pick()[:2] == (size, errors)
+        assert solved.is_minimal(size, errors) and enumerated.is_minimal(size, errors)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -85,10 +85,10 @@ def test_the_window_scan_and_maxsat_prove_the_same_least_errors(sample_of, seed)
     least = scanned.floors[2]
     within, beyond = Front(sample, least), Front(sample, least - 1)
     engines.search(within, TimeLimit(600), "maxsat", 1)
-    assert within.pick().size <= 2 and within.pick().errors == least
+    assert within.pick().size <= 2 and within.pick().errors <= least
     if least:
         engines.search(beyond, TimeLimit(600), "maxsat", 1)
-        assert beyond.pick().size > 2
+        assert beyond.floors[2] == least
 
 
 def test_maxsat_recombines_the_parts_of_known_formulas(sample_of):

@@ -65,7 +65,7 @@ def test_a_formula_too_large_to_enumerate_is_found_but_not_called_minimal():
 
 def patient(seconds):
     """The effort of so many seconds, with no deadline, so that a busy machine gets the same answer."""
-    return TimeLimit(seconds, started=float("inf"))
+    return TimeLimit(seconds, now=lambda: 0)
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ def search(front: Front, limit: TimeLimit, engine: Engine, effort: float) -> Non
     """Fills the front. `effort` scales the work, in seconds of a slow machine; the time limit is the hard stop."""
     sample = front.sample
     if engine == "maxsat":
-        maxsat.search(front, limit, evaluator(sample))
+        maxsat.search(front, limit, evaluator(sample), lambda term: finished(sample, term))
         return
     (ltl if sample.is_ltlf else stl).search(front, limit, effort)
     if not front.is_settled():

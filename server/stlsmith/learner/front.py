@@ -96,7 +96,15 @@ class Front:
             bits += _THRESHOLD_BITS * (part.op == terms.ATOM and self.sample.families[part.family].is_real)
             bits += _BOUND_BITS * ((part.low > 0) + (part.high != terms.UNBOUNDED))
             bits += _READING_BITS * (1 + (part.op in (terms.UNTIL, terms.NEXT)) + (part.op == terms.NOT) / 2)
+        return self._bit_price * bits + self._bits_to_name(errors)
+
+    def may_be_chance(self, entry: Entry) -> bool:
+        """Whether simply listing the rarer class is as short as the formula and its errors."""
+        rarer = min(int(self.sample.weights[side].sum()) for side in (self.sample.good, ~self.sample.good))
+        return self._costs[entry] >= self._bits_to_name(rarer)
+
+    def _bits_to_name(self, errors: int) -> float:
         count = self.sample.count
         wrong = min(errors / self.total, 0.5) * count
         choices = math.lgamma(count + 1) - math.lgamma(wrong + 1) - math.lgamma(count - wrong + 1)
-        return self._bit_price * bits + choices / math.log(2) + math.log2(1 + errors / self.total * count)
+        return choices / math.log(2) + math.log2(1 + errors / self.total * count)

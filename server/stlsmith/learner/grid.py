@@ -18,10 +18,7 @@ _UNTIMED_TABLE_WORDS = 100_000
 
 
 def build_sample(rows: Rows, good: np.ndarray, weights: np.ndarray, most_timed_steps: int | None = None) -> Sample:
-    features = [feature for feature in rows.features if not feature.is_real or np.isfinite(feature.values).any()]
-    if not features:
-        raise InputError("The traces hold no values to learn from.")
-    words = -(-len(good) // 64)
+    features, words = rows.features, -(-len(good) // 64)
     has_windows = rows.is_timed or any(feature.is_real for feature in features)
     most = max(_USUAL_STEPS, (_TABLE_WORDS if has_windows else _UNTIMED_TABLE_WORDS) // words)
     affordable = _MOST_VALUES // (len(good) * sum(1 if f.is_real or not has_windows else 3 for f in features))
@@ -41,7 +38,8 @@ def build_sample(rows: Rows, good: np.ndarray, weights: np.ndarray, most_timed_s
             edges = [(Unary("rise", feature.subject), feature.values)]
             edges += [(Unary("fall", feature.subject), 1 - feature.values)] if isinstance(feature.subject, Name) else []
             families += [Family(edge, *grid.extremes(rows.rises(truth)), -1, is_basic=False) for edge, truth in edges]
-    return Sample(tuple(families), grid.lengths, good, weights, grid.steps, grid.period, rows.is_timed, grid.is_exact)
+    shape = grid.steps, grid.period, rows.is_timed
+    return Sample(tuple(families), grid.lengths, good, weights, *shape, is_exact=grid.is_exact)
 
 
 class _Grid:

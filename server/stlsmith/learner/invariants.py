@@ -36,7 +36,7 @@ Ranked = Iterator[tuple[float, Window]]
 
 def find_invariants(rows: Rows, limit: TimeLimit) -> list[Node]:
     """Candidates, best first. Missing values are ignored here, so the monitor has the last word."""
-    reals = [feature for feature in rows.features if feature.is_real and np.isfinite(feature.values).any()]
+    reals = [feature for feature in rows.features if feature.is_real]
     states = [state for feature in rows.features if not feature.is_real for state in _states(rows, feature)]
     found = [(_LEAST_BITS, Window("always", _within(real, real.values, -math.inf, math.inf)[0])) for real in reals]
     found += [(_LEAST_BITS, Window("always", state.formula)) for state in states if state.holds.all()]

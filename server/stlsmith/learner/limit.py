@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 
@@ -11,12 +12,15 @@ from dataclasses import dataclass, field
 class TimeLimit:
     seconds: float
     stop: threading.Event = field(default_factory=threading.Event)
-    started: float = field(default_factory=time.monotonic)
+    now: Callable[[], float] = time.monotonic
     reserve: float = 0.0  # kept back for checking the answers
     cut_short: bool = False
 
+    def __post_init__(self) -> None:
+        self._end = self.now() + self.seconds
+
     def left(self) -> float:
-        return self.started + self.seconds - time.monotonic()
+        return self._end - self.now()
 
     def expired(self) -> bool:
         """Ask only with work still to do: a yes marks the run as cut short."""

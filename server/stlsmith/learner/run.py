@@ -25,8 +25,9 @@ from stlsmith.traces.trace import Trace
 Report = Callable[[Progress], None]
 _SMALLER, _LARGER = 4, 2  # alternatives on either side of the recommended formula
 _MOST_INVARIANTS = 30
-_MAXSAT_STEPS = 256
+_MAXSAT_STEPS, _MAXSAT_THRESHOLDS = 256, 512  # clauses grow with the square of the steps, but not with thresholds
 _WEIGHT_LEVELS = 100_000
+_CHANCE = "A formula this size could fit so few traces, or fit this loosely, by chance. Try it on other runs."
 
 
 def learn_from(
@@ -41,7 +42,11 @@ def learn_from(
     if judge.good.all():
         learned = _from_good_runs(rows, judge, limit)
     else:
-        sample = build_sample(rows, judge.good, judge.weights, _MAXSAT_STEPS if options.engine == "maxsat" else None)
+        if options.engine == "maxsat":
+            sample = build_sample(rows, judge.good, judge.weights, _MAXSAT_STEPS)
+            sample = replace(sample, most_thresholds=_MAXSAT_THRESHOLDS)
+        else:
+            sample = build_sample(rows, judge.good, judge.weights)
         limit.reserve = min(limit.seconds / 2, _reserve(sample, judge, limit))
         learned = (
             _as_tree(sample, judge, options, limit) if options.tree else _best(sample, judge, options, limit, report)
@@ -119,8 +124,7 @@ def _best(sample: Sample, judge: Judge, options: Options, limit: TimeLimit, repo
         )
         for entry in checked.entries
     }
-    guess = min(int(sample.weights[side].sum()) for side in (sample.good, ~sample.good))
-    notes = ("No formula found does better than giving every trace the same label.",) if pick.errors >= guess else ()
+    notes = (_CHANCE,) if checked.may_be_chance(pick) else ()
     return _learned(alternatives[pick], list(alternatives.values()), notes, minimal_among=_language(sample))
 
 
@@ -150,6 +154,10 @@ def _from_good_runs(rows: Rows, judge: Judge, limit: TimeLimit) -> Learned:
         verdicts = judge.verdicts(formula)
         if (verdicts == "pass").any() and np.isin(verdicts, ("pass", "untriggered")).all():
             held.append(judge.alternative(formula, np.zeros(len(verdicts), bool)))
+    if not held and limit.cut_short:
+        raise InputError(
+            "The search ended early, before it had found anything that holds on all runs. Allow more time."
+        )
     if not held:
         raise InputError(
             "All the traces are good, and no range, mode invariant or response deadline holds on all of them. "

@@ -13,8 +13,7 @@ from stlsmith.learner.bits import pack, weight_planes
 from stlsmith.learner.terms import Term
 from stlsmith.logic.tree import NEGATED, Bound, Compare, Connective, Interval, Name, Node, Number, Unary, Wait, Window
 
-_THRESHOLDS = 96
-_TABLE_BITS = 8 * 300_000_000
+_TABLE_BITS = 8 * 100_000_000
 
 
 @dataclass(frozen=True)
@@ -69,6 +68,7 @@ class Sample:
     steps: int
     period: Fraction = Fraction(1)
     is_timed: bool = False
+    most_thresholds: int = 96
     is_exact: bool = True  # every step is exactly one row
     is_nested: bool = False  # the formula will sit inside another, where `always` does not skip the trace's end
 
@@ -105,7 +105,7 @@ class Sample:
     @cached_property
     def thresholds(self) -> list[np.ndarray]:
         affordable = _TABLE_BITS // (2 * len(self.families) * self.steps * 64 * len(self.good_words))
-        return [family.thresholds(max(8, min(_THRESHOLDS, affordable))) for family in self.families]
+        return [family.thresholds(max(8, min(self.most_thresholds, affordable))) for family in self.families]
 
     @cached_property
     def groups(self) -> np.ndarray:

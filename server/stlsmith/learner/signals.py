@@ -69,6 +69,8 @@ class Rows:
         if len({column.unit for column in columns} - {None}) > 1:
             return self._left_out(name, "its unit differs between traces")
         values = np.concatenate([column.values for column in columns])
+        if not np.isfinite(values).any():
+            return self._left_out(name, "it holds no values")
         if kinds == {False}:
             return [Feature(name, Name(name), values, not ((values == 0) | (values == 1) | np.isnan(values)).all())]
         modes = list(dict.fromkeys(label for column in columns for label in column.labels))

@@ -84,10 +84,13 @@ class Encoding:
         """Lets `is_right` be true only if the formula's truth at the trace's first step is the label."""
         length = int(self.problem.lengths[trace])
         levels = self.problem.levels[:, :length, trace].tolist()
-        values = [self._many(length) for _ in range(self.size - 1)] + [[self.new()]]
-        yield [-is_right, values[-1][0] if is_good else -values[-1][0]]
         if self.problem.has_windows:
             yield [-is_right, -self.is_lenient, self.starts_by[-1][length - 1]]  # else no moment is left to judge
+        if self.problem.has_windows and self.size == 2:
+            yield from self._window_over_atom(levels, is_good, is_right)
+            return
+        values = [self._many(length) for _ in range(self.size - 1)] + [[self.new()]]
+        yield [-is_right, values[-1][0] if is_good else -values[-1][0]]
         for node, value in enumerate(values):
             for label, chain in zip(self.leaf[node], levels, strict=False):
                 for now, level in zip(value, chain, strict=False):
@@ -148,6 +151,24 @@ class Encoding:
             for kind in TEMPORAL:
                 yield from _is_same(now, -later if kind == ALWAYS else later, op[kind])
 
+    def _window_over_atom(self, levels: list[list[int]], is_good: bool, is_right: int) -> Clauses:
+        """The commonest formula needs no variables for the trace: each step rules out one box of its three numbers."""
+        op, starts_by, lasts_to, length = self.op[1], self.starts_by[1], self.lasts_to[1], len(levels[0])
+        every, some = (op[ALWAYS], op[EVENTUALLY]) if is_good else (op[EVENTUALLY], op[ALWAYS])
+        yield [every, some]
+        yield [-is_right, -every, -lasts_to[length], lasts_to[-1]]
+        yield [-is_right, -some, starts_by[length - 1]]
+        for label, chain in zip(self.leaf[0], levels, strict=True):
+            merits = chain if is_good else [-level for level in chain]
+            firsts = _run_starts(merits)
+            lasts = [length - 1 - first for first in _run_starts(merits[::-1])][::-1]
+            for step, (level, first, last) in enumerate(zip(chain, firsts, lasts, strict=True)):
+                agrees = [-is_right, -label, self.at_least[0][level] * (-1 if is_good else 1)]
+                yield [*agrees, -every, -starts_by[step], -lasts_to[step]]
+                # If this step disagrees, so does the run of worse steps around it, and the window must leave that run.
+                leaves = [starts_by[first - 1]] if first else []
+                yield [*agrees, -some, *leaves, *([lasts_to[last + 1]] if last + 1 < length else [])]
+
     def decode(self, model: list[int]) -> Term:
         def holds(literal: int) -> bool:
             return (abs(literal) <= len(model) and model[abs(literal) - 1] > 0) == (literal > 0)
@@ -171,6 +192,17 @@ class Encoding:
 
     def _many(self, count: int) -> list[int]:
         return [self.new() for _ in range(count)]
+
+
+def _run_starts(values: list[int]) -> list[int]:
+    """For each position, how far back the values are no greater than its own."""
+    starts: list[int] = []
+    for position, value in enumerate(values):
+        start = position
+        while start and values[start - 1] <= value:
+            start = starts[start - 1]
+        starts.append(start)
+    return starts
 
 
 def _is_same(a: int, b: int, when: int) -> tuple[list[int], ...]:

@@ -18,10 +18,11 @@ from stlsmith.learner.terms import ALWAYS, AND, EVENTUALLY, IMPLIES, NEXT, NOT, 
 Verdicts = Callable[[Term], np.ndarray]
 _LARGEST = 15
 _EXACT_WITH_WINDOWS = 3  # above this an `always` can be outermost without being the root, which is not encoded
+_CONFLICTS_PER_SIZE = 20_000
 _MOST_PARTS, _CONFLICTS = 8, 3000
 
 
-def search(front: Front, limit: TimeLimit, verdicts: Verdicts) -> None:
+def search(front: Front, limit: TimeLimit, verdicts: Verdicts, finished: Callable[[Term], Term]) -> None:
     """For each size in turn, the formula with the least weighted loss, until one is within the budget."""
     sample = front.sample
     problem = _over_propositions(sample) if sample.is_ltlf else _over_thresholds(sample)
@@ -29,10 +30,15 @@ def search(front: Front, limit: TimeLimit, verdicts: Verdicts) -> None:
     # Unknown values count against a trace's label, so look-alikes with different labels are not opposites.
     groups = sample.groups if sample.is_ltlf else np.unique(2 * sample.groups + sample.good, return_inverse=True)[1]
     floor = front.total
+    # A near miss is wanted too: it may fit once its threshold is moved between those that the encoding offers.
+    allowed = front.goal + (0 if sample.is_boolean else front.total // 100)
     with suppress(Abandoned):
         for size in range(1, _LARGEST + 1):
-            allowed = floor - 1 if front.budget is None else front.goal
-            floor = min(floor, solve(problem, size, verdicts, groups, front, limit, allowed))
+            # With no budget, a size that is hard to settle must not keep the larger ones from being tried.
+            bounds = (front.errors_at(size) - 1, _CONFLICTS_PER_SIZE) if front.budget is None else (allowed, -1)
+            floor = min(floor, solve(problem, size, verdicts, groups, front, limit, *bounds))
+            best = finished(front.pick().term)
+            front.offer(best, sample.errors(verdicts(best)))
             if sample.is_ltlf or (sample.is_exact and size <= _EXACT_WITH_WINDOWS):
                 front.floors[size] = floor
             if front.errors_at(size) <= front.goal or (front.budget is None and size >= max(4, front.pick().size + 2)):
@@ -67,6 +73,6 @@ def _over_thresholds(sample: Sample) -> Problem:
         values = family.values()
         chains.append([atom(index, threshold) for threshold in thresholds.tolist()])
         unknown = np.where(sample.good, 0, len(thresholds))
-        levels.append(np.where(np.isnan(values), unknown, np.searchsorted(thresholds, values)).astype(np.int8))
+        levels.append(np.where(np.isnan(values), unknown, np.searchsorted(thresholds, values)).astype(np.int16))
     operators = (EVENTUALLY, ALWAYS, AND, OR, UNTIL)
     return Problem(chains, np.array(levels), sample.lengths, operators, True, not sample.is_nested)

@@ -17,14 +17,15 @@ from stlsmith.learner.maxsat.encoding import Clauses, Encoding, Problem
 from stlsmith.learner.terms import Term
 
 _MOST_CLAUSES = 10_000_000  # about 1 GB in the solver
+_FINAL_CONFLICTS = 3000  # once the size is settled: proving that none of it errs less can take hours
 _BATCH = 20_000
 
 
 class Abandoned(Exception):
-    """Time, memory or the allowed conflicts ran out."""
+    """Time or memory ran out."""
 
 
-class _TooManyErrors(Exception):
+class _Unsolved(Exception):
     pass
 
 
@@ -35,13 +36,13 @@ class _Solver(RC2):
 
     def get_core(self) -> None:
         if self.oracle.get_status() is None:
-            raise Abandoned
+            raise _Unsolved
         super().get_core()
 
     def process_core(self) -> None:
         super().process_core()
         if self.cost > self.allowed:
-            raise _TooManyErrors
+            raise _Unsolved
 
 
 def solve(
@@ -63,7 +64,7 @@ def solve(
     unavoidable = (front.total - int(np.abs(net).sum())) // 2
     members = np.unique(groups, return_index=True)[1]
     waiting, room, names = net != 0, _MOST_CLAUSES, count(1)
-    with _Solver(WCNF(), solver="glucose4") as solver, _interrupting(solver, limit):
+    with _Solver(WCNF(), solver="minisat22") as solver, _interrupting(solver, limit):
 
         def add(clauses: Clauses) -> None:
             nonlocal room
@@ -80,12 +81,15 @@ def solve(
         while True:
             try:
                 if solver.allowed < 0 or solver.compute(expect_interrupt=True) is None:
-                    raise Abandoned if solver.interrupted else _TooManyErrors
-            except _TooManyErrors:
-                return allowed + 1
+                    raise _Unsolved
+            except _Unsolved:
+                return min(solver.cost + unavoidable, allowed + 1)
             term = encoding.decode(solver.oracle.get_model())
             truth = verdicts(term)
-            front.offer(term, sample.errors(truth))
+            front.offer(term, errors := sample.errors(truth))
+            if conflicts < 0 and errors <= front.goal:
+                conflicts = _FINAL_CONFLICTS
+                solver.oracle.conf_budget(conflicts)
             wrong = np.flatnonzero(waiting & (truth[members] != (net > 0)))
             if not len(wrong):
                 return solver.cost + unavoidable

@@ -16,7 +16,6 @@ from stlsmith.learner.stl.tuning import tune
 from stlsmith.learner.terms import ALWAYS, ATOM, EVENTUALLY, OR, TEMPORAL, UNTIL, Path, Term
 
 MOST_NODES = 16
-_ROOM = 3 * MOST_NODES + 2  # for a combination of three formulas
 
 
 class Bench:
@@ -28,8 +27,8 @@ class Bench:
         self.masks = np.zeros((3, rows * self.words), np.uint64)
         self.masks[0, :cells] = pack(sample.alive).ravel()
         self.masks[1], self.masks[2] = np.tile(~sample.good_words, rows), ALL
-        self._tables = np.zeros((2, _ROOM + SCRATCH, rows * self.words), np.uint64)
-        self._held = np.zeros((2, _ROOM, 8), np.int64)
+        self._tables = np.zeros((2, MOST_NODES + SCRATCH, rows * self.words), np.uint64)
+        self._held = np.zeros((2, MOST_NODES, 8), np.int64)
         self._verdicts = np.zeros(self.words, np.uint64)
         self._seed = np.ones(1, np.int64)
         self._values: dict[tuple[int, bool], tuple[np.ndarray, np.ndarray]] = {}
@@ -56,6 +55,10 @@ class Bench:
             ]
         )
         program = _program(term, {path: (row, 0, 1) for row, (path, _) in enumerate(leaves)}, ())
+        if (missing := len(program) - self._held.shape[1]) > 0:  # only MaxSAT makes formulas this large
+            self._tables, self._held = (
+                np.pad(room, ((0, 0), (0, missing), (0, 0))) for room in (self._tables, self._held)
+            )
         evaluate(program, *self._room(atoms), not thresholds, self._verdicts)
         return unpack(self._verdicts, self.sample.count)
 

@@ -45,7 +45,8 @@ class _Search:
         weights = sample.weights[kept]
         if not 0.3 < weights[sample.good[kept]].sum() / weights.sum() < 0.7:
             weights = balanced_weights(sample.good[kept], weights)
-        self.screen = Tuner(sample.subset(kept, weights), sample.thresholds)
+        is_whole = np.array_equal(weights, sample.weights[kept]) and len(kept) == sample.count
+        self.screen = self.full if is_whole else Tuner(sample.subset(kept, weights), sample.thresholds)
         self.costs: dict[tuple, tuple[float, Term]] = {}  # by shape
         self.expanded: set[tuple] = set()
         self.polished: set[Term] = set()
@@ -61,7 +62,11 @@ class _Search:
         if not front.is_settled():
             self._try(shapes.pair_shapes(families))
         stale = 0
-        while stale < self._patience() and self.full.work + self.screen.work < allowance and not front.is_settled():
+        while (
+            stale < self._patience()
+            and sum(tuner.work for tuner in {self.full, self.screen}) < allowance
+            and not front.is_settled()
+        ):
             waiting = [(cost, term) for shape, (cost, term) in self.costs.items() if shape not in self.expanded]
             if not waiting or self.limit.expired():
                 break

@@ -1,0 +1,190 @@
+"""The learner on public LTLf samples, freshly planted formulas and measured signals. All times are CPU seconds."""
+
+import argparse
+import csv
+import re
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import geometric_mean
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.support import planting
+from benchmarks.support.scarlet import run_scarlet
+from benchmarks.support.timing import SHARED, command_time, print_table
+from stlsmith.learner.api import read_sources
+from stlsmith.learner.front import formula_size
+from stlsmith.learner.limit import TimeLimit
+from stlsmith.learner.result import Learned, Options
+from stlsmith.learner.run import learn_from
+from stlsmith.traces.sources import Source
+from stlsmith.traces.trace import Trace
+
+LIMIT = 30.0
+LTLF, SIGNALS = SHARED / "data" / "ltlf", SHARED / "data" / "signals"
+PARTS = ("ltlf", "maxsat", "stl", "signals")
+
+
+class Run(NamedTuple):
+    learned: Learned
+    found: float  # until the search first held its final formula, reading the file included
+    finished: float
+
+
+class Case(NamedTuple):
+    name: str
+    path: Path
+    loss: float
+    planted_size: int
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=PARTS, action="append")
+    parser.add_argument("--full", action="store_true", help="all 40 samples, all 20 planted STL cases, whole commands")
+    parser.add_argument("--scarlet", metavar="PYTHON", help="run Scarlet with this Python where no result is kept")
+    parser.add_argument("--seed", type=int, default=7000, help="of the planted formulas")
+    arguments = parser.parse_args()
+    learn_from(planting.plant_ltl(5, 0).traces(50), Options(), TimeLimit(1))  # warms the process
+    with tempfile.TemporaryDirectory() as folder:
+        for part in arguments.only or PARTS:
+            if part == "stl":
+                planted_stl(Path(folder), arguments.seed, arguments.full)
+            elif not SHARED.exists():
+                print(f"Skipping {part}: ../shared is absent.\n")
+            elif part == "ltlf":
+                ltlf([*public_cases(arguments.full), *planted_cases(Path(folder), arguments.seed)], arguments)
+            else:
+                pure_maxsat() if part == "maxsat" else measured_signals()
+
+
+def read(path: Path) -> list[Trace]:
+    return read_sources([Source((path,))], {})
+
+
+def timed(path: Path, options: Options) -> Run:
+    limit, stamps = TimeLimit(LIMIT, now=time.process_time), []
+    learned = learn_from(read(path), options, limit, lambda _: stamps.append(LIMIT - limit.left()))
+    return Run(learned, stamps[-1], LIMIT - limit.left())
+
+
+def table(name: str) -> list[dict[str, str]]:
+    return list(csv.DictReader((LTLF / name).read_text().splitlines()))
+
+
+def public_cases(is_full: bool) -> Iterator[Case]:
+    recorded = {row["sample"] for row in table("peer_results.csv")}
+    for row in table("index.csv"):
+        path = LTLF / row["file"]
+        if is_full or path.stem in recorded:
+            yield Case(path.stem, path, 0.05 if float(row["noise"]) else 0, prefix_size(row["ground_truth"]))
+
+
+def prefix_size(formula: str) -> int:
+    """Distinct subformulas of a formula such as `&(F(a),b)`."""
+    parts, starts = set(re.findall(r"[a-z]\d*", formula)), []
+    for token in re.finditer(r"(?:->|[^\w(),]|[A-Z])\(|\)", formula):
+        if token[0] == ")":
+            parts.add(formula[starts.pop() : token.end()])
+        else:
+            starts.append(token.start())
+    return len(parts)
+
+
+def planted_cases(folder: Path, seed: int) -> Iterator[Case]:
+    for nodes, loss in ((6, 0.05), (8, 0), (10, 0.05), (12, 0)):
+        planted, name = planting.plant_ltl(nodes, seed + nodes), f"planted_{seed + nodes}"
+        path = planting.write_trace_file(folder / f"{name}.trace", planted.traces(500, loss))
+        yield Case(name, path, loss, formula_size(planted.formula))
+
+
+def paper_times() -> dict[str, float]:
+    rows = [row for row in table("peer_results.csv") if row["peer"] == "maxsat-flie"]
+    return {row["sample"]: float(row["cpu_s"]) if row["status"] == "ok" else LIMIT for row in rows}
+
+
+def ltlf(cases: Sequence[Case], arguments: argparse.Namespace) -> None:
+    peers, paper = table("peer_results.csv"), paper_times()
+    rows = []
+    ratios: dict[str, list[float]] = {}
+    reached = no_larger = above_a_peer = 0
+    for case in cases:
+        learned, found, finished = timed(case.path, Options(max_loss=case.loss))
+        is_compared = case.name in paper or case.path.parent != LTLF
+        scarlet = run_scarlet(arguments.scarlet, case.name, read(case.path), case.loss, LIMIT) if is_compared else None
+        sizes = [int(row["dag_size"]) for row in peers if row["sample"] == case.name and row["dag_size"]]
+        peer_size = min([*sizes, *([scarlet.size] if scarlet and scarlet.size else [])], default=None)
+        reached += learned.is_within_loss
+        no_larger += learned.is_within_loss and learned.size <= case.planted_size
+        above_a_peer += peer_size is not None and learned.size > peer_size
+        found = found if learned.is_within_loss else LIMIT
+        compared = {"the paper's tool (across runs) / our time to the formula": paper.get(case.name, 0) / found}
+        if scarlet:
+            compared["Scarlet's time to finish / our time to the formula"] = scarlet.finished / found
+            compared["Scarlet's time to its formula / our time to the formula"] = scarlet.found / found
+            compared["Scarlet's time to finish / our time to finish"] = scarlet.finished / finished
+        for label, ratio in compared.items():
+            ratios.setdefault(label, []).extend([ratio] if ratio else [])
+        command = (
+            command_time("learn", case.path, "--max-loss", str(case.loss))[1] if arguments.full and is_compared else ""
+        )
+        size = [learned.size, case.planted_size, peer_size or "", "yes" if learned.minimal else "no"]
+        rows.append([case.name, learned.loss, *size, found, finished, command, scarlet.finished if scarlet else ""])
+    print_table(
+        ["sample", "loss", "size", "planted", "peers", "proved", "found", "finished", "command", "Scarlet"], rows
+    )
+    print(f"Of {len(cases)}, {reached} reach their loss and {no_larger} are no larger than the planted formula.")
+    print(f"{above_a_peer} are larger than a peer's.")
+    for label, values in ratios.items():
+        print(f"{geometric_mean(values):.3g}x, geometric mean of {len(values)}: {label}")
+    print()
+
+
+def pure_maxsat() -> None:
+    rows, paper = [], paper_times()
+    for case in public_cases(is_full=False):
+        if (theirs := paper[case.name]) < LIMIT:
+            run = timed(case.path, Options(max_loss=case.loss, engine="maxsat"))
+            command = command_time("learn", case.path, "--max-loss", str(case.loss), "--engine", "maxsat")[1]
+            rows.append([case.name, run.learned.size, run.finished, command, theirs, theirs / run.finished])
+    print_table(["--engine maxsat", "size", "finished", "command", "paper's tool", "ratio (across runs)"], rows)
+
+
+def planted_stl(folder: Path, seed: int, is_full: bool) -> None:
+    shapes = [(count, shape) for count, shapes in planting.STL_SHAPES.items() for shape in shapes]
+    rows, successes = [], 0
+    for index, (count, shape) in list(enumerate(shapes))[:: 1 if is_full else 4]:
+        planted = planting.plant_stl(shape, seed + index)
+        path = planting.write_labelled_csv(folder / "planted.csv", planted.traces(2000, noise=0.05))
+        learned, found, finished = timed(path, Options())
+        error = planting.error_rate(learned.node, planted.traces(2000))
+        successes += error <= 0.01 and finished < (10 if count == 3 else 3)
+        rows.append([shape, formula_size(planted.formula), learned.size, f"{error:.2%}", found, finished])
+    print_table(["planted shape", "size", "learned size", "error on fresh traces", "found", "finished"], rows)
+    print(f"{successes} of {len(rows)} within 1% error and 10 s (3 s with one or two predicates).\n")
+
+
+def measured_signals() -> None:
+    rows = []
+    for name in ("gunpoint", "italy_power", "basic_motions"):
+        train, test = SIGNALS / f"{name}_train.csv", read(SIGNALS / f"{name}_test.csv")
+        learned, _, finished = timed(train, Options())
+        errors = planting.error_rate(learned.node, test), nearest_neighbour_error(read(train), test)
+        rows.append([name, *(f"{error:.1%}" for error in errors), finished, f"`{learned.formula}`"])
+    print_table(["set", "test error", "nearest neighbour", "finished", "formula"], rows)
+
+
+def nearest_neighbour_error(train: list[Trace], test: list[Trace]) -> float:
+    known, asked = (
+        np.array([np.concatenate([column.values for column in trace.columns.values()]) for trace in traces])
+        for traces in (train, test)
+    )
+    nearest = ((asked[:, None] - known) ** 2).sum(axis=2).argmin(axis=1)
+    return float(np.mean([train[index].label != trace.label for index, trace in zip(nearest, test, strict=True)]))
+
+
+if __name__ == "__main__":
+    main()
