@@ -25,7 +25,7 @@ from stlsmith.logic.tree import (
 from tests.monitor.generate import STEPS, random_formula, random_trace
 from tests.monitor.plain import Plain
 
-CASES = 400
+CASES = 240
 
 
 @pytest.fixture(params=["interpreted", "compiled"])

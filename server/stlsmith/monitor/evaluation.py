@@ -132,7 +132,7 @@ class Evaluation:
         if isinstance(term, Shifted):
             whole = parts[0] if parts else self._evaluate(Truth(True), UNKNOWN)
             return self.timeline.shift(whole, self.ticks[term.offset], FALSE)
-        return self.timeline.combine(ALL, *parts) if len(parts) == 2 else next(iter(parts), None)
+        return self.timeline.combine(ALL, parts[0], parts[1]) if len(parts) == 2 else next(iter(parts), None)
 
     def _wait(self, node: Wait, missing: float) -> Steps:
         """`p until[a:b] q` is p until a, the unbounded wait from there, and q somewhere in the window."""
