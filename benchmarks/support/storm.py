@@ -3,6 +3,7 @@
 It raises AssertionError on a crash, an unanswered request or a stale diagnostic.
 """
 
+import queue
 import random
 import time
 from collections import Counter
@@ -148,9 +149,13 @@ class _Storm:
                     assert "stlsmith failed" not in message["params"]["message"], message
                 elif message["method"] == "textDocument/publishDiagnostics" and "version" in message["params"]:
                     self.check_publication(**message["params"])
-            if all(self.is_up_to_date(uri) for uri in self.paths):
+            wrong = {uri: difference for uri in self.paths if (difference := self.out_of_date(uri))}
+            if not wrong:
                 break
-            self.client.receive()
+            try:
+                self.client.receive()
+            except queue.Empty:
+                raise AssertionError(f"These were never put right: {wrong}, in {self.client.texts}") from None
         self.history = {key: text for key, text in self.history.items() if key[1] >= self.newest[key[0]]}
 
     def check_publication(self, uri: str, version: int, diagnostics: list[Json]) -> None:
@@ -166,11 +171,11 @@ class _Storm:
             assert not stale and not missing, (stale, missing, text)
         self.tally.counts["publications"] += 1
 
-    def is_up_to_date(self, uri: str) -> bool:
+    def out_of_date(self, uri: str) -> object:
         if self.newest.get(uri) != self.client.versions[uri]:
-            return False
+            return f"nothing for version {self.client.versions[uri]}"
         expected = self.expected(uri, self.client.texts[uri])
-        return expected == {found for found in self.published[uri] if found[0] in self.static_codes}
+        return expected ^ {found for found in self.published[uri] if found[0] in self.static_codes}
 
     def expected(self, uri: str, text: str) -> set[tuple[str, int, int]]:
         """What `stlsmith check` would say of this text, worked out here without the server."""

@@ -87,6 +87,12 @@ def test_a_drift_warning_outlives_other_edits_but_not_its_own(tmp_path):
     assert known_drift_warnings(open_document(text.replace("= 7", "= 5"), path)) == []
 
 
+def test_drift_is_found_once_an_error_elsewhere_is_gone(tmp_path):
+    text, path = "x shall stay below 5.\n  stl: always(x < 7)\n", tmp_path / "a.req"
+    for head, is_expected in [("const x = ?\n", False), ("", True), ("const x = ?\n", False)]:
+        assert bool(drift_warnings(open_document(head + text, path), Job())) == is_expected
+
+
 @pytest.mark.parametrize(
     ("before", "after"),
     [

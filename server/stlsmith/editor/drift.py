@@ -13,7 +13,8 @@ _messages: Memo[Block, list[str]] = Memo()
 def drift_warnings(document: Document, job: Job) -> list[Diagnostic]:
     table = _messages.table(document)
     for requirement in document.spec.requirements:
-        if requirement.block not in table:
+        # An error elsewhere can take a formula away and give it back, with the scope unchanged.
+        if requirement.formula is not None and requirement.block not in table:
             job.check()
             table[requirement.block] = drift_of(document, requirement)
     keep_only(table, (requirement.block for requirement in document.spec.requirements))
@@ -37,5 +38,6 @@ def _warnings(document: Document, table: dict[Block, list[str]]) -> list[Diagnos
     return [
         warning("drift", requirement.formula_span or requirement.span, message)
         for requirement in document.spec.requirements
+        if requirement.formula is not None
         for message in table.get(requirement.block, ())
     ]
