@@ -1,6 +1,7 @@
 """A new user's first run, step by step in one VS Code: the tests depend on their order.
 
-The workspace is untrusted and tries to choose the interpreter, and PATH holds only what each step puts there.
+The workspace is untrusted and tries to choose the interpreter. PYTHONPATH holds a broken `stlsmith`, and PATH
+only what each step puts there.
 """
 
 import json
@@ -32,7 +33,8 @@ def running_editor(browser, home):
     (home / "workspace/stlsmith/__init__.py").write_text("raise SystemExit('the workspace was imported')")
     chosen = {"stlsmith.pythonPath": str(home / "workspace/python"), "stlsmith.modelPath": str(home / "workspace")}
     write_settings(home / "workspace/.vscode", chosen)
-    with launch(browser, home, python="", restricted=True, path=home / "bin") as editor:
+    variables = {"PATH": str(home / "bin"), "PYTHONPATH": str(home / "workspace")}
+    with launch(browser, home, python="", restricted=True, **variables) as editor:
         yield editor
 
 

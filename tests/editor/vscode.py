@@ -37,12 +37,12 @@ QUIET_WORKBENCH = {
 
 
 @contextmanager
-def launch(browser, home, *, python=sys.executable, restricted=False, path=None):
-    """Opens `home/workspace`, a copy of the examples. `restricted` leaves it untrusted; `path` replaces PATH."""
+def launch(browser, home, *, python=sys.executable, restricted=False, **variables):
+    """Opens `home/workspace`, a copy of the examples. `restricted` leaves it untrusted."""
     shutil.copytree(ROOT / "examples", home / "workspace", dirs_exist_ok=True)
     write_settings(home / "data/User", QUIET_WORKBENCH)
     write_settings(home / "data/Machine", {"stlsmith.pythonPath": python})
-    with code_server(home, restricted, path) as address, browser.new_page() as page:
+    with code_server(home, restricted, variables) as address, browser.new_page() as page:
         page.set_viewport_size({"width": 1400, "height": 860})
         page.set_default_timeout(PATIENCE_S * 1000)
         expect.set_options(timeout=PATIENCE_S * 1000)
@@ -62,12 +62,12 @@ def chromium():
 
 
 @contextmanager
-def code_server(home, restricted, path):
+def code_server(home, restricted, variables):
     command = [CODE_SERVER / "bin/node", CODE_SERVER / "share/code-server/out/node/entry.js"]
     command += ["--config", home / "config.yaml", "--user-data-dir", home / "data"]
     command += ["--extensions-dir", home / "extensions", "--disable-telemetry", "--disable-update-check"]
     # VSCODE_CLI stops VS Code from taking PATH from a login shell.
-    environment = os.environ | {"EXTENSIONS_GALLERY": "{}", "VSCODE_CLI": "1", "PATH": str(path or os.environ["PATH"])}
+    environment = os.environ | {"EXTENSIONS_GALLERY": "{}", "VSCODE_CLI": "1"} | variables
     subprocess.run([*command, "--install-extension", VSIX], env=environment, check=True, stdout=subprocess.DEVNULL)
 
     command += ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-proxy"]

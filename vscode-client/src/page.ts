@@ -6,6 +6,8 @@ export interface Card {
   formula?: string;
   text: string;
   facts?: string;
+  /** Shown when the facts are unfolded. */
+  details?: string;
   plot?: Plot;
   button: string;
 }

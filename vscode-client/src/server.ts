@@ -5,6 +5,7 @@ import { CancellationToken, LanguageClient, State, WorkDoneProgress } from "vsco
 import { LANGUAGES } from "./languages";
 import { plain, reason } from "./messages";
 import { chooseInterpreter, editPythonSetting, settingsFolder } from "./setup/interpreter";
+import type { Python } from "./setup/python";
 import { Status } from "./status";
 
 export class Server {
@@ -95,13 +96,13 @@ export class Server {
     }
   }
 
-  private createClient(python: string): LanguageClient {
-    this.log.info(`Starting the server with ${python}`);
+  private createClient({ path, env }: Python): LanguageClient {
+    this.log.info(`Starting the server with ${path}`);
     const client = new LanguageClient(
       "stlsmith",
       "stlsmith",
       // -P keeps the workspace's own Python files off the import path.
-      { command: python, args: ["-P", "-m", "stlsmith", "serve"], options: { cwd: settingsFolder() } },
+      { command: path, args: ["-P", "-m", "stlsmith", "serve"], options: { cwd: settingsFolder(), env } },
       {
         documentSelector: LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ language, scheme }))),
         outputChannel: this.log,

@@ -4,7 +4,7 @@ import type { Band, Panel, Plot, Series, Span } from "../src/protocol";
 import { colour, element } from "./dom";
 
 const AXIS_WIDTH = 76;
-const HEIGHTS = { real: 130, bool: 52, perLabel: 22, band: 16, time: 34 };
+const HEIGHTS = { real: 130, onlyReal: 240, bool: 52, perLabel: 22, band: 16, time: 34 };
 const SIGNAL_COLOURS = 4;
 /** True sits high and false low, so a band reads without its colours. As fractions of the height: top, extent. */
 const LEVELS = { true: [0, 0.6], false: [0.4, 0.6], unknown: [0.3, 0.4] } as const;
@@ -25,6 +25,7 @@ export function panelChart(frame: Frame, panel: Panel): Row {
   const labels = panel.kind === "real" ? undefined : (panel.labels?.length && panel.labels) || ["false", "true"];
   const valueText = (value: number) => labels?.[value] ?? `${Number(value.toPrecision(7))}`;
   const stroke = ({ role }: Series, index: number) => (role === "signal" ? `signal-${index % SIGNAL_COLOURS}` : role);
+  const realHeight = frame.plot.panels.length === 1 ? HEIGHTS.onlyReal : HEIGHTS.real;
   const signals = panel.series.filter(({ role }) => role === "signal");
   const keys = new Map(
     panel.series.map((each, i) => [each.role === "signal" ? each.name : each.role, stroke(each, i)]),
@@ -33,7 +34,7 @@ export function panelChart(frame: Frame, panel: Panel): Row {
 
   return row(frame, {
     label: [element("span", "name", panel.unit ? `${panel.label} [${panel.unit}]` : panel.label), ...legend],
-    height: labels ? Math.min(300, Math.max(HEIGHTS.bool, labels.length * HEIGHTS.perLabel)) : HEIGHTS.real,
+    height: labels ? Math.min(300, Math.max(HEIGHTS.bool, labels.length * HEIGHTS.perLabel)) : realHeight,
     range: labels ? [-0.35, labels.length - 0.65] : valueRange(panel),
     yAxis: labels
       ? { splits: () => labels.map((_, value) => value), values: () => labels.map(shorten) }
@@ -232,6 +233,9 @@ function drawThreshold(chart: uPlot, { value, label }: Panel["thresholds"][numbe
   ctx.moveTo(bbox.left, y);
   ctx.lineTo(right, y);
   ctx.stroke();
+  ctx.setLineDash([]);
+  Object.assign(ctx, { strokeStyle: colour("background"), lineWidth: 4 * devicePixelRatio, lineJoin: "round" });
+  ctx.strokeText(label, right - 4, y - 1); // a halo, to be legible over the signals
   ctx.fillText(label, right - 4, y - 1);
   ctx.restore();
 }

@@ -25,8 +25,11 @@ function show({ heading, note, cards = [], plot, button: last, live = false }: P
   plotView.show(plot ?? cards[0]?.plot, live);
 }
 
-function cardElement({ formula, text, facts, plot, button: label }: Card, index: number): HTMLElement {
-  const body = [...optional("code", "", formula), element("p", "", text), ...optional("p", "note", facts)];
+function cardElement({ formula, text, facts = "", details, plot, button: label }: Card, index: number): HTMLElement {
+  const footnote = details
+    ? element("details", "note", element("summary", "", facts), details)
+    : element("p", "note", facts);
+  const body = [...optional("code", "", formula), element("p", "", text), footnote];
   const card = element(
     plot ? "label" : "div",
     "card",

@@ -6,8 +6,6 @@ import type { Alternative, Learned, LearnParams } from "../protocol";
 import type { Server } from "../server";
 import { chooseLogs, labelLogs } from "./chooseLogs";
 
-const NAMES_SHOWN = 8;
-
 /** A code action passes parameters, the explorer passes the clicked and the selected files, and the palette nothing. */
 export async function learn(
   server: Server,
@@ -41,10 +39,9 @@ export async function learn(
 }
 
 function card({ formula, english, size, loss, errors, minimal, misclassified, plot }: Alternative): Card {
-  const names = misclassified.slice(0, NAMES_SHOWN).join(", ") + (misclassified.length > NAMES_SHOWN ? ", …" : "");
-  const wrong = errors ? `${errors} misclassified (${(100 * loss).toPrecision(2)}%): ${names}` : "none misclassified";
+  const wrong = errors ? `${errors} misclassified (${(100 * loss).toPrecision(2)}%)` : "none misclassified";
   const facts = `Size ${size}${minimal ? ", proved minimal" : ""} · ${wrong}`;
-  return { formula, text: english, facts, plot, button: "Insert" };
+  return { formula, text: english, facts, details: misclassified.join(", "), plot, button: "Insert" };
 }
 
 async function append(uri: vscode.Uri, requirement: string): Promise<void> {

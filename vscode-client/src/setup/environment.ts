@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs/promises";
 import { join } from "node:path";
 import type * as vscode from "vscode";
-import { hasStlsmith, run, succeeds } from "./python";
+import { hasStlsmith, type Python, run, succeeds } from "./python";
 
 /** Written last, so an interrupted build is never taken for a finished one. */
 interface Receipt {
@@ -24,29 +24,29 @@ export class Environment {
   }
 
   /** Its interpreter, if it was built from this version's wheel and still works. */
-  async current(): Promise<string | undefined> {
+  async current(): Promise<Python | undefined> {
     const receipt = await this.receipt();
     if (!receipt || receipt.wheelHash !== (await this.wheel()).hash) return undefined;
     const python = interpreter(join(this.storage, receipt.folder));
     return (await hasStlsmith(python)) ? python : undefined;
   }
 
-  async build(base: string, report: (step: string) => void, signal: AbortSignal): Promise<string> {
+  async build(base: string, report: (step: string) => void, signal: AbortSignal): Promise<Python> {
     const [wheel, previous] = [await this.wheel(), await this.receipt()];
     await fs.mkdir(this.storage, { recursive: true });
     // A folder of its own, since another window may be building at the same time.
     const folder = `python-${Date.now().toString(36)}`;
     const root = join(this.storage, folder);
     const python = interpreter(root);
-    const options = { signal, log: this.log };
+    const options = { env: python.env, signal, log: this.log };
     try {
       const uv = await succeeds("uv", ["--version"]);
       report("creating a Python environment");
       await (uv ? run("uv", ["venv", "--python", base, root], options) : run(base, ["-m", "venv", root], options));
       report(`installing libraries with ${uv ? "uv" : "pip"}`);
       await (uv
-        ? run("uv", ["pip", "install", "--compile-bytecode", "--python", python, wheel.path], options)
-        : run(python, ["-m", "pip", "install", "--disable-pip-version-check", wheel.path], options));
+        ? run("uv", ["pip", "install", "--compile-bytecode", "--python", python.path, wheel.path], options)
+        : run(python.path, ["-m", "pip", "install", "--disable-pip-version-check", wheel.path], options));
     } catch (error) {
       await this.discard(folder);
       throw error;
@@ -80,6 +80,8 @@ export class Environment {
   }
 }
 
-function interpreter(root: string): string {
-  return process.platform === "win32" ? join(root, "Scripts", "python.exe") : join(root, "bin", "python");
+function interpreter(root: string): Python {
+  const path = process.platform === "win32" ? join(root, "Scripts", "python.exe") : join(root, "bin", "python");
+  // ROS and similar tools set these, and their libraries would shadow ours.
+  return { path, env: { ...process.env, PYTHONPATH: undefined, PYTHONHOME: undefined } };
 }

@@ -5,7 +5,7 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import { reason } from "../messages";
 import { Environment } from "./environment";
-import { findPython, hasStlsmith } from "./python";
+import { findPython, hasStlsmith, type Python } from "./python";
 
 const CONSENT = "installConsent";
 
@@ -15,10 +15,10 @@ export async function chooseInterpreter(
   log: vscode.LogOutputChannel,
   askAgain: boolean,
   superseded: AbortSignal,
-): Promise<string | undefined> {
+): Promise<Python | undefined> {
   const setting = configuredPython();
   const configured = setting && (await findPython(setting));
-  if (configured && (await hasStlsmith(configured))) return configured;
+  if (configured && (await hasStlsmith({ path: configured }))) return { path: configured };
 
   const environment = new Environment(context, log);
   const built = await environment.current();
@@ -61,7 +61,7 @@ async function ask(): Promise<boolean> {
   return answer === "Install";
 }
 
-function install(environment: Environment, base: string): Thenable<string | undefined> {
+function install(environment: Environment, base: string): Thenable<Python | undefined> {
   const options = { location: vscode.ProgressLocation.Notification, title: "Setting up stlsmith", cancellable: true };
   return vscode.window.withProgress(options, async (progress, token) => {
     const abort = new AbortController();

@@ -9,6 +9,11 @@ const USUAL_NAMES =
     : ["python3", "python", "python3.14", "python3.13", "python3.12", "python3.11"];
 const DESCRIBE = "import json, sys; print(json.dumps([sys.executable, sys.version_info[0], sys.version_info[1]]))";
 
+export interface Python {
+  path: string;
+  env?: NodeJS.ProcessEnv;
+}
+
 /** The real path of the configured interpreter, or else of the first on PATH that is new enough. */
 export async function findPython(configured: string): Promise<string> {
   let tooOld: string | undefined;
@@ -26,12 +31,12 @@ export async function findPython(configured: string): Promise<string> {
   throw new Error(`${NEEDED}, but ${tooOld ?? missing}. ${remedy} the setting stlsmith.pythonPath.`);
 }
 
-export function hasStlsmith(python: string): Promise<boolean> {
-  return succeeds(python, ["-P", "-c", "import stlsmith"]);
+export function hasStlsmith({ path, env }: Python): Promise<boolean> {
+  return succeeds(path, ["-P", "-c", "import stlsmith"], env);
 }
 
-export function succeeds(program: string, args: string[]): Promise<boolean> {
-  return run(program, args).then(
+export function succeeds(program: string, args: string[], env?: NodeJS.ProcessEnv): Promise<boolean> {
+  return run(program, args, { env }).then(
     () => true,
     () => false,
   );
@@ -41,11 +46,17 @@ export function succeeds(program: string, args: string[]): Promise<boolean> {
 export function run(
   program: string,
   args: string[],
-  { signal, log }: { signal?: AbortSignal; log?: LogOutputChannel } = {},
+  { env, signal, log }: { env?: NodeJS.ProcessEnv; signal?: AbortSignal; log?: LogOutputChannel } = {},
 ): Promise<string> {
   log?.info([program, ...args].join(" "));
   // Never in the workspace, whose files could stand in for the program or configure it.
-  const child = spawn(program, args, { cwd: __dirname, signal, windowsHide: true, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(program, args, {
+    cwd: __dirname,
+    env,
+    signal,
+    windowsHide: true,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
   const printed = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"] as const) {
     child[stream].setEncoding("utf8").on("data", (text: string) => {
