@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from stlsmith.logic.declarations import Constant, Scope, Signal
-from stlsmith.logic.printer import name_text
+from stlsmith.logic.printer import name_text, number_text
+from stlsmith.logic.units import convert
 from training.corpus import spelling
 from training.corpus.frames import DeadEndError, Phrase, Terminal
 from training.corpus.inflection import inflect
@@ -43,13 +44,14 @@ class Cast:
     domain: Domain
     style: Style
     rng: random.Random
+    is_declared: bool = True
     signals: dict[str, Signal] = field(default_factory=dict)
     constants: dict[str, Constant] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.taken: list[Concept] = []
         self.naming = self.rng.random()
-        self.unit = ""
+        self.unit = self.spoken_unit = ""
         self.low = 0.0
         self.time_unit = ("", "")
         self.values: list[str] = []
@@ -70,7 +72,7 @@ class Cast:
             "size": lambda: self.number(spelling.amount(rng)),
             "low": self.lower_limit,
             "high": lambda: self.number(round(self.low + spelling.amount(rng), 1)),
-            "factor": lambda: spelling.spell_amount(rng.choice((1.1, 1.5, 3, 4, 0.8)), "", rng),
+            "factor": lambda: spelling.spell_number(rng.choice((1.1, 1.5, 3, 4, 0.8)), rng),
             "percent": lambda: self.percent(0),
             "percent_more": lambda: self.percent(100),
             "time": self.time,
@@ -108,7 +110,7 @@ class Cast:
 
     def pick(self, kind: str, unit: str | None = None) -> Concept:
         free = [c for c in self.domain.concepts if c.kind == kind and c not in self.taken]
-        free = [c for c in free if unit is None or self.style in ("named", "paper") or c.detail == unit]
+        free = [c for c in free if unit is None or not self.is_declared or c.detail == unit]
         if not free:
             raise DeadEndError(kind)
         self.taken.append(self.rng.choice(free))
@@ -159,7 +161,9 @@ class Cast:
         )
 
     def real(self, concept: Concept) -> Phrase:
-        self.unit = "" if self.style == "paper" else concept.detail
+        unit = "" if self.style == "paper" else concept.detail
+        if unit != self.unit:
+            self.unit, self.spoken_unit = unit, spelling.spell_unit(unit, self.rng)
         mention, name = self.introduce(concept, Signal("", "real", concept.detail or None))
         return Phrase(self.noun(mention, name, concept), name)
 
@@ -175,15 +179,18 @@ class Cast:
         return self.taken[-1].phrases[0].split()[-1] if self.taken else "x"
 
     def drop_unit(self) -> Phrase:
-        self.unit = ""
+        self.unit = self.spoken_unit = ""
         return Phrase("")
 
     def number(self, value: float) -> Phrase:
-        return spelling.spell_amount(value, self.unit, self.rng)
+        digits, formula = spelling.spell_number(value, self.rng)
+        if self.is_declared and self.spoken_unit not in ("", "degrees", self.unit):
+            formula = number_text(convert(float(value), self.spoken_unit, self.unit))
+        return Phrase(f"{digits} {self.spoken_unit}", formula)
 
     def lower_limit(self) -> Phrase:
         self.low = self.rng.choices((spelling.amount(self.rng), 0, -spelling.amount(self.rng)), (8, 1, 1))[0]
-        return spelling.spell_amount(self.low, self.rng.choice((self.unit, "")), self.rng)
+        return self.number(self.low)
 
     def percent(self, base: int) -> Phrase:
         share = self.rng.choice((1, 2, 3, 5, 10, 15, 20, 25, 80, 90))
@@ -205,13 +212,13 @@ class Cast:
         return Phrase(spelled.text.split()[0], spelled.formula) if self.style == "paper" else spelled
 
     def duration(self, value: float) -> Phrase:
-        digits = spelling.spell_amount(value, "", self.rng)
+        digits = spelling.spell_number(value, self.rng)
         return Phrase(f"{digits.text} {self.time_unit[1]}", digits.formula + self.time_unit[0])
 
     def thing(self, concept: Concept | None = None) -> Phrase:
         concept = concept or self.pick("thing")
         words = states().get(self.rng.choice(concept.detail.split()), states()["on"])
-        side = int(bool(words["adjectives"][1]) and self.rng.random() < 0.25)
+        side = int(bool(words["adjectives"][1]) and self.rng.random() < 0.32)
         state = self.rng.choice(words["adjectives"][side][:3])
         mention, name = self.introduce(concept, Signal("", "bool"), state)
         noun = self.noun(mention, name, concept)

@@ -15,7 +15,7 @@ from training.corpus.pair import DATA, Pair
 from training.corpus.spelling import tidy
 from training.corpus.vocabulary import domains
 
-STYLES: dict[Style, int] = {"named": 33, "declared": 37, "undeclared": 5, "paper": 25}
+STYLES: dict[Style, int] = {"named": 29, "declared": 33, "undeclared": 7, "paper": 31}
 _TRAITS = {
     "named": {"?named", "?names"},
     "declared": {"?declared", "?plain", "?names"},
@@ -35,14 +35,14 @@ def generated_pairs(rng: random.Random) -> Iterator[Pair]:
 
 
 def generate(style: Style, rng: random.Random) -> Pair:
-    cast = Cast(rng.choice(domains()), style, rng)
+    is_declared = style == "declared" or (style == "named" and rng.random() < _NAMED_AND_DECLARED_SHARE)
+    cast = Cast(rng.choice(domains()), style, rng, is_declared)
     is_unanswerable = style != "paper" and rng.random() < _UNANSWERABLE_SHARE
     rule = "unanswerable" if is_unanswerable else "paper" if style == "paper" else "engineer"
     text, formula = Expander(_rules(), cast.terminals(), frozenset(_TRAITS[style]), rng).expand(rule)
     readings = () if is_unanswerable else (parse(formula),)
     names = {node.name for reading in readings for node in walk(reading) if isinstance(node, Name)}
     opens_with_name = text.split()[0] in names | cast.signals.keys()
-    is_declared = style == "declared" or (style == "named" and rng.random() < _NAMED_AND_DECLARED_SHARE)
     english = tidy(text, capitalise=not opens_with_name and rng.random() < 0.95)
     return Pair(english, cast.scope() if is_declared else Scope(), readings, "none" if is_unanswerable else style)
 

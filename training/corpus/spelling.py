@@ -38,10 +38,14 @@ def amount(rng: random.Random) -> float:
     return rng.choice((rng.randint(1, 12), rng.randint(10, 400), rng.randint(1, 99) / 10, rng.randint(1, 60) * 100))
 
 
-def spell_amount(value: float, unit: str, rng: random.Random) -> Phrase:
+def spell_number(value: float, rng: random.Random) -> Phrase:
     digits = f"{int(value):,}" if value >= 1000 and value % 1 == 0 and rng.random() < 0.4 else number_text(value)
-    unit = rng.choice(_UNIT_SPELLINGS.get(unit, (unit,))) if rng.random() < 0.85 and unit[:1] != "1" else ""
-    return Phrase(f"{digits} {unit}", number_text(value))
+    return Phrase(digits, number_text(value))
+
+
+def spell_unit(unit: str, rng: random.Random) -> str:
+    """The unit, another spelling or scale of it, or nothing."""
+    return rng.choice(_UNIT_SPELLINGS.get(unit, (unit,))) if rng.random() < 0.85 and unit[:1] != "1" else ""
 
 
 def time_unit(rng: random.Random) -> tuple[str, str]:

@@ -48,6 +48,8 @@ def varied(pairs: list[Pair], rng: random.Random) -> Iterator[Pair]:
             pair = replace(pair, english=_reworded(pair.english, rng))
             if pair.formula is None:
                 yield replace(pair, scope=_unrelated_scope(rng)) if rng.random() < 0.3 else pair
+            elif pair.scope.signals and _spells_its_names(pair) and rng.random() < 0.3:
+                yield replace(pair, scope=Scope())
             elif pair.scope.signals:
                 yield _renamed_declarations(_with_fewer_declarations(pair, rng), rng)
             else:
@@ -91,6 +93,15 @@ def _names(pair: Pair) -> set[str]:
     nodes = [node for reading in pair.readings for node in walk(reading)]
     bounds = {bound.value for node in nodes for bound in bounds_of(node) if isinstance(bound.value, str)}
     return bounds | {node.name for node in nodes if isinstance(node, Name)}
+
+
+def _spells_its_names(pair: Pair) -> bool:
+    """Whether, with nothing declared, joining the sentence's words would give the same names."""
+    gap = r"(?: (?:is|be|not|shall|must|has|been|stay|remain))* "
+    return all(
+        name.islower() and re.search(rf"\b{gap.join(map(re.escape, name.split('_')))}\b", pair.english.lower())
+        for name in _names(pair)
+    )
 
 
 def _unrelated_scope(rng: random.Random) -> Scope:

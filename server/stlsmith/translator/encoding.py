@@ -32,6 +32,7 @@ _FEATURES = (
     "names_real names_bool names_enum names_unknown names_value names_constant"
 ).split()
 _FEATURE = {name: n for n, name in enumerate(_FEATURES)}
+_MODE_TERMS = frozenset({"mode", "state", "phase", "gear", "stage"})
 FEATURE_COUNT = len(_FEATURES)
 FEATURES_PER_TOKEN = 4
 
@@ -83,6 +84,8 @@ def encode(source: Source, pieces: Pieces) -> Encoded:
         features.append(_strength(links[item].max(initial=0)))
         if word.text.lower() in named:
             features.append("names_" + named[word.text.lower()])
+        elif word.kind is Kind.IDENTIFIER and _MODE_TERMS.intersection(word_terms(word)[-1:]):
+            features.append("names_enum")  # so that "op_mode is OFF" is a comparison, and "fan_en is OFF" is not
         rows += [(token, item, features) for token in pieces(stand_in)[:MAX_PIECES_PER_WORD]]
     rows.append((pieces("[SEP]")[0], -1, []))
     spoken = {term for word in words for term in word_terms(word)}

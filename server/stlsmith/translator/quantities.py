@@ -66,6 +66,9 @@ _TIME = re.compile(
     + r")(?![\w/^])"
 )
 _TIME_NOUN = re.compile(r"(?:milli|micro|nano)?second\b|minute\b|hour\b|day\b", re.IGNORECASE)
+_BEFORE_TIME_NOUN = re.compile(
+    r"\b(?:an?|any|every|each|per|first|last|past|next|previous|preceding|following|full|whole) $", re.IGNORECASE
+)
 _SYMBOL = (
     r"(?:°\s?[CF]?|℃|deg\s?[CF]|[pnuµμmcdhkKMG]?(?:V(?:Ar?|DC|AC|dc|ac|rms|pp)?|A(?:h|rms)?|Wh?|Hz|Pa|N[·. ]?m|N|J|Ω|"
     r"[Oo]hms?|var|bar[ag]?|rad|m|g|[lL]|F|H|T|S|Sv|Gy|B|bps|bit|mol)|K|C|t|deg|rpm|RPM|psi[ag]?|dB[mAc]?|ppm|ppb|"
@@ -79,14 +82,14 @@ _SPELLED = (
 )
 _POWER = r"(?:\^-?\d|[²³]|(?<=[ms])[23]| squared)?"
 _UNIT = re.compile(
-    rf"[\s-]?(?P<unit>%(?:\s?(?:RH|FS|LEL|So[CH])\b)?|(?i:per ?cent)\b|(?:{_SPELLED}|{_SYMBOL}){_POWER}"
-    rf"(?:(?:/[A-Za-zµ°]+| per (?:second|minute|hour)){_POWER})*(?![\w'’]|\.\w))"
+    rf"[\s-]?(?P<unit>%(?:\s?(?:RH|FS|LEL|So[CH])\b)?|(?i:per ?cent(?:age points?)?)\b|(?:{_SPELLED}|{_SYMBOL}){_POWER}"
+    rf"(?:(?:/[A-Za-zµ°]+| per (?:(?:milli|micro)?second|minute|hour)){_POWER})*(?![\w'’]|\.\w))"
 )
 
 
 def read_quantity(text: str, start: int) -> Quantity | None:
     """The number that begins at `start`, with its unit."""
-    if noun := _TIME_NOUN.match(text, start):
+    if (noun := _TIME_NOUN.match(text, start)) and _BEFORE_TIME_NOUN.search(text, max(start - 12, 0), start):
         quantity = _with_unit(text, noun.start(), Fraction(1))
         if text.startswith(_AND_A_HALF, quantity.end):
             return Quantity(quantity.end + len(_AND_A_HALF), quantity.value * 1.5, quantity.unit)
@@ -151,7 +154,7 @@ def _with_unit(text: str, end: int, value: Fraction) -> Quantity:
 
 
 def _is_percent(spelling: str) -> bool:
-    return spelling.startswith("%") or spelling.lower().replace(" ", "") == "percent"
+    return spelling.startswith("%") or spelling.lower().replace(" ", "").startswith("percent")
 
 
 def _with_smaller_time(text: str, first: Quantity) -> Quantity:
