@@ -16,7 +16,7 @@ from stlsmith.translator.encoding import MAX_TOKENS, Source, encode, link_matrix
 from stlsmith.translator.equivalence import is_trivial, meaning
 from stlsmith.translator.evidence import Grounding, confidence, features, grounding
 from stlsmith.translator.network import Network
-from stlsmith.translator.sentence import MAX_CHARACTERS
+from stlsmith.translator.sentence import MAX_CHARACTERS, Kind
 from stlsmith.translator.translation import Candidate, Translation
 from stlsmith.translator.vagueness import vagueness_hint
 
@@ -89,6 +89,7 @@ def decode(source: Source, scope: Scope, network: Network) -> tuple[list[Reading
     if len(encoded.tokens) >= MAX_TOKENS:
         return None
     links = link_matrix(source)
+    source = _without_opening_capital(source, network)
     declared = {entry.name for entry in source.entries}
     declined = 0.0
     merged: dict[Hashable, Reading] = {}
@@ -104,6 +105,19 @@ def decode(source: Source, scope: Scope, network: Network) -> tuple[list[Reading
             found = grounding(sequence.actions, source, links, declared)
             merged.setdefault(meaning(formula), Reading(formula, 0, found)).probability += math.exp(sequence.score)
     return sorted(merged.values(), key=lambda reading: -reading.rank), declined
+
+
+def _without_opening_capital(source: Source, network: Network) -> Source:
+    """In "Speed shall..." the name is `speed`. A word that the tokenizer does not know, such as Vout, stays as it is."""
+    first, *rest = source.words
+    if (
+        first.kind is Kind.WORD
+        and first.text.istitle()
+        and len(first.text) > 3
+        and len(network.pieces(first.text)) == 1
+    ):
+        return replace(source, words=[replace(first, text=first.text.lower()), *rest])
+    return source
 
 
 def _with_weak_until(readings: list[Reading]) -> list[Reading]:
