@@ -108,7 +108,7 @@ def decode(source: Source, scope: Scope, network: Network) -> tuple[list[Reading
 
 
 def _without_opening_capital(source: Source, network: Network) -> Source:
-    """In "Speed shall..." the name is `speed`. A word that the tokenizer does not know, such as Vout, stays as it is."""
+    """In "Speed shall..." the name is `speed`. A word unknown to the tokenizer, such as Vout, stays as it is."""
     first, *rest = source.words
     if (
         first.kind is Kind.WORD
