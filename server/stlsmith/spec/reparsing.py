@@ -32,7 +32,7 @@ def reparse(text: str, old_text: str, old: list[Placed]) -> list[Placed]:
     known = {placed.block.text: placed.block for placed in old[first:kept]}
     return [
         *old[:first],
-        *(place(known.pop(source, None) or parse_block(source), offset, top) for source, offset, top in found),
+        *(place(known.pop(source) if source in known else parse_block(source), at, top) for source, at, top in found),
         *[type(placed)(placed.block, placed.start + growth, placed.line + added_lines) for placed in old[kept:]],
     ]
 
