@@ -1,5 +1,6 @@
 """Puts the features together and serves them on standard input and output."""
 
+import ctypes
 import gc
 import logging
 import os
@@ -31,6 +32,7 @@ FEATURES = [
     analysis,
     learning,
 ]
+_M_ARENA_MAX = -8
 
 
 def serve() -> None:
@@ -38,6 +40,7 @@ def serve() -> None:
         # There, importing it for the first time can hang while another thread is reading standard input.
         import numpy  # noqa: F401
 
+    _share_one_heap()
     _log_to_standard_error()
     server = Server()
     for feature in FEATURES:
@@ -54,6 +57,12 @@ def serve() -> None:
     protocol_output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     server.start_io(stdout=protocol_output)
+
+
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap, and each heap keeps the most that the solver or the model ever took from it."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_ARENA_MAX, 1)
 
 
 def _log_to_standard_error() -> None:
