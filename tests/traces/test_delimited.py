@@ -142,9 +142,11 @@ def test_a_fault_in_an_unused_column_stops_nothing(log):
 def test_blocks_may_end_inside_quotes_and_types_may_change_late(log, monkeypatch):
     monkeypatch.setattr(delimited, "_BLOCK", 700)
     rows = "".join(f'{row},"two\nlines",{row}\n' for row in range(300))
-    trace = traces.load(log(f"time,note,x\n{rows}299.5,end,7.5 \n"))
-    assert trace.time.tolist() == [*range(300), 299.5]
-    assert trace.columns["x"].values.tolist() == [*range(300), 7.5]
+    trace = traces.load(log(f"time,note,x\n{rows}299.5,end,7.5 \n300,,\n"))
+    assert trace.time.tolist() == [*range(300), 299.5, 300]
+    assert trace.columns["x"].values.tolist() == [*range(300), 7.5, 7.5]
+    trace = traces.load(log(LONG + "400,\n\n401,1\n"))
+    assert trace.columns["x"].values.tolist() == [*range(400), 399, 1]
 
 
 @pytest.mark.skipif(not SHARED.exists(), reason="../shared is absent")

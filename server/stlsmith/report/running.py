@@ -25,7 +25,7 @@ from stlsmith.traces.sources import Source, folder_of, signals_of, sources_of
 _CHECKS_WORTH_PROCESSES = 8000
 _CHECKS_PER_READ = 15
 _ROWS_WORTH_THREADS = 50_000
-_ROWS_AT_ONCE = 16_000_000
+_ROWS_AT_ONCE = 20_000_000
 _BYTES_IN_A_SMALL_LOG = 20_000_000
 
 

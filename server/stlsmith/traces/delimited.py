@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import mmap
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from stlsmith.errors import InputError
 from stlsmith.traces import cells
@@ -19,7 +22,7 @@ from stlsmith.traces.origin import Cells, Origin
 Types: TypeAlias = dict[str, type[pl.DataType]]  # by the column's place, as text
 
 _SURPLUS = "surplus"
-_BLOCK = 1 << 24
+_BLOCK = 1 << 22
 
 
 def read_cells(
@@ -27,15 +30,52 @@ def read_cells(
 ) -> tuple[dict[int, Cells], Origin]:
     """The cells of these fields by their place, without blank rows, and where each row came from."""
     types = {str(field.place): _guess_type(layout, field, time) for field in fields}
-    frame = _read(path, name, layout, types)
-    lines = range(layout.lines_before_data + 1, layout.lines_before_data + 1 + frame.height)
+    columns = _read(path, name, layout, types)
+    first = layout.lines_before_data + 1
+    lines = range(first, first + len(next(iter(columns.values()))))
     origin = Origin(name, lines, layout.has_decimal_commas, layout.separator == ";")
-    if all(frame.null_count().row(0)):
+    if all(isinstance(column, pl.Series) and column.has_nulls() for column in columns.values()):
+        frame = pl.DataFrame(columns)
         is_filled = frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series().to_numpy()
         if layout.width == 1:
             is_filled = np.logical_or.accumulate(is_filled[::-1])[::-1]  # the only way to write an empty cell
-        frame, origin = frame.filter(is_filled), origin._replace(rows=np.flatnonzero(is_filled) + lines.start)
-    return {int(series.name): series for series in frame}, origin
+        columns = {series.name: series for series in frame.filter(is_filled)}
+        origin = origin._replace(rows=np.flatnonzero(is_filled) + first)
+    return {int(place): column for place, column in columns.items()}, origin
+
+
+class _Collector:
+    """A column's blocks. Plain numbers go straight into one array, so that a long log is never held twice."""
+
+    def __init__(self) -> None:
+        self._array, self._length = np.empty(0), 0
+        self._parts: list[pl.Series] = []
+
+    def add(self, block: pl.Series, expected_rows: int) -> None:
+        if self._parts or block.dtype == pl.String or block.has_nulls():
+            self._parts.append(block)
+            return
+        for chunk in (chunk.to_numpy() for chunk in block.get_chunks()):
+            stop = self._length + len(chunk)
+            if stop > len(self._array):
+                filled = self._array[: self._length]
+                self._array = _empty(max(expected_rows, stop * 3 // 2), chunk.dtype)
+                self._array[: self._length] = filled
+            self._array[self._length : stop], self._length = chunk, stop
+
+    def cells(self) -> Cells:
+        numbers = self._array[: self._length]
+        if not self._parts:
+            return numbers
+        return pl.concat([pl.Series(numbers), *self._parts] if self._length else self._parts, rechunk=False)
+
+
+def _empty(length: int, kind: np.dtype) -> NDArray:
+    size = length * kind.itemsize
+    # For a large array numpy would ask for huge pages, which virtual machines can take three times as long to supply.
+    return (
+        np.empty(length, kind) if size < _BLOCK else np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), kind)
+    )
 
 
 def _guess_type(layout: Layout, field: Field, time: Field | None) -> type[pl.DataType]:
@@ -46,17 +86,17 @@ def _guess_type(layout: Layout, field: Field, time: Field | None) -> type[pl.Dat
     return pl.Float64 if is_plain else pl.String
 
 
-def _read(path: Path, name: str, layout: Layout, types: Types) -> pl.DataFrame:
-    frames: list[pl.DataFrame] = []
+def _read(path: Path, name: str, layout: Layout, types: Types) -> dict[str, Cells]:
+    collectors, size = {place: _Collector() for place in types}, path.stat().st_size
     row = layout.lines_before_data
-    for block in _blocks(path, layout):
+    for block in _read_ahead(_blocks(path, layout)):
         if _ends_in_quotes(block):
             stray = next(index for index, line in enumerate(block.split(b"\n")) if _ends_in_quotes(line))
             raise InputError(f"{name}, row {row + 1 + stray} or a later one opens a quote that is never closed.")
         try:
             frame = _parse(block, layout, types)
         except pl.exceptions.PolarsError:
-            frames.clear()
+            collectors.clear()
             return _read(path, name, layout, _looser_types(block, f"{name}, after row {row},", layout, types))
         surplus = frame.drop_in_place(_SURPLUS)
         if surplus.any():
@@ -69,10 +109,11 @@ def _read(path: Path, name: str, layout: Layout, types: Types) -> pl.DataFrame:
         last = block[block.rfind(b"\n") + 1 :]
         if last.strip() and b'"' not in last and last.count(layout.separator.encode()) < layout.width - 1:
             raise InputError(f"{name}, row {row} is cut off. Wait until the log is written, or delete that row.")
-        frames.append(frame)
-    if not frames:
+        for series in frame:
+            collectors[series.name].add(series, int(1.1 * frame.height * size / max(len(block), _BLOCK)))
+    if row == layout.lines_before_data:
         raise InputError(f"{name} has no rows of data.")
-    return pl.concat(frames, rechunk=False)
+    return {place: collector.cells() for place, collector in collectors.items()}
 
 
 def _blocks(path: Path, layout: Layout) -> Iterator[bytes]:
@@ -96,6 +137,16 @@ def _blocks(path: Path, layout: Layout) -> Iterator[bytes]:
             if layout.separator == " ":
                 block = re.sub(rb"(?m)^ | (?=\r?$)", b"", re.sub(rb"[ \t]+", b" ", block))
             yield block
+
+
+def _read_ahead(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """Fetches each block of a long file while the one before is parsed."""
+    with ThreadPoolExecutor(1) as pool:
+        block = next(blocks, None)
+        while block is not None:
+            following = pool.submit(next, blocks, None) if len(block) >= _BLOCK else None
+            yield block
+            block = following.result() if following else next(blocks, None)
 
 
 def _ends_in_quotes(text: bytes) -> bool:
