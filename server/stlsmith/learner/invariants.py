@@ -17,7 +17,8 @@ from stlsmith.learner.sample import negation
 from stlsmith.learner.signals import Feature, Rows
 from stlsmith.logic.tree import Bound, Compare, Connective, Interval, Name, Node, Number, Unary, Window, join
 
-_LEAST_BITS = 10.0  # one chance in a thousand; a plain range ranks here too
+_LEAST_BITS = 3.0
+_RANGE_BITS = 10.0  # a plain range ranks with what had one chance in a thousand
 _FEWEST_TRIGGERS = 3
 _SLACK = 0.05  # of a signal's span
 _DEADLINE_SLACK = 0.25
@@ -38,8 +39,8 @@ def find_invariants(rows: Rows, limit: TimeLimit) -> list[Node]:
     """Candidates, best first. Missing values are ignored here, so the monitor has the last word."""
     reals = [feature for feature in rows.features if feature.is_real]
     states = [state for feature in rows.features if not feature.is_real for state in _states(rows, feature)]
-    found = [(_LEAST_BITS, Window("always", _within(real, real.values, -math.inf, math.inf)[0])) for real in reals]
-    found += [(_LEAST_BITS, Window("always", state.formula)) for state in states if state.holds.all()]
+    found = [(_RANGE_BITS, Window("always", _within(real, real.values, -math.inf, math.inf)[0])) for real in reals]
+    found += [(_RANGE_BITS, Window("always", state.formula)) for state in states if state.holds.all()]
     changing = [state for state in states if len(state.entries)]
     for state in changing:
         if limit.expired():

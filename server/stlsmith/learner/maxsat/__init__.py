@@ -1,1 +1,1 @@
-"""Minimal formulas as weighted MaxSAT (Gaglione, Neider, Roy, Topcu and Xu, ATVA 2021)."""
+"""Minimal formulas as weighted MaxSAT, after the paper "MaxSAT-based temporal logic inference from noisy data"."""

@@ -27,8 +27,8 @@ class Bench:
         self.masks = np.zeros((3, rows * self.words), np.uint64)
         self.masks[0, :cells] = pack(sample.alive).ravel()
         self.masks[1], self.masks[2] = np.tile(~sample.good_words, rows), ALL
-        self._tables = np.zeros((2, MOST_NODES + SCRATCH, rows * self.words), np.uint64)
-        self._held = np.zeros((2, MOST_NODES, 8), np.int64)
+        self._tables: np.ndarray = np.zeros((2, MOST_NODES + SCRATCH, rows * self.words), np.uint64)
+        self._held: np.ndarray = np.zeros((2, MOST_NODES, 8), np.int64)
         self._verdicts = np.zeros(self.words, np.uint64)
         self._seed = np.ones(1, np.int64)
         self._values: dict[tuple[int, bool], tuple[np.ndarray, np.ndarray]] = {}
