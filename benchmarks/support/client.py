@@ -16,7 +16,7 @@ from typing import Any
 from benchmarks.support.timing import ENVIRONMENT, STLSMITH
 
 Json = Any
-PATIENCE = 120
+PATIENCE = 300
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 _CAPABILITIES = {
     "window": {"workDoneProgress": True},
