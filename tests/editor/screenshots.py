@@ -45,6 +45,7 @@ def main():
         editor.go_to(editor.open("settling.req"), 'trace "')
         editor.code_action("Learn formula from traces")
         editor.view.get_by_role("button", name="Insert").first.click()
+        expect(editor.lens("pass")).to_be_visible()
         shoot("learning")
 
 

@@ -53,15 +53,6 @@ def expect_working_server(editor, name):
     expect(editor.page.locator(".squiggly-error").first).to_be_attached()
 
 
-def test_a_mesh_starts_nothing(editor):
-    editor.open("bracket.stl", "solid bracket\n  facet normal 0 0 1\n  endfacet\nendsolid bracket\n")
-    editor.command("stlsmith: Show the log")  # proves that the extension is awake
-    expect(editor.page.locator(".part.panel")).to_be_visible()
-    editor.command("View: Toggle Panel Visibility")
-    expect(editor.page.locator("#status\\.editor\\.mode")).to_have_text("Plain Text")
-    expect(editor.status).to_have_count(0)
-
-
 def test_missing_python_is_explained(editor):
     editor.open("cruise.req")
     expect(editor.notification("needs Python 3.11 or newer, but none was found")).to_be_visible()

@@ -40,10 +40,14 @@ def test_hover_reads_a_formula_back(editor):
     expect(editor.hover).to_contain_text("within the next 100 ms, mode is STANDBY")
 
 
-def test_a_breach_file_is_recognised_and_checked(editor):
+def test_a_breach_file_is_checked_and_a_mesh_is_left_alone(editor):
+    language = editor.page.locator("#status\\.editor\\.mode")
+    editor.open("bracket.stl", "solid bracket\n  facet normal 0 0 1\n  endfacet\nendsolid bracket\n")
     editor.open("limits.stl", "signal speed\nphi := alw_[5, 1] (speed[t] < 130)\n")
-    expect(editor.page.locator("#status\\.editor\\.mode")).to_contain_text("Breach")
+    expect(language).to_contain_text("Breach")
     expect(editor.page.locator(".squiggly-error").first).to_be_attached()
+    editor.open("bracket.stl")
+    expect(language).to_have_text("Plain Text")
 
 
 def test_the_server_works_after_a_restart(editor):

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import TimeoutError, expect, sync_playwright
 
 ROOT = Path(__file__).parents[2]
 CODE_SERVER = ROOT / ".tools/code-server"
@@ -26,6 +26,7 @@ QUIET_WORKBENCH = {
     "workbench.colorTheme": THEMES["dark"],
     "workbench.editor.enablePreview": False,
     "chat.disableAIFeatures": True,
+    "editor.scrollBeyondLastLine": False,
     "editor.minimap.enabled": False,
     "files.autoSave": "off",
     "files.hotExit": "off",
@@ -123,19 +124,33 @@ class Editor:
         file = self.workspace / name
         if text is not None:
             file.write_text(text, encoding="utf-8")
-        self.keyboard.press("Control+p")
-        self.page.locator(".quick-input-box input").fill(str(file))
-        self.pick(file.name)
+        self.quick_open(str(file), file.name)
         expect(self.page.locator(".monaco-editor.focused")).to_have_attribute("data-uri", re.compile(quote(name)))
         return file
 
     def command(self, title):
-        self.keyboard.press("F1")
-        self.page.locator(".quick-input-box input").fill(f">{title}")
-        self.pick(title)
+        self.quick_open(f">{title}", title)
+
+    def quick_open(self, query, label):
+        """Tries again, since a window that is still starting lacks commands and takes the focus away."""
+
+        def listed():
+            with suppress(TimeoutError):
+                self.keyboard.press("F1")
+                self.page.locator(".quick-input-box input").fill(query, timeout=10_000)
+                self.row(label).wait_for(timeout=10_000)
+                return True
+            self.keyboard.press("Escape")
+            return False
+
+        self.wait_for(listed)
+        self.pick(label)
 
     def pick(self, label):
-        self.page.locator(".quick-input-list .monaco-list-row", has_text=label).first.click()
+        self.row(label).click()
+
+    def row(self, label):
+        return self.page.locator(".quick-input-list .monaco-list-row", has_text=label).first
 
     def go_to(self, file, text):
         """Puts the cursor just inside the first place where `text` stands in the saved file."""
