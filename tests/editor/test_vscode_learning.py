@@ -45,14 +45,14 @@ def test_right_clicked_logs_are_learned_into_a_new_file(editor):
 
 
 def test_cancelling_keeps_the_best_so_far(editor):
-    noise = random.Random(0)  # random labels: no small formula fits, so the search would run to its time limit
-    rows = (
-        f"{run},{run % 2},{time},{noise.random():.3f},{noise.random():.3f},{noise.random():.3f}"
-        for run in range(400)
-        for time in range(50)
-    )
+    # Good runs have a high mean, which no formula states: larger ones keep doing better, so the search goes on.
+    noise, rows = random.Random(0), []
+    for run in range(2000):
+        samples = [[noise.randrange(100) for _ in range(6)] for _ in range(20)]
+        label = int(sum(map(sum, samples)) > 49.5 * 120)
+        rows += [",".join(map(str, [run, label, time, *sample])) for time, sample in enumerate(samples)]
     (editor.workspace / "noise").mkdir()
-    (editor.workspace / "noise/set.csv").write_text("trace,label,time,x,y,z\n" + "\n".join(rows))
+    (editor.workspace / "noise/set.csv").write_text("trace,label,time,a,b,c,d,e,f\n" + "\n".join(rows))
     editor.command(f"stlsmith: {LEARN}")
     editor.pick("noise")
     editor.pick("A labelled set")
