@@ -85,7 +85,8 @@ def public_cases(is_full: bool) -> Iterator[Case]:
 
 def prefix_size(formula: str) -> int:
     """Distinct subformulas of a formula such as `&(F(a),b)`."""
-    parts, starts = set(re.findall(r"[a-z]\d*", formula)), []
+    parts = set(re.findall(r"[a-z]\d*", formula))
+    starts: list[int] = []
     for token in re.finditer(r"(?:->|[^\w(),]|[A-Z])\(|\)", formula):
         if token[0] == ")":
             parts.add(formula[starts.pop() : token.end()])
