@@ -13,6 +13,10 @@ def test_tab_accepts_the_ghost_text(editor):
     editor.keyboard.type("The speed shall never exceed 130.")
     expect(editor.ghost_text).to_contain_text("stl:")
     editor.keyboard.press("Tab")
+    expect(editor.ghost_text).to_have_count(0)
+    # VS Code applies its rules for Enter only to a line that it has coloured.
+    expect(editor.page.locator(".view-lines").get_by_text("always", exact=True)).to_be_visible()
+    editor.page.wait_for_timeout(1000)
     editor.keyboard.type("\nThe signal")  # English again: no indent, and no snippet on Enter
     editor.page.wait_for_timeout(500)
     editor.keyboard.type("\nends here")

@@ -108,7 +108,7 @@ class Editor:
         self.keyboard = page.keyboard
         self.status = page.locator(".statusbar-item", has_text="stlsmith:")
         self.hover = page.locator(".monaco-hover:visible")
-        self.ghost_text = page.locator(".ghost-text-decoration, .ghost-text").first
+        self.ghost_text = page.locator(".suggest-preview-text").first
         self.view = page.frame_locator("iframe.webview").frame_locator("#active-frame")
 
     def wait_for(self, condition):
