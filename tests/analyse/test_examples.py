@@ -1,7 +1,5 @@
 import json
 import random
-import subprocess
-import sys
 
 import pytest
 
@@ -12,6 +10,7 @@ from stlsmith.analyse.faults import find_faults
 from stlsmith.analyse.table import Table
 from stlsmith.logic.parser import parse
 from tests.analyse.lasso import random_requirement
+from tests.commands import command
 
 SPEC = """signal speed: real [km/h]
 signal brake: bool
@@ -21,10 +20,6 @@ R-1: When brake goes high, mode shall be STANDBY within 100 ms.
 R-2: The speed shall never exceed 130 km/h.
   stl: always(speed < 130)
 """
-
-
-def command(*arguments):
-    return subprocess.run([sys.executable, "-m", "stlsmith", *map(str, arguments)], capture_output=True, text=True)
 
 
 def verdict_of_saved(formula, example, folder):

@@ -3,8 +3,6 @@
 import json
 import random
 import shutil
-import subprocess
-import sys
 
 import pytest
 
@@ -19,6 +17,7 @@ from stlsmith.translator.actions import START, successors
 from stlsmith.translator.builder import IllTypedError, build, symbols_of
 from stlsmith.translator.encoding import read_source
 from stlsmith.translator.equivalence import meaning
+from tests.commands import command
 from training.corpus.pair import read_pairs
 from training.score import judge
 
@@ -31,10 +30,6 @@ signal mode: {OFF, STANDBY, ACTIVE}
 const t_stop = 2 s
 """
 SCOPE = parse_spec(DECLARATIONS).scope
-
-
-def command(*arguments):
-    return subprocess.run([sys.executable, "-m", "stlsmith", *map(str, arguments)], capture_output=True, text=True)
 
 
 @pytest.mark.parametrize(

@@ -120,7 +120,8 @@ class Cast:
         """Declares the concept, and returns how the sentence mentions it and its name."""
         rng = self.rng
         phrase = concept.phrases[0] if rng.random() < 0.7 else rng.choice(concept.phrases)
-        if self.style == "undeclared":
+        is_forgotten = self.style == "declared" and concept.kind == "real" and rng.random() < 0.07
+        if self.style == "undeclared" or is_forgotten:
             phrase = re.sub(r"[^\w ]", " ", phrase.split(" of ")[0].replace("'s", ""))
             return phrase, "_".join(phrase.lower().split()) if " " in phrase else phrase
         qualifier = ""
@@ -165,6 +166,8 @@ class Cast:
         if unit != self.unit:
             self.unit, self.spoken_unit = unit, spelling.spell_unit(unit, self.rng)
         mention, name = self.introduce(concept, Signal("", "real", concept.detail or None))
+        if name not in self.signals and self.style == "declared":
+            self.spoken_unit = self.unit  # there is no declaration to convert to
         return Phrase(self.noun(mention, name, concept), name)
 
     def constant(self, unit: str | None) -> Phrase:

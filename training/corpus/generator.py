@@ -22,7 +22,7 @@ _TRAITS = {
     "undeclared": {"?plain"},
     "paper": set(),
 }
-_UNANSWERABLE_SHARE = 0.06
+_UNANSWERABLE_SHARE = 0.07
 _NAMED_AND_DECLARED_SHARE = 0.12
 
 

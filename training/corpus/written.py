@@ -48,10 +48,10 @@ def varied(pairs: list[Pair], rng: random.Random) -> Iterator[Pair]:
             pair = replace(pair, english=_reworded(pair.english, rng))
             if pair.formula is None:
                 yield replace(pair, scope=_unrelated_scope(rng)) if rng.random() < 0.3 else pair
-            elif pair.scope.signals and _spells_its_names(pair) and rng.random() < 0.3:
-                yield replace(pair, scope=Scope())
             elif pair.scope.signals:
-                yield _renamed_declarations(_with_fewer_declarations(pair, rng), rng)
+                yield _with_missing_declarations(pair, rng) or _renamed_declarations(
+                    _with_fewer_declarations(pair, rng), rng
+                )
             else:
                 yield _renamed_mentions(pair, rng)
 
@@ -95,12 +95,22 @@ def _names(pair: Pair) -> set[str]:
     return bounds | {node.name for node in nodes if isinstance(node, Name)}
 
 
-def _spells_its_names(pair: Pair) -> bool:
-    """Whether, with nothing declared, joining the sentence's words would give the same names."""
+def _with_missing_declarations(pair: Pair, rng: random.Random) -> Pair | None:
+    """At times takes away all the declarations, or one, if joining the sentence's words gives the same names."""
     gap = r"(?: (?:is|be|not|shall|must|has|been|stay|remain))* "
-    return all(
-        name.islower() and re.search(rf"\b{gap.join(map(re.escape, name.split('_')))}\b", pair.english.lower())
-        for name in _names(pair)
+    names = sorted(_names(pair))
+    spelled = [
+        name
+        for name in names
+        if name.islower() and re.search(rf"\b{gap.join(map(re.escape, name.split('_')))}\b", pair.english.lower())
+    ]
+    if spelled == names and rng.random() < 0.25:
+        return replace(pair, scope=Scope())
+    if not spelled or rng.random() > 0.2:
+        return None
+    scope, missing = _with_fewer_declarations(pair, rng).scope, rng.choice(spelled)
+    return replace(
+        pair, scope=Scope({n: signal for n, signal in scope.signals.items() if n != missing}, scope.constants)
     )
 
 

@@ -36,7 +36,7 @@ _DIGITS = re.compile(
     r"(?P<plain>\d+(?:\.\d+|,\d{1,2}(?![\d.,])|(?<=\b0),\d+)?|\.\d+))"
     r"(?:[eE](?P<exponent>[-−+]?\d{1,3})(?!\d)|\s?[x×*·]\s?10(?:\^\(?|(?=[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]))"
     r"(?P<power>[-−⁻]?[\d⁰¹²³⁴⁵⁶⁷⁸⁹]{1,3})\)?)?"
-    r"(?:\s(?P<scale>hundred|thousand|million)\b)?",
+    r"(?:\s(?P<scale>hundred|thousand|million)\b|(?P<kilo>k)\b)?",
 )
 _CARDINAL = "|".join(sorted(_WORD_VALUES, key=len, reverse=True))
 _SCALE = "|".join(_SCALES)
@@ -57,6 +57,7 @@ _TIME_SPELLINGS = {
     "min": "(?i:mins?|minutes?)",
     "h": "h|(?i:hrs?|hours?)",
     "day": "(?i:days?)",
+    "week": "(?i:weeks?)",
     STEPS: r"(?i:(?:(?:time|clock|control|execution|sampling|sample)[- ]?)?"
     r"(?:steps?|cycles?|samples?|ticks?|frames?|scans?)|time[- ]?units?|clocks|rows?)",
 }
@@ -78,7 +79,7 @@ _SPELLED = (
     r"(?i:degrees?(?: (?:celsius|centigrade|fahrenheit|c|f))?|(?:kilo|milli|micro|mega|centi)?"
     r"(?:volts?|amp(?:ere)?s?|watts?|hertz|pascals?|newtons?(?:[- ]met(?:re|er)s?)?|met(?:re|er)s?|grams?|"
     r"lit(?:re|er)s?|bars?|joules?|radians?)|celsius|kelvin|knots?|feet|foot|miles?|inch(?:es)?|pounds?|tonnes?|"
-    r"counts?|revolutions|beats|breaths|bytes?|bits?)"
+    r"months?|years?|yards?|gallons?|picoseconds?|ps|fps|mps|kmp?h|km/hr|[km]?(?:hz|pa|v|wh?)|ma|counts?|revolutions|beats|breaths|bytes?|bits?)"
 )
 _POWER = r"(?:\^-?\d|[²³]|(?<=[ms])[23]| squared)?"
 _UNIT = re.compile(
@@ -126,7 +127,11 @@ def _digits_value(found: re.Match[str]) -> Fraction:
         return Fraction(int(found["hex"], 16))
     digits = re.sub(r"[^\d.]", "", found["grouped"]) if found["grouped"] else found["plain"].replace(",", ".")
     exponent = int((found["exponent"] or found["power"] or "0").translate(_SUPERSCRIPTS))
-    return Fraction(digits) * Fraction(10) ** min(exponent, 200) * _SCALES.get(found["scale"], 1)
+    return (
+        Fraction(digits)
+        * Fraction(10) ** min(exponent, 200)
+        * (1000 if found["kilo"] else _SCALES.get(found["scale"], 1))
+    )
 
 
 def _words_value(words: str) -> int:
@@ -143,8 +148,8 @@ def _words_value(words: str) -> int:
 
 def _with_unit(text: str, end: int, value: Fraction) -> Quantity:
     if time := _TIME.match(text, end):
-        if time.lastgroup == "day":
-            return Quantity(time.end(), float(value * 24), "h")
+        if hours := {"day": 24, "week": 168}.get(time.lastgroup or ""):
+            return Quantity(time.end(), float(value * hours), "h")
         return Quantity(time.end(), float(value), time.lastgroup)
     unit = _UNIT.match(text, end)
     if unit is None:
