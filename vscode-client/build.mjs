@@ -12,7 +12,8 @@ for (const grammar of ["stlsmith", "stlsmith-stl"]) {
   cpSync(`../grammars/${grammar}.tmLanguage.json`, `dist/${grammar}.tmLanguage.json`);
 }
 cpSync("../examples", "dist/examples", { recursive: true });
-writeFileSync("dist/NOTICES.txt", notices(bundles.flatMap((bundle) => Object.keys(bundle.metafile.inputs))));
+for (const name of ["LICENSE", "NOTICE"]) cpSync(`../${name}`, `dist/${name}`);
+writeFileSync("dist/NOTICE-javascript", notices(bundles.flatMap((bundle) => Object.keys(bundle.metafile.inputs))));
 
 /** The licence of every package that a bundled file came from. */
 function notices(inputs) {

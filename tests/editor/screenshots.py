@@ -29,7 +29,7 @@ def main():
         editor.keyboard.press("Escape")
         editor.keyboard.press("Control+End")
         editor.keyboard.type(f"\n{SENTENCE}")
-        expect(editor.ghost_text).to_be_visible()
+        expect(editor.ghost_text).to_contain_text("stl:")
         shoot("ghost-text")
 
         editor.reset()
