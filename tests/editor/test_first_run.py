@@ -14,7 +14,7 @@ import pytest
 from playwright.sync_api import expect
 from uv import find_uv_bin
 
-from tests.editor.vscode import launch, words, write_settings
+from tests.editor.vscode import launch, write_settings
 
 QUESTION = "needs a private Python environment"
 RESTART = "stlsmith: Restart the language server"
@@ -105,8 +105,7 @@ def test_the_next_start_reuses_it_and_ignores_the_workspaces_model(editor, home)
     editor.reload()
     editor.open("bundled.req", "")
     expect(editor.status).to_contain_text("ready")
-    editor.keyboard.type("The speed shall never exceed 130.")
-    expect(editor.ghost_text).to_contain_text(words("stl:"))
+    editor.type_for_ghost_text("The speed shall never exceed 130.")
     assert environments(home) == before
 
 

@@ -10,8 +10,7 @@ from tests.editor.vscode import words
 def test_tab_accepts_the_ghost_text(editor):
     file = editor.open("typed.req", "")
     expect(editor.status).to_contain_text("ready")
-    editor.keyboard.type("The speed shall never exceed 130.")
-    expect(editor.ghost_text).to_contain_text("stl:")
+    editor.type_for_ghost_text("The speed shall never exceed 130.")
     editor.keyboard.press("Tab")
     expect(editor.ghost_text).to_have_count(0)
     # VS Code applies its rules for Enter only to a line that it has coloured.

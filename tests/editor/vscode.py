@@ -159,6 +159,20 @@ class Editor:
         self.page.locator(".quick-input-box input").fill(f":{len(before)}:{len(before[-1]) + 2}")
         self.keyboard.press("Enter")
 
+    def type_for_ghost_text(self, sentence):
+        """VS Code asks only on a keystroke, and may miss the last one while it starts, so that one is repeated."""
+        self.keyboard.type(sentence)
+
+        def shown():
+            with suppress(AssertionError):
+                expect(self.ghost_text).to_contain_text("stl:", timeout=10_000)
+                return True
+            self.keyboard.press("Backspace")
+            self.keyboard.type(sentence[-1])
+            return False
+
+        self.wait_for(shown)
+
     def show_hover(self):
         self.command("Show or Focus Hover")
 
