@@ -37,12 +37,15 @@ def grounding(actions: Sequence[int], source: Source, links: NDArray[np.float32]
     used = sorted({action - FIRST_POINTER for action in actions if action >= FIRST_POINTER})
     copied = {_identity(item) for n in used if isinstance(item := items[n], Word)}
     entries = [n for n in used if isinstance(items[n], Entry)]
+    counts = {n - 1 for n, word in enumerate(source.words) if word.text == "times"}
     left_out = [
         word
         for n, word in enumerate(source.words)
         if word.kind in (Kind.NUMBER, Kind.IDENTIFIER)
         and _identity(word) not in copied
-        and not (word.may_be_prose or word.is_label or (word.kind is Kind.NUMBER and word.value == 0))
+        and not (
+            (word.may_be_prose and n not in counts) or word.is_label or (word.kind is Kind.NUMBER and word.value == 0)
+        )
         and (word.unit or not links[n, entries].any())
     ]
     signals = [n for n in entries if not _needs_no_mention(items[n])]

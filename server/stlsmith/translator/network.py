@@ -20,8 +20,8 @@ from stlsmith.translator.actions import ACTION, FIRST_POINTER, MAX_ACTIONS, STAR
 from stlsmith.translator.encoding import Encoded, Pieces, pieces_of
 
 FORMAT = 1
-BEAM_WIDTH = 6
-_NEGLIGIBLE = math.log(1e-5)
+BEAM_WIDTH = 5
+_NEGLIGIBLE = math.log(2e-4)
 _loading = threading.Lock()
 
 

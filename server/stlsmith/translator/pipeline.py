@@ -23,6 +23,7 @@ from stlsmith.translator.vagueness import vagueness_hint
 MAX_CANDIDATES = 3
 _LEFT_OUT_PENALTY = 0.05
 _DOUBT_PENALTY = 0.25
+_HOPELESS = 0.01
 _CLOSE_CALL = 0.05
 _WEAK_UNTIL_SHARE = 0.2
 
@@ -48,7 +49,7 @@ def translate(sentence: str, scope: Scope, network: Network) -> Translation:
     if decoded is None:
         return _too_long()
     readings, declined = decoded
-    if not readings or declined > sum(reading.probability for reading in readings):
+    if max(declined, _HOPELESS) > sum(reading.probability for reading in readings):
         hint = vagueness_hint(sentence)
         return Translation(problem="vague", hint=hint) if hint else Translation(problem="other")
     if left_out := readings[0].grounding.left_out_quantities:
