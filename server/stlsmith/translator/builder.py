@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
+from stlsmith.logic.builder import share_unit
 from stlsmith.logic.declarations import Scope
 from stlsmith.logic.tree import (
     NEGATED,
@@ -190,6 +191,8 @@ class _Reader:
             low, high = {"UPTO": (Bound(0), first), "FROM": (first, Bound(math.inf)), "AT": (first, first)}[kind]
         if isinstance(low.value, float) and isinstance(high.value, float) and _seconds(low) > _seconds(high):
             raise IllTypedError
+        if share_unit(Interval(low, high)) != Interval(low, high):
+            raise IllTypedError  # "2 s to 5 cycles" would be read back as 5 s
         return Interval(low, high)
 
     def bound(self) -> Bound:
