@@ -5,7 +5,6 @@ import random
 
 import numpy as np
 import pytest
-import rtamt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -18,6 +17,7 @@ from stlsmith.spec.dialects.to_req import to_req
 from stlsmith.spec.dialects.to_rtamt import to_rtamt
 from tests.language.formulas import conditions, intervals, seeded, values
 
+rtamt = pytest.importorskip("rtamt", reason="RTAMT needs Python below 3.13")
 ROWS, EDGE = 70, 30
 _random = np.random.default_rng(0)
 TRACE = {"time": np.arange(ROWS, dtype=float), **{name: _random.normal(size=ROWS) for name in "abc"}}
