@@ -53,7 +53,7 @@ def finetune(own: list[Pair], base: Path, folder: Path, total: int | None) -> No
         raise InputError("No requirement in these files has both English and a formula that can be learned.")
     checkpoint = folder / "checkpoint.pt"
     run = resume(checkpoint) if checkpoint.exists() else begin(import_model(base))
-    run.model.config = replace(run.model.config, encoder_rate=6e-5, decoder_rate=2e-4, warmup_steps=10)
+    run.model.config = replace(run.model.config, encoder_rate=6e-5, decoder_rate=2e-4, warmup_steps=5, batch_tokens=400)
     total = total or max(1500, round(_PASSES * len(usable) / _OWN_SHARE))
     train(run, _with_replay(usable, random.Random(run.pairs)), pieces, total, checkpoint)
     export(run.model, tokenizer, json.loads((base / "model.json").read_bytes())["calibration"], folder)

@@ -7,6 +7,7 @@ import pytest
 from stlsmith.logic.parser import parse
 from stlsmith.logic.tree import Connective, walk
 from stlsmith.translator.builder import build
+from stlsmith.translator.conversion import Converter
 from stlsmith.translator.encoding import read_source
 from stlsmith.translator.equivalence import meaning
 from training import metrics
@@ -30,7 +31,8 @@ def test_targets_build_back_into_the_same_meaning():
         except NoSourceError:
             continue
         rebuilt += 1
-        assert meaning(build(actions, source, pair.scope)) == meaning(pair.formula), pair.english
+        formula = Converter(source.words, pair.scope).formula(build(actions, source, pair.scope))
+        assert meaning(formula) == meaning(pair.formula), pair.english
     assert rebuilt > 0.98 * len(pairs)
 
 
