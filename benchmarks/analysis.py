@@ -67,3 +67,7 @@ def main() -> None:
             ("`compare`", *command_time("compare", settle, settle.replace(">", ">=", 1))),
         ],
     )
+
+
+if __name__ == "__main__":
+    main()

@@ -37,3 +37,7 @@ def main() -> None:
         one = min(command_time("translate", pairs[0].english) for _ in range(5))
         many = command_time("translate", "--jsonl", lines)
     print_table(("Whole command", "wall, s", "CPU, s"), [("one sentence", *one), (f"{len(pairs)} sentences", *many)])
+
+
+if __name__ == "__main__":
+    main()
