@@ -55,6 +55,12 @@ def test_with_nothing_declared_words_become_a_name_and_the_unit_is_offered():
     assert translation.undeclared_units == {"engine_speed": "rpm"}
 
 
+@pytest.mark.parametrize("quantity", ["speed", "pressure", "current"])
+def test_the_shortest_limits_are_not_taken_for_product_properties(quantity):
+    translation = suggest(f"The {quantity} shall be below 5.")
+    assert translation.confident and translation.candidates[0].stl == f"always({quantity} < 5)"
+
+
 def test_until_is_offered_both_ways_and_alternatives_differ():
     candidates = suggest("When trip_cmd is high, horn_on shall stay high until ack_btn is high.").candidates
     assert {"always(trip_cmd -> horn_on until ack_btn)", "always(trip_cmd -> horn_on unless ack_btn)"} <= {

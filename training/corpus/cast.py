@@ -123,6 +123,8 @@ class Cast:
         is_forgotten = self.style == "declared" and concept.kind == "real" and rng.random() < 0.07
         if self.style == "undeclared" or is_forgotten:
             phrase = re.sub(r"[^\w ]", " ", phrase.split(" of ")[0].replace("'s", ""))
+            if not is_forgotten and concept.kind == "real" and rng.random() < 0.45:
+                phrase = phrase.split()[-1]
             return phrase, "_".join(phrase.lower().split()) if " " in phrase else phrase
         qualifier = ""
         if self.style == "declared" and rng.random() < 0.15:

@@ -19,7 +19,7 @@ STYLES: dict[Style, int] = {"named": 29, "declared": 33, "undeclared": 7, "paper
 _TRAITS = {
     "named": {"?named", "?names"},
     "declared": {"?declared", "?plain", "?names"},
-    "undeclared": {"?plain"},
+    "undeclared": {"?plain", "?undeclared"},
     "paper": set(),
 }
 _UNANSWERABLE_SHARE = 0.07

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 from enum import Enum
 
@@ -59,7 +60,7 @@ _IGNORED_MARKS = frozenset("\"'“”‘")
 
 
 def split_sentence(sentence: str) -> list[Word]:
-    text = _PAIR_IN_BRACKETS.sub(r"\1, ", " ".join(sentence.split()))
+    text = _PAIR_IN_BRACKETS.sub(r"\1, ", " ".join(unicodedata.normalize("NFC", sentence).split()))
     words: list[Word] = []
     position = 0
     while piece := _PIECE.search(text, position):
