@@ -27,6 +27,7 @@ from stlsmith.logic.tree import (
     join,
     map_children,
     operands,
+    walk,
 )
 from stlsmith.logic.units import convert
 from stlsmith.translator.actions import ACTION, FIRST_POINTER
@@ -93,6 +94,7 @@ def _keywords(*keywords: str) -> list[Step]:
 @dataclass
 class _Writer:
     source: Source
+    unit: str | None = None  # declared for the comparison being written
 
     def formula(self, node: Node) -> list[Step]:
         match node:
@@ -120,6 +122,8 @@ class _Writer:
         for member in run:
             if not isinstance(member, Compare):
                 return self.formula(member)
+            names = {part.name for part in walk(member) if isinstance(part, Name)}
+            self.unit = next((entry.unit for entry in self.source.entries if entry.name in names and entry.unit), None)
             steps += _keywords("ALSO" if op == "and" else "ELSE") if steps else self.term(member.left)
             owner = member.left.name if isinstance(member.left, Name) else None
             steps += _keywords(member.op) + self.term(member.right, owner)
@@ -173,9 +177,14 @@ class _Writer:
         raise NoSourceError(value)
 
     def numbers(self, value: float, *, is_duration: bool) -> Step:
-        return self.pointers(
-            [_is_number(word, value) and word.is_duration == is_duration for word in self.source.words]
-        )
+        """Of equal numbers, as in "within 10 % of 10 deg", those whose unit suits the signal come first."""
+        words = self.source.words
+        equal = [_is_number(word, value) and word.is_duration == is_duration for word in words]
+        suited = [
+            is_equal and (not word.unit or not self.unit or _converts(word, self.unit, value))
+            for word, is_equal in zip(words, equal, strict=True)
+        ]
+        return self.pointers(suited) or self.pointers(equal)
 
     def interval(self, interval: Interval | None) -> list[Step]:
         if interval is None or (interval.low.value, interval.high.value) == (0, math.inf):
