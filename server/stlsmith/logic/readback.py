@@ -197,7 +197,7 @@ class _Reader:
         return _quantity(node.value, signal.unit) if signal and isinstance(node, Number) else self.value(node)
 
     def _window(self, node: Window, at_start: bool) -> str:
-        is_past, is_every = node.op in ("historically", "once"), node.op in ("always", "historically")
+        is_past, is_every = node.op in tree.PAST_OPS, node.op in tree.UNIVERSAL_OPS
         stretch = self._stretch(node.interval, is_past, at_start)
         if node.interval and node.interval.low == node.interval.high:
             return stretch

@@ -16,6 +16,9 @@ ConnectiveOp: TypeAlias = Literal["and", "or", "->", "<->"]
 WindowOp: TypeAlias = Literal["always", "eventually", "historically", "once"]
 WaitOp: TypeAlias = Literal["until", "unless", "since"]
 
+PAST_OPS = frozenset({"historically", "once", "since"})  # their interval reaches back; `prev` has none
+UNIVERSAL_OPS = frozenset({"always", "historically"})  # they speak of every moment of their window
+
 SECONDS_PER_UNIT: dict[str, Fraction] = {
     "ns": Fraction(1, 10**9),
     "us": Fraction(1, 10**6),

@@ -129,7 +129,7 @@ def _retyped(node: Node, wants_number: bool, conditions: Collection[str]) -> Nod
     if wants_number and isinstance(node, Window) and node.interval and node.interval.low == node.interval.high:
         delay = node.interval.low
         if not isinstance(delay.value, str):
-            offset = replace(delay, value=-delay.value) if node.op in ("once", "historically") else delay
+            offset = replace(delay, value=-delay.value) if node.op in tree.PAST_OPS else delay
             return tree.Shifted(_retyped(node.operand, True, conditions), offset, span=node.span)
     is_number = _is_number(node, conditions)
     node = tree.map_children(node, lambda child: _retyped(child, is_number or isinstance(node, Compare), conditions))
