@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from stlsmith.cli.arguments import JsonOption
 from stlsmith.cli.output import diagnostic_json, diagnostic_text, inert, print_json, print_message
 from stlsmith.errors import InputError
 
@@ -25,7 +26,7 @@ def check(
     ],
     time: Annotated[str | None, typer.Option(metavar="COLUMN", help="The logs' time column.")] = None,
     time_unit: Annotated[str | None, typer.Option(metavar="UNIT", help="Its unit: ns, us, ms, s, min or h.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    as_json: JsonOption = False,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML report with plots.")] = None,
     show_all: Annotated[bool, typer.Option("--all", help="List every trace, however many there are.")] = False,

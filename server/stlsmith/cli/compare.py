@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from stlsmith.cli.examples import JsonOption, OutOption, SpecOption, deliver, document_of, named_formula
-from stlsmith.cli.output import inert, print_json
+from stlsmith.cli.arguments import JsonOption, OutOption, SpecOption, document_of, named_formula
+from stlsmith.cli.output import deliver_tables, inert, print_json
 
 _HELP = "A formula in quotes, or a requirement's ID with --spec."
 
@@ -34,6 +34,6 @@ def compare(
         for text, verdict in zip((first, second), example.verdicts if example else (), strict=False):
             print(inert(f"  {verdict}: {text}"))
     if example:
-        deliver({"difference": example.table.as_csv()}, folder, is_quiet=as_json)
+        deliver_tables({"difference": example.table.as_csv()}, folder, is_quiet=as_json)
     elif not difference.is_equivalent:
         raise typer.Exit(3)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from stlsmith.cli.arguments import JsonOption
 from stlsmith.cli.output import diagnostic_text, inert, print_json, print_message
 
 
@@ -14,7 +15,7 @@ def explain(
         Path | None, typer.Option("--spec", help="Take units, constants and lets from this file.")
     ] = None,
     as_outline: Annotated[bool, typer.Option("--outline", help="Print nested points, for a long formula.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Read a formula back in English."""
     from stlsmith.logic import readback

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from stlsmith.cli.arguments import JsonOption
 from stlsmith.cli.output import inert, print_json, print_message
 from stlsmith.errors import InputError
 
@@ -38,7 +39,7 @@ def learn(
     balanced: Annotated[bool, typer.Option("--balanced", help="Give both classes the same total weight.")] = False,
     time: Annotated[str | None, typer.Option(metavar="COLUMN", help="The time column.")] = None,
     time_unit: Annotated[str | None, typer.Option(metavar="UNIT", help="The time column's unit.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Learn a formula from good and bad traces, or what always holds from good ones alone."""
     from stlsmith.learner.result import Options

@@ -6,7 +6,10 @@ import json
 import math
 import re
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from stlsmith.errors import InputError
 
 if TYPE_CHECKING:
     from stlsmith.logic.diagnostic import Diagnostic
@@ -56,6 +59,25 @@ def diagnostic_text(spec: Spec, diagnostic: Diagnostic) -> str:
         *(f"    fix: {fix.title}" for fix in diagnostic.fixes),
     ]
     return inert("\n".join(lines))
+
+
+def deliver_tables(tables: dict[str, str], folder: Path | None, *, is_quiet: bool) -> None:
+    """Saves CSV texts by name in the folder, or without one prints them."""
+    if folder is None:
+        if not is_quiet:
+            print(inert("\n".join(f"# {name}\n{table}" for name, table in tables.items())), end="")
+        return
+    paths = {folder / (re.sub(r"[^\w.-]", "_", name) + ".csv"): table for name, table in tables.items()}
+    try:
+        for path, table in paths.items():
+            if path.exists() and path.read_bytes() != table.encode():
+                raise InputError(f"{path} exists and differs. Nothing was written; remove it or name another folder.")
+        folder.mkdir(parents=True, exist_ok=True)
+        for path, table in paths.items():
+            path.write_bytes(table.encode())
+            print_message(f"Wrote {path}")
+    except OSError as failure:
+        raise InputError(f"Cannot write to {folder}: {failure.strerror}.") from None
 
 
 def _strict(value: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from stlsmith.cli.arguments import JsonOption
 from stlsmith.cli.output import inert, print_json, print_message
 from stlsmith.errors import InputError
 
@@ -23,7 +24,7 @@ def translate(
     write: Annotated[bool, typer.Option("--write", help="Fill the confident formulas into the .req file.")] = False,
     spec_file: Annotated[Path | None, typer.Option("--spec", help="Resolve words to this file's signals.")] = None,
     model: Annotated[Path | None, typer.Option(help="A fine-tuned model folder.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Translate English into formulas."""
     if (source is None) == (jsonl is None):
