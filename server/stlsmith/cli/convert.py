@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from stlsmith.cli.arguments import JsonOption
 from stlsmith.cli.output import diagnostic_text, inert, print_json, print_message
 from stlsmith.errors import InputError
 
@@ -19,12 +20,13 @@ def convert(
     file: Annotated[Path, typer.Argument(help="A .req file, or a .stl file of RTAMT or Breach.")],
     to: Annotated[Target, typer.Option("--to", help="The dialect to write.")],
     ids: Annotated[list[str] | None, typer.Option("--id", help="With --to rtamt: only this requirement.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Print a specification in another dialect, and say where its meaning changes."""
     from stlsmith.logic.diagnostic import has_error
     from stlsmith.spec import read_spec
-    from stlsmith.spec.dialects.to_req import Conversion, to_req
+    from stlsmith.spec.dialects.conversion import Conversion
+    from stlsmith.spec.dialects.to_req import to_req
     from stlsmith.spec.dialects.to_rtamt import to_rtamt
     from stlsmith.spec.formatting import format_spec
 

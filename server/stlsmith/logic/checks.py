@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 
 from stlsmith.logic import tree
 from stlsmith.logic.declarations import Scope, Signal
-from stlsmith.logic.diagnostic import Diagnostic, FormulaError, error, has_error, quoted, replacement
+from stlsmith.logic.diagnostic import MOST_REPORTED, Diagnostic, FormulaError, error, has_error, quoted, replacement
 from stlsmith.logic.printer import name_text, to_text
 from stlsmith.logic.quantities import mixed_units
 from stlsmith.logic.resolve import MAX_EXPANDED_SIZE, Resolver, mode_word, too_large, word_text
@@ -19,7 +19,6 @@ from stlsmith.logic.tree import MAX_DEPTH, Compare, Name, Node, Number, Text
 
 Kind: TypeAlias = Literal["number", "condition", "mode"] | None  # None fits everywhere
 _KIND_OF_TYPE: dict[str | None, Kind] = {"real": "number", "bool": "condition", "enum": "mode", None: None}
-_MOST_REPORTED = 20
 
 
 def check_formula(node: Node, scope: Scope, closed: bool = False) -> list[Diagnostic]:
@@ -40,7 +39,7 @@ class Report:
     uses_constants: bool = False
 
     def add(self, diagnostic: Diagnostic) -> None:
-        if len(self.diagnostics) < _MOST_REPORTED or not has_error(self.diagnostics):
+        if len(self.diagnostics) < MOST_REPORTED or not has_error(self.diagnostics):
             self.diagnostics.append(diagnostic)
 
 
@@ -106,7 +105,7 @@ class Checker:
             resolver = Resolver(self.scope)
             try:
                 resolver.formula(node)
-                report.diagnostics += resolver.warnings[:_MOST_REPORTED]
+                report.diagnostics += resolver.warnings[:MOST_REPORTED]
             except FormulaError as failure:
                 report.diagnostics += failure.diagnostics
         return report

@@ -10,6 +10,7 @@ from stlsmith.errors import InputError
 from stlsmith.logic.tree import Span
 
 Severity: TypeAlias = Literal["error", "warning", "hint"]
+MOST_REPORTED = 20  # of one kind in one formula; more would bury the first
 
 
 class Edit(NamedTuple):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from lark import Lark, Token
 from lark.exceptions import UnexpectedToken
 
-from stlsmith.logic import misreadings, syntax_errors
+from stlsmith.logic import bounds, misreadings, syntax_errors
 from stlsmith.logic.builder import TreeBuilder
 from stlsmith.logic.diagnostic import Diagnostic, FormulaError, error, has_error
 from stlsmith.logic.grammar import load_grammar, tokenize
@@ -71,7 +71,7 @@ def parse_tokens(grammar: Lark, text: str, tokens: Sequence[Token]) -> tuple[Nod
     if len(tokens) >= MAX_DEPTH and depth(tree) > MAX_DEPTH:
         message = f"The formula is nested more than {MAX_DEPTH} operators deep. Split it into several requirements."
         return HOLE, [error("too-large", tree.span, message)]
-    return tree, diagnostics or misreadings.bad_numbers(tree, tokens)
+    return tree, diagnostics or bounds.bad_numbers(tree, tokens)
 
 
 def _build(grammar: Lark, tokens: Sequence[Token]) -> Node:

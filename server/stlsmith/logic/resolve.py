@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from stlsmith.logic.bounds import interval_problem
 from stlsmith.logic.builder import share_unit
 from stlsmith.logic.declarations import Scope, Signal
 from stlsmith.logic.diagnostic import Diagnostic, FormulaError, error, quoted
-from stlsmith.logic.misreadings import interval_problem
 from stlsmith.logic.printer import number_text
 from stlsmith.logic.quantities import with_constants
 from stlsmith.logic.tree import (

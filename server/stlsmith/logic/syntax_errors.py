@@ -10,13 +10,12 @@ from itertools import groupby, islice
 from lark import Token
 
 from stlsmith.logic.builder import span_of
-from stlsmith.logic.diagnostic import Diagnostic, Fix, error, insertion, quoted, replacement
+from stlsmith.logic.diagnostic import MOST_REPORTED, Diagnostic, Fix, error, insertion, quoted, replacement
 from stlsmith.logic.recovery import bracket_end
 from stlsmith.logic.spellings import ENDS_OPERAND, STARTS_OPERAND, STEPS, TAKES_NUMBER, WAITS, WINDOWS
 from stlsmith.logic.suggestions import did_you_mean
 from stlsmith.logic.tree import Span
 
-_MOST_REPORTED = 20
 _FUNCTIONS = "always eventually historically once next prev s_next s_prev rise fall abs not".split()
 _STRAY_ADVICE = {
     "`": "Close the name with a second backtick on the same line.",
@@ -34,7 +33,7 @@ _TWO_BOUNDS = re.compile(rf"[\[(]{_BOUND}(?:[:,;–-]|\.\.+|\sto\s|\s){_BOUND}[\
 def describe(text: str, tokens: Sequence[Token], unexpected: Token) -> list[Diagnostic]:
     """The first mistake, and with it every stray character."""
     index = next((index for index, token in enumerate(tokens) if token is unexpected), len(tokens))
-    strays = list(islice(_stray_characters(text, tokens), _MOST_REPORTED))
+    strays = list(islice(_stray_characters(text, tokens), MOST_REPORTED))
     first = _interval_mistake(text, tokens, index)
     if first is None:
         return strays if unexpected.type == "STRAY" else [_other_mistake(text, tokens, index), *strays]

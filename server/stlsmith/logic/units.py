@@ -78,9 +78,10 @@ _POWERS = str.maketrans("¹²³⁴⁻·⋅µμ", "1234-**uu")
 
 def convert(value: _Value, from_unit: str, to_unit: str, *, is_difference: bool = False) -> _Value:
     """A number or an array in another unit. A difference of 5 K is one of 5 °C, where a level is not."""
-    scale, offset = _conversion(_canonical(from_unit), _canonical(to_unit))
-    if scale is None:
-        raise InputError(f"Cannot convert {quoted(from_unit)} to {quoted(to_unit)}: {offset}.")
+    conversion = _conversion(_canonical(from_unit), _canonical(to_unit))
+    if isinstance(conversion, str):
+        raise InputError(f"Cannot convert {quoted(from_unit)} to {quoted(to_unit)}: {conversion}.")
+    scale, offset = conversion
     if scale == 1 and offset == 0:
         return value
     converted = value * scale + (0 if is_difference else offset)
@@ -109,8 +110,8 @@ def _canonical(text: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _conversion(source: str, target: str) -> tuple[Any, Any]:
-    """Scale and offset, or None and the reason why there are none."""
+def _conversion(source: str, target: str) -> tuple[Any, Any] | str:
+    """Scale and offset, or the reason why there are none."""
     if source == target:
         return 1, 0
     if source in SECONDS_PER_UNIT and target in SECONDS_PER_UNIT:
@@ -119,17 +120,17 @@ def _conversion(source: str, target: str) -> tuple[Any, Any]:
 
     old, new = _pint_unit(source), _pint_unit(target)
     if old is None or new is None:
-        return None, f"{quoted(source if old is None else target)} is not a known unit"
+        return f"{quoted(source if old is None else target)} is not a known unit"
     quantity = _registry().Quantity
     try:
         # To pint an angle is a plain number, so it would turn degrees into percent and 60 rpm into 6.28 Hz.
         if quantity(1.0, old).to_root_units().units != quantity(1.0, new).to_root_units().units:
-            return None, "they measure different things"
+            return "they measure different things"
         zero, one, two = (quantity(amount, old).to(new).magnitude for amount in (0.0, 1000.0, 2000.0))
     except (pint.PintError, ArithmeticError):
-        return None, "they measure different things"
+        return "they measure different things"
     if not abs((two - one) - (one - zero)) <= 1e-9 * abs(one - zero):
-        return None, "one is not a multiple of the other"
+        return "one is not a multiple of the other"
     return float(f"{(one - zero) / 1000:.15g}"), float(f"{zero:.15g}")
 
 

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from stlsmith.logic.checks import Checker, Report
 from stlsmith.logic.declarations import Constant, Scope, Signal
-from stlsmith.logic.diagnostic import Diagnostic, error, has_error, quoted, replacement
+from stlsmith.logic.diagnostic import Diagnostic, has_error
 from stlsmith.logic.tree import Node
-from stlsmith.spec.model import Block, Declaration, Include, Requirement
+from stlsmith.spec.model import Block
 
 
 class Checked(NamedTuple):
@@ -82,40 +82,3 @@ class Names:
         return Checked(
             None if has_error(diagnostics) else block.parsed.tree, diagnostics, frozenset((name, *report.names))
         )
-
-
-def duplicate_names(declarations: Sequence[Declaration], included: Sequence[Include]) -> Iterator[Diagnostic]:
-    """Saying the same twice is harmless; saying two things is not."""
-    first: dict[str, tuple[Declaration, str]] = {}
-    shared = [(file, declaration) for file in included for declaration in file.declarations]
-    for include, declaration in [*shared, *((None, own) for own in declarations)]:
-        place = f"line {declaration.line}" + (f" of {quoted(include.path.name)}" if include else "")
-        earlier, earlier_place = first.setdefault(declaration.name, (declaration, place))
-        if earlier.value != declaration.value:
-            message = f"{quoted(declaration.name)} is declared differently on {earlier_place}. Rename or remove one."
-            yield error("duplicate-name", include.span if include else declaration.name_span, message)
-
-
-def duplicate_ids(requirements: Sequence[Requirement]) -> Iterator[Diagnostic]:
-    ids = [name for requirement in requirements if (name := requirement.block.name)]
-    taken = set(ids)
-    if len(taken) == len(ids):
-        return
-    lines: dict[str, int] = {}
-    next_numbers: dict[str, int] = {}
-    for requirement in requirements:
-        name, span = requirement.block.name, requirement.id_span
-        if name and span and lines.setdefault(name, requirement.line) != requirement.line:
-            free = _free_id(name, taken, next_numbers)
-            message = f"The ID {quoted(name)} is already used on line {lines[name]}. Give this requirement its own."
-            yield error("duplicate-id", span, message, replacement(f"Change to {quoted(free)}", span, free))
-
-
-def _free_id(name: str, taken: set[str], next_numbers: dict[str, int]) -> str:
-    digits = name[len(name.rstrip("0123456789")) :][-9:]
-    stem = name.removesuffix(digits) if digits else f"{name}_"
-    number = max(next_numbers.get(stem, 0), int(digits or 1))
-    while (free := f"{stem}{number:0{len(digits)}}") in taken:
-        number += 1
-    next_numbers[stem] = number + 1
-    return free

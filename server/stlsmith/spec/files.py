@@ -11,6 +11,7 @@ from pathlib import Path
 from stlsmith.errors import InputError
 
 MAX_FILE_SIZE = 5_000_000
+TOO_LARGE = f"is larger than {MAX_FILE_SIZE // 10**6} MB. Split it, and share names with 'include'."
 # A binary mesh has a zero byte in its count of triangles, which follows 80 bytes of header; UTF-16 has them throughout.
 _MESH = re.compile(
     r"(?!ÿþ|þÿ).{0,83}?\x00|(?:\ufeff|ï»¿)?\s*+solid\b(?![^\S\n]*+:?=)[^\n]*+\s*+(?:facet\b|endsolid|\Z)",
@@ -36,9 +37,7 @@ def read_text(path: str | os.PathLike[str]) -> str:
     if is_stl(path) and is_mesh(content[:1000].decode("latin-1")):
         raise InputError(f"{path} is a 3D mesh, not a specification.")
     if len(content) > MAX_FILE_SIZE:
-        raise InputError(
-            f"{path} is larger than {MAX_FILE_SIZE // 10**6} MB. Split it, and share names with 'include'."
-        )
+        raise InputError(f"{path} {TOO_LARGE}")
     try:
         return content.decode("utf-8")
     except UnicodeDecodeError as failure:

@@ -11,8 +11,9 @@ from pathlib import Path
 from stlsmith.logic.declarations import Signal
 from stlsmith.logic.diagnostic import Diagnostic, error, has_error, quoted
 from stlsmith.logic.tree import Span
-from stlsmith.spec.checking import Checked, Names, duplicate_ids, duplicate_names
-from stlsmith.spec.files import MAX_FILE_SIZE, is_mesh, is_stl, read_text
+from stlsmith.spec.checking import Checked, Names
+from stlsmith.spec.duplicates import duplicate_ids, duplicate_names
+from stlsmith.spec.files import MAX_FILE_SIZE, TOO_LARGE, is_mesh, is_stl, read_text
 from stlsmith.spec.includes import Included, follow_includes
 from stlsmith.spec.layout import plain_lines
 from stlsmith.spec.model import Block, Declaration, Dialect, Placed, Requirement, Spec, TraceLine
@@ -31,8 +32,7 @@ def parse_spec(
     if is_stl(file) and is_mesh(text):
         return Spec(text, file, "mesh")
     if len(text) > MAX_FILE_SIZE:
-        message = f"The file is larger than {MAX_FILE_SIZE // 10**6} MB. Split it, and share names with 'include'."
-        return Spec(text, file, "req", diagnostics=(error("too-large", Span(0, 1), message),))
+        return Spec(text, file, "req", diagnostics=(error("too-large", Span(0, 1), f"The file {TOO_LARGE}"),))
     return _reader(file).spec(text, columns)
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from stlsmith.logic import tree
 from stlsmith.logic.builder import number_of, span_of
 from stlsmith.logic.declarations import Constant, Signal
-from stlsmith.logic.diagnostic import Diagnostic, Fix, error, insertion, quoted, replacement, warning
+from stlsmith.logic.diagnostic import MOST_REPORTED, Diagnostic, Fix, error, insertion, quoted, replacement, warning
 from stlsmith.logic.spellings import STARTS_OPERAND
 from stlsmith.logic.tree import Arithmetic, Compare, Name, Node, Number, Window
 from stlsmith.spec.dialects.statements import Definition, File, Tokens, unsupported
@@ -120,7 +120,7 @@ def _typed(definition: Definition, values: Collection[str], conditions: Collecti
     if not parsed.ok:
         return definition
     typed = _retyped(parsed.tree, definition.name in values, conditions)
-    warnings = tuple(_version_dependent(parsed.tree))[:20]
+    warnings = tuple(_version_dependent(parsed.tree))[:MOST_REPORTED]
     return definition._replace(parsed=parsed._replace(tree=typed, diagnostics=parsed.diagnostics + warnings))
 
 

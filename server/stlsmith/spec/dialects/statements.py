@@ -10,7 +10,7 @@ from lark import Lark, Token
 
 from stlsmith.logic.builder import TreeBuilder, span_of
 from stlsmith.logic.declarations import Constant, Signal
-from stlsmith.logic.diagnostic import Diagnostic, error, quoted
+from stlsmith.logic.diagnostic import MOST_REPORTED, Diagnostic, error, quoted
 from stlsmith.logic.grammar import load_grammar, tokenize
 from stlsmith.logic.parser import HOLE, MAX_FORMULA_LENGTH, Parsed, parse_tokens, too_long
 from stlsmith.logic.tree import Name, Span, walk
@@ -65,7 +65,7 @@ class File:
             code, objections = prepare([token for token in tokens if token.type != "COMMENT"])
             tree, problems = parse_tokens(self.grammar, source, code)
             is_refused = any(objection.severity == "error" for objection in objections)
-            parsed = Parsed(tree, tuple(objections[:20] + ([] if is_refused else problems)), tuple(tokens))
+            parsed = Parsed(tree, tuple(objections[:MOST_REPORTED] + ([] if is_refused else problems)), tuple(tokens))
         return Definition(head[0] if head else None, extent(head).start if head else span.start, span, parsed)
 
     def add_formulas(self, definitions: Sequence[Definition], values: Collection[str] = ()) -> None:

@@ -3,23 +3,17 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from stlsmith.logic.builder import span_of
 from stlsmith.logic.declarations import Constant, Signal
 from stlsmith.logic.grammar import tokenize
 from stlsmith.logic.printer import name_text, to_text
-from stlsmith.logic.tree import Compare, Connective, Name, Node, Shifted, Unary, Wait, Window, walk
+from stlsmith.logic.tree import Name, Node, walk
 from stlsmith.spec.declaring import constant_text, signal_text
+from stlsmith.spec.dialects.conversion import Conversion, meaning_changes
 from stlsmith.spec.dialects.statements import grammar_of
 from stlsmith.spec.layout import plain_lines
 from stlsmith.spec.model import Declaration, Placed, Requirement, Spec
-
-
-class Conversion(NamedTuple):
-    text: str
-    changes: list[str]  # where the meaning differs
-    omissions: list[str]  # what could not be carried over
 
 
 def to_req(spec: Spec) -> Conversion:
@@ -50,34 +44,6 @@ def to_req(spec: Spec) -> Conversion:
     lines = [*undeclared, *[""] * bool(undeclared), *(text for _, text in sorted(entries, key=lambda entry: entry[0]))]
     text = re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip() + "\n"
     return Conversion(text, meaning_changes(nodes, spec.dialect), omissions)
-
-
-def meaning_changes(nodes: list[Node], dialect: str) -> list[str]:
-    """How the other tool differs from stlsmith on formulas made of these nodes, in either direction."""
-    ops = {node.op for node in nodes if isinstance(node, Unary | Compare | Connective | Wait)}
-    is_timed = any(isinstance(node, Shifted) or isinstance(node, Window | Wait) and node.interval for node in nodes)
-    changes: dict[str, object]
-    if dialect == "breach":
-        changes = {
-            "Breach interpolates between samples, whereas stlsmith holds each value until the next.": bool(nodes),
-            "Where a window or a shift reaches outside the log, stlsmith's result is unknown.": is_timed,
-            "Breach's == allows a difference of 1e-13, whereas stlsmith's is exact.": "==" in ops,
-        }
-    else:
-        changes = {
-            "RTAMT's discrete-time monitor counts rows at its declared sampling period, whereas stlsmith reads the "
-            "timestamps.": is_timed,
-            "RTAMT cuts a window short at the ends of the log, where stlsmith's result is unknown.": is_timed,
-            "In RTAMT, rise and fall can be true at the first sample; in stlsmith they are false.": ops
-            & {"rise", "fall"},
-            "In RTAMT, next and prev are true beyond the log; in stlsmith they are unknown.": ops & {"next", "prev"},
-            "RTAMT scores == and != by distance, so a kept and a broken rule can both score 0; stlsmith's are true or "
-            "false.": ops & {"==", "!="},
-            "RTAMT's iff and xor score the distance between two margins; stlsmith's compare truth.": "<->" in ops,
-            "RTAMT gives a margin and no verdict: it cannot tell < from <=, and never says untriggered or "
-            "inconclusive.": bool(nodes),
-        }
-    return [change for change, applies in changes.items() if applies]
 
 
 def _omission(line: int) -> str:

@@ -15,8 +15,8 @@ from stlsmith.logic.declarations import Scope
 from stlsmith.logic.printer import interval_text, number_text
 from stlsmith.logic.resolve import resolve
 from stlsmith.logic.tree import SECONDS_PER_UNIT, Bound, Compare, Connective, Interval, Name, Node, Text, Wait, Window
+from stlsmith.spec.dialects.conversion import Conversion, meaning_changes
 from stlsmith.spec.dialects.rtamt import FUNCTIONS
-from stlsmith.spec.dialects.to_req import Conversion, meaning_changes
 from stlsmith.spec.files import MAX_FILE_SIZE
 from stlsmith.spec.model import Requirement, Spec
 
