@@ -1,4 +1,4 @@
-"""Pairs to padded tensors, and the loss on them."""
+"""Pairs to batches of padded tensors."""
 
 from __future__ import annotations
 
@@ -6,19 +6,21 @@ import random
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from tokenizers import Tokenizer
 from torch import Tensor
+from torch.utils.data import IterableDataset, get_worker_info
 
 from stlsmith.translator.actions import ACTION, FIRST_POINTER, MAX_ACTIONS, START, successors
 from stlsmith.translator.builder import symbols_of
-from stlsmith.translator.encoding import MAX_TOKENS, Encoded, Pieces, encode, read_source
-from training.corpus.pair import Pair
-from training.model import MASKED, Translator
+from stlsmith.translator.encoding import MAX_TOKENS, Encoded, Pieces, encode, pieces_of, read_source
+from training.corpus.pair import Pair, read_pairs
 from training.targets import NoSourceError, Step, target_steps
 
-_SORTING_POOL = 600
 _PARTS_PER_BATCH = 2
 
 
@@ -27,6 +29,16 @@ class Example:
     encoded: Encoded
     steps: list[Step]
     slots: list[int]
+
+
+class Padded(NamedTuple):
+    tokens: Tensor
+    features: Tensor
+    pooling: Tensor
+    links: Tensor
+    slots: Tensor  # [example, step]
+    previous: Tensor  # [example, step]: the action before
+    accepted: Tensor  # [example, step, action]: several where the sentence repeats a word
 
 
 def to_example(pair: Pair, pieces: Pieces) -> Example:
@@ -54,9 +66,10 @@ def usable_examples(pairs: Iterable[Pair], pieces: Pieces) -> Iterator[Example]:
             continue
 
 
-def batches(examples: Iterator[Example], tokens: int, rng: random.Random) -> Iterator[list[list[Example]]]:
+def batches(pairs: Iterable[Pair], pieces: Pieces, tokens: int, rng: random.Random) -> Iterator[list[Padded]]:
     """Each batch has parts of different lengths; within a part lengths are alike, so little is padding."""
-    while pool := sorted(islice(examples, _SORTING_POOL), key=lambda example: len(example.encoded.tokens)):
+    examples, pool_size = usable_examples(pairs, pieces), tokens // 2
+    while pool := sorted(islice(examples, pool_size), key=lambda example: len(example.encoded.tokens)):
         parts: list[list[Example]] = [[]]
         for example in pool:
             if parts[-1] and (len(parts[-1]) + 1) * len(example.encoded.tokens) > tokens / _PARTS_PER_BATCH:
@@ -64,41 +77,39 @@ def batches(examples: Iterator[Example], tokens: int, rng: random.Random) -> Ite
             parts[-1].append(example)
         rng.shuffle(parts)
         for start in range(0, len(parts), _PARTS_PER_BATCH):
-            yield parts[start : start + _PARTS_PER_BATCH]
+            yield [pad(part) for part in parts[start : start + _PARTS_PER_BATCH]]
 
 
-def losses(model: Translator, part: list[Example]) -> tuple[Tensor, Tensor]:
-    """For each example, its negative log-likelihood and whether every step's best guess was right."""
+@dataclass
+class CorpusBatches(IterableDataset[list[Padded]]):
+    """A corpus file from line `skip` on, shared out among a loader's workers."""
+
+    path: Path
+    skip: int
+    tokenizer: Tokenizer
+    tokens: int
+
+    def __iter__(self) -> Iterator[list[Padded]]:
+        worker = get_worker_info()
+        first, step = (self.skip + worker.id, worker.num_workers) if worker else (self.skip, 1)
+        return batches(read_pairs(self.path, first, step), pieces_of(self.tokenizer), self.tokens, random.Random(first))
+
+
+def pad(examples: list[Example]) -> Padded:
     tokens, features, pooling, links = (
-        _padded([getattr(example.encoded, name) for example in part])
+        _stacked([getattr(example.encoded, name) for example in examples])
         for name in ("tokens", "features", "pooling", "links")
     )
-    slots = _padded([np.array(example.slots) for example in part])
-    count, length = slots.shape
-    correct = np.zeros((count, length, FIRST_POINTER + links.shape[1]), np.float32)
-    for row, example in enumerate(part):
+    slots = _stacked([np.array(example.slots) for example in examples])
+    previous = _stacked([np.array([ACTION["START"], *(step[0] for step in each.steps[:-1])]) for each in examples])
+    accepted = np.zeros((*slots.shape, FIRST_POINTER + links.shape[1]), bool)
+    for row, example in enumerate(examples):
         for position, step in enumerate(example.steps):
-            correct[row, position, step] = 1
-    right = torch.from_numpy(correct)
-    is_step = right.any(-1)
-    previous = torch.tensor(
-        [[ACTION["START"], *(step[0] for step in e.steps[:-1])] + [0] * (length - len(e.steps)) for e in part]
-    )
-    chosen = torch.nn.functional.one_hot(previous, right.shape[2]).float()
-    used = chosen[:, :, FIRST_POINTER:].cumsum(1).clamp(max=1)
-    token_mask = (tokens == 0)[:, None, None] * MASKED
-    item_mask = (pooling.sum(2) == 0)[:, None, None] * MASKED
-    causal = torch.full((length, length), MASKED).triu(1)
-
-    memory = model.encode(tokens, features, pooling, links, token_mask)
-    states = model.read_back(chosen @ memory.inputs, slots, torch.arange(length))
-    scores, _ = model.decode(memory, links, states, used, masks=(token_mask, item_mask, causal))
-    likelihood = (scores + (1 - right) * MASKED).logsumexp(-1)
-    is_right = (likelihood > scores.max(-1).values - 1e-6) | ~is_step
-    return -(likelihood * is_step).sum(1), is_right.all(1)
+            accepted[row, position, step] = True
+    return Padded(tokens, features, pooling, links, slots, previous, torch.from_numpy(accepted))
 
 
-def _padded(arrays: list[np.ndarray]) -> Tensor:
+def _stacked(arrays: list[np.ndarray]) -> Tensor:
     shape = np.max([array.shape for array in arrays], axis=0)
     result = np.zeros((len(arrays), *shape), arrays[0].dtype)
     for row, array in zip(result, arrays, strict=True):

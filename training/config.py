@@ -22,6 +22,7 @@ class Config:
     decoder_rate: float = 8e-4
     warmup_steps: int = 150
     batch_tokens: int = 1200
+    dropout: float = 0.0
 
 
 CONFIGS = {

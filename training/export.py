@@ -78,6 +78,7 @@ def main() -> None:
 
 def export(model: Translator, tokenizer: Tokenizer, calibration: dict[str, float], folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
+    model.cpu().eval()
     tokens, items, beam = 7, 5, 2
     source = (
         torch.ones(1, tokens, dtype=torch.long),

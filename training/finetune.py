@@ -18,7 +18,7 @@ from tokenizers import Tokenizer
 from stlsmith.errors import InputError
 from stlsmith.translator import SHIPPED_MODEL
 from stlsmith.translator.encoding import pieces_of
-from training.batches import usable_examples
+from training.batches import batches, usable_examples
 from training.corpus.mixture import WRITTEN_SHARE, mixed_pairs
 from training.corpus.pair import Pair
 from training.corpus.written import read_requirements, varied
@@ -55,7 +55,8 @@ def finetune(own: list[Pair], base: Path, folder: Path, total: int | None) -> No
     run = resume(checkpoint) if checkpoint.exists() else begin(import_model(base))
     run.model.config = replace(run.model.config, encoder_rate=6e-5, decoder_rate=2e-4, warmup_steps=5, batch_tokens=400)
     total = total or max(1500, round(_PASSES * len(usable) / _OWN_SHARE))
-    train(run, _with_replay(usable, random.Random(run.pairs)), pieces, total, checkpoint)
+    rng = random.Random(run.pairs)
+    train(run, batches(_with_replay(usable, rng), pieces, run.model.config.batch_tokens, rng), total, checkpoint)
     export(run.model, tokenizer, json.loads((base / "model.json").read_bytes())["calibration"], folder)
     checkpoint.unlink()
     print(f"Trained on {len(usable)} requirements; the model is in {folder}.", file=sys.stderr)

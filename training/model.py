@@ -35,9 +35,10 @@ def attend(query: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> 
 
 
 class EncoderLayer(nn.Module):
-    def __init__(self, width: int, heads: int) -> None:
+    def __init__(self, config: Config) -> None:
         super().__init__()
-        self.heads = heads
+        width, self.heads = config.encoder_width, config.encoder_heads
+        self.drop = nn.Dropout(config.dropout)
         self.qkv = nn.Linear(width, 3 * width)
         self.mix = nn.Linear(width, width)
         self.mix_norm = nn.LayerNorm(width, eps=1e-12)
@@ -47,8 +48,8 @@ class EncoderLayer(nn.Module):
 
     def forward(self, states: Tensor, mask: Tensor | None) -> Tensor:
         query, keys, values = split_heads(self.qkv(states), 3 * self.heads).split(self.heads, dim=1)
-        states = self.mix_norm(states + self.mix(attend(query, keys, values, mask)))
-        return self.down_norm(states + self.down(functional.gelu(self.up(states))))
+        states = self.mix_norm(states + self.drop(self.mix(attend(query, keys, values, mask))))
+        return self.down_norm(states + self.drop(self.down(functional.gelu(self.up(states)))))
 
 
 class Encoder(nn.Module):
@@ -59,13 +60,14 @@ class Encoder(nn.Module):
         self.positions = nn.Embedding(MAX_TOKENS, width)
         self.features = nn.Embedding(FEATURE_COUNT, width, padding_idx=0)
         self.norm = nn.LayerNorm(width, eps=1e-12)
-        self.layers = nn.ModuleList(EncoderLayer(width, config.encoder_heads) for _ in range(config.encoder_layers))
+        self.drop = nn.Dropout(config.dropout)
+        self.layers = nn.ModuleList(EncoderLayer(config) for _ in range(config.encoder_layers))
         for table in (self.words, self.positions, self.features):
             table.weight.data *= 0.02
 
     def forward(self, tokens: Tensor, features: Tensor, mask: Tensor | None) -> Tensor:
         positions = self.positions.weight[: tokens.shape[1]]
-        states = self.norm(self.words(tokens) + positions + self.features(features).sum(2))
+        states = self.drop(self.norm(self.words(tokens) + positions + self.features(features).sum(2)))
         if torch.is_autocast_enabled("cpu"):
             states = states.bfloat16()  # or every layer would cast it again
         for layer in self.layers:
@@ -77,6 +79,7 @@ class DecoderLayer(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
         width, self.heads = config.decoder_width, config.decoder_heads
+        self.drop = nn.Dropout(config.dropout)
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(3))
         self.qkv = nn.Linear(width, 3 * width)
         self.mix = nn.Linear(width, width)
@@ -94,10 +97,10 @@ class DecoderLayer(nn.Module):
         if past is not None:
             present = torch.cat([past, present], dim=2)
         keys, values = present.split(self.heads, dim=1)
-        states = states + self.mix(attend(query, keys, values, causal))
+        states = states + self.drop(self.mix(attend(query, keys, values, causal)))
         query = split_heads(self.source_query(self.norms[1](states)), self.heads)
-        states = states + self.source_mix(attend(query, *source))
-        return states + self.down(functional.gelu(self.up(self.norms[2](states)))), present
+        states = states + self.drop(self.source_mix(attend(query, *source)))
+        return states + self.drop(self.down(functional.gelu(self.up(self.norms[2](states))))), present
 
 
 class Translator(nn.Module):

@@ -1,4 +1,4 @@
-"""Trains on a corpus file, with a checkpoint every few minutes; run it again to resume.
+"""Trains on a corpus file, with a checkpoint every minute; run it again to resume.
 
 python -m training.train runs/corpus.jsonl runs/model.pt --pairs 300000
 """
@@ -6,25 +6,27 @@ python -m training.train runs/corpus.jsonl runs/model.pt --pairs 300000
 from __future__ import annotations
 
 import argparse
-import random
 import time
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
-from itertools import islice
+from dataclasses import asdict, dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 import torch
 from rich.console import Console
 from rich.progress import Progress
+from torch import Tensor
+from torch.utils.data import DataLoader
 
-from stlsmith.translator.encoding import Pieces, pieces_of
-from training.batches import batches, losses, usable_examples
+from training.batches import CorpusBatches, Padded
 from training.config import CONFIGS, Config
-from training.corpus.pair import Pair, read_pairs
+from training.loss import losses
 from training.model import Translator
 from training.pretrained import load_encoder_weights, load_tokenizer
 
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 _CHECKPOINT_SECONDS = 60
+_TOKENS_PER_PAIR = 40
 _DECAY_SHARE = 0.35
 
 
@@ -43,14 +45,19 @@ def main() -> None:
     parser.add_argument("--pairs", type=int, required=True, help="stop once this many pairs have been seen in all")
     parser.add_argument("--config", choices=CONFIGS, default="minilm")
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
+    parser.add_argument("--batch-tokens", type=int, default=Config.batch_tokens)
+    parser.add_argument("--dropout", type=float, default=Config.dropout)
+    parser.add_argument("--workers", type=int, default=0, help="processes that prepare batches; a GPU wants a dozen")
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
-    run = resume(options.checkpoint) if options.checkpoint.exists() else begin(fresh_model(CONFIGS[options.config]))
+    config = replace(CONFIGS[options.config], batch_tokens=options.batch_tokens, dropout=options.dropout)
+    run = resume(options.checkpoint) if options.checkpoint.exists() else begin(fresh_model(config))
     with options.corpus.open("rb") as lines:
         size = sum(1 for _ in lines)
     while run.pairs < options.pairs:
-        pairs = read_pairs(options.corpus, skip=run.pairs % size)
-        train(run, pairs, pieces_of(load_tokenizer()), options.pairs, options.checkpoint)
+        rest = CorpusBatches(options.corpus, run.pairs % size, load_tokenizer(), run.model.config.batch_tokens)
+        loader = DataLoader(rest, batch_size=None, num_workers=options.workers, pin_memory=DEVICE == "cuda")
+        train(run, loader, options.pairs, options.checkpoint)
 
 
 def fresh_model(config: Config) -> Translator:
@@ -62,7 +69,7 @@ def fresh_model(config: Config) -> Translator:
 
 
 def begin(model: Translator) -> Run:
-    config = model.config
+    config = model.to(DEVICE).config
     # Frozen word vectors keep unseen words near their trained synonyms.
     model.encoder.words.requires_grad_(not config.is_pretrained)
     trained = [(name, parameter) for name, parameter in model.named_parameters() if parameter.requires_grad]
@@ -73,7 +80,7 @@ def begin(model: Translator) -> Run:
 
 
 def resume(checkpoint: Path) -> Run:
-    saved = torch.load(checkpoint)
+    saved = torch.load(checkpoint, map_location="cpu")
     run = begin(Translator(Config(**saved["config"])))
     run.model.load_state_dict(saved["model"])
     run.optimiser.load_state_dict(saved["optimiser"])
@@ -89,23 +96,23 @@ def save(run: Run, checkpoint: Path) -> None:
     partial.replace(checkpoint)
 
 
-def train(run: Run, pairs: Iterable[Pair], pieces: Pieces, total: int, checkpoint: Path) -> None:
-    """Goes through `pairs`, or until `total` have been seen. The rate warms up, holds, then falls to zero."""
+def train(run: Run, stream: Iterable[list[Padded]], total: int, checkpoint: Path) -> None:
+    """Goes through `stream`, or until `total` pairs have been seen. The rate warms up, holds, then falls to zero."""
     config = run.model.config
-    examples = islice(usable_examples(pairs, pieces), total - run.pairs)
+    has_bfloat16 = torch.cuda.is_bf16_supported() if DEVICE == "cuda" else torch.cpu._is_avx512_bf16_supported()
     saved_at = time.monotonic()
-    recent: list[tuple[float, bool]] = []
+    recent: list[Tensor] = []
     with Progress(console=Console(stderr=True)) as progress:
         task = progress.add_task("Training", total=total, completed=run.pairs)
-        for batch in batches(examples, config.batch_tokens, random.Random(run.steps)):
+        for batch in takewhile(lambda _: run.pairs < total, stream):
             run.steps += 1
             scale = min(run.steps / config.warmup_steps, 1, (1 - run.pairs / total) / _DECAY_SHARE)
             for group, rate in zip(run.optimiser.param_groups, (config.encoder_rate, config.decoder_rate), strict=True):
                 group["lr"] = rate * scale
-            with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
+            with torch.autocast(DEVICE, torch.bfloat16, enabled=has_bfloat16):
                 loss, is_right = map(torch.cat, zip(*(losses(run.model, part) for part in batch), strict=True))
-            (loss.sum() / 32).backward()
-            recent += zip(loss.tolist(), is_right.tolist(), strict=True)
+            (loss.sum() * _TOKENS_PER_PAIR / config.batch_tokens).backward()
+            recent.append(torch.stack([loss.detach(), is_right], dim=1))
             run.pairs += len(loss)
             torch.nn.utils.clip_grad_norm_(run.model.parameters(), 2.0, foreach=True)
             run.optimiser.step()
@@ -113,7 +120,7 @@ def train(run: Run, pairs: Iterable[Pair], pieces: Pieces, total: int, checkpoin
             progress.update(task, completed=run.pairs)
             if time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
                 save(run, checkpoint)
-                mean_loss, share_right = torch.tensor(recent).mean(0).tolist()
+                mean_loss, share_right = torch.cat(recent).mean(0).tolist()
                 progress.log(f"{run.pairs} pairs: loss {mean_loss:.3f}, {share_right:.1%} right")
                 saved_at, recent = time.monotonic(), []
     save(run, checkpoint)

@@ -12,12 +12,13 @@ from stlsmith.translator import SHIPPED_MODEL, suggest
 from stlsmith.translator.builder import symbols_of
 from stlsmith.translator.encoding import pieces_of, read_source
 from stlsmith.translator.network import load_network
-from training.batches import losses, to_example, usable_examples
+from training.batches import batches, pad, to_example, usable_examples
 from training.config import CONFIGS
 from training.corpus.generator import generated_pairs
 from training.corpus.written import read_requirements
 from training.export import UNCALIBRATED, export, import_model
 from training.finetune import finetune
+from training.loss import losses
 from training.train import begin, fresh_model, resume, train
 
 TOKENIZER = Tokenizer.from_file(str(SHIPPED_MODEL / "tokenizer.json"))
@@ -33,17 +34,17 @@ def test_int8_onnx_with_its_cache_agrees_with_torch(tmp_path):
             best = network.search(example.encoded, symbols_of(read_source(pair.english, pair.scope)))[0]
             if list(best.actions) == [step[0] for step in example.steps]:
                 with torch.no_grad():
-                    loss, _ = losses(model, [replace(example, steps=[[action] for action in best.actions])])
+                    loss, _ = losses(model, pad([replace(example, steps=[[action] for action in best.actions])]))
                 gaps.append(abs(math.exp(best.score) - math.exp(-loss.item())))
     assert len(gaps) >= 20 and sum(gaps) / len(gaps) < 0.03
 
 
 def test_training_learns_and_resumes(tmp_path):
     pairs = list(islice(generated_pairs(random.Random(8)), 6))
-    examples = [to_example(pair, PIECES) for pair in pairs]
+    examples = pad([to_example(pair, PIECES) for pair in pairs])
     run = begin(fresh_model(replace(CONFIGS["paper"], warmup_steps=1, batch_tokens=300)))
     before = losses(run.model, examples)[0].sum().item()
-    train(run, pairs * 20, PIECES, 1000, tmp_path / "model.pt")
+    train(run, batches(pairs * 20, PIECES, 300, random.Random(0)), 1000, tmp_path / "model.pt")
     resumed = resume(tmp_path / "model.pt")
     assert resumed.pairs == 120
     assert losses(resumed.model, examples)[0].sum().item() < 0.6 * before

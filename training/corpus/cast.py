@@ -1,4 +1,4 @@
-"""The signals of one generated sentence: it names them, declares them and supplies the frames' terminals."""
+"""The signals of one generated sentence: it chooses them, names them and declares them."""
 
 from __future__ import annotations
 
@@ -8,11 +8,9 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 from stlsmith.logic.declarations import Constant, Scope, Signal
-from stlsmith.logic.printer import name_text, number_text
-from stlsmith.logic.units import convert
+from stlsmith.logic.printer import name_text
 from training.corpus import spelling
-from training.corpus.frames import DeadEndError, Phrase, Terminal
-from training.corpus.inflection import inflect
+from training.corpus.frames import DeadEndError, Phrase
 from training.corpus.vocabulary import Concept, Domain, StateWords, states
 
 # named: identifiers in the sentence. declared: plain words and declarations. undeclared: plain words alone.
@@ -22,14 +20,10 @@ _OPPOSITES = (
     "left right", "front rear", "upper lower", "primary secondary", "inner outer", "main standby", "port starboard",
     "upstream downstream", "north south", "measured commanded", "forward aft", "local remote",
 )  # fmt: skip
-_COMPARATIVES = {
-    "degC": ("hotter", "colder"), "km/h": ("faster", "slower"), "m/s": ("faster", "slower"),
-    "rpm": ("faster", "slower"), "kg": ("heavier", "lighter"), "m": ("further", "closer"), "s": ("longer", "shorter"),
-}  # fmt: skip
 
 
 @dataclass
-class _Switch:
+class Switch:
     """A Boolean thing: `name` is true in the states at index `side` of `words`."""
 
     mention: str
@@ -52,48 +46,8 @@ class Cast:
         self.taken: list[Concept] = []
         self.naming = self.rng.random()
         self.unit = self.spoken_unit = ""
-        self.low = 0.0
-        self.time_unit = ("", "")
         self.values: list[str] = []
-        self.switch = _Switch("", "", states()["flag"])
-
-    def terminals(self) -> dict[str, Terminal]:
-        rng = self.rng
-        return {
-            "actor": lambda: Phrase("the " + rng.choice([*self.domain.actors, "system", "controller"])),
-            "topic": lambda: Phrase(rng.choice(rng.choice(self.domain.concepts).phrases)),
-            "real": lambda: self.real(self.pick("real")),
-            "peer": lambda: self.real(self.pick("real", self.unit)),
-            "constant": lambda: self.constant(self.unit or None),
-            "unitless": self.drop_unit,
-            "more": lambda: Phrase(_COMPARATIVES.get(self.unit, ("higher",))[0]),
-            "less": lambda: Phrase(_COMPARATIVES.get(self.unit, ("lower",))[-1]),
-            "number": lambda: self.number(rng.choices((spelling.amount(rng), 0, -spelling.amount(rng)), (30, 1, 1))[0]),
-            "size": lambda: self.number(spelling.amount(rng)),
-            "low": self.lower_limit,
-            "high": lambda: self.number(round(self.low + spelling.amount(rng), 1)),
-            "factor": lambda: spelling.spell_number(rng.choice((1.1, 1.5, 3, 4, 0.8)), rng),
-            "percent": lambda: self.percent(0),
-            "percent_more": lambda: self.percent(100),
-            "time": self.time,
-            "early": self.early,
-            "late": lambda: self.duration(round(self.low + spelling.amount(rng), 1)),
-            "thing": self.thing,
-            "it": lambda: Phrase(self.switch.mention),
-            "flag": self.flag,
-            "adjective": lambda: self.state("adjectives", "{}"),
-            "same_adjective": lambda: self.state("adjectives", "{}", self.switch.last_side),
-            "state_verb": lambda: self.state("state_verbs", "~{}"),
-            "change_verb": lambda: self.state("change_verbs", "~{}"),
-            "change_noun": lambda: self.state("nouns", "{}"),
-            "action": self.action,
-            "participle": self.participle,
-            "event": self.event,
-            "an_event": self.an_event,
-            "mode": self.mode,
-            "new_mode": lambda: Phrase("", self.mode().formula),
-            "value": self.value,
-        }
+        self.switch = Switch("", "", states()["flag"])
 
     def scope(self) -> Scope:
         """The sentence's declarations among distractors, in no telling order."""
@@ -187,39 +141,6 @@ class Cast:
         self.unit = self.spoken_unit = ""
         return Phrase("")
 
-    def number(self, value: float) -> Phrase:
-        digits, formula = spelling.spell_number(value, self.rng)
-        if self.is_declared and self.spoken_unit not in ("", "degrees", self.unit):
-            formula = number_text(convert(float(value), self.spoken_unit, self.unit))
-        return Phrase(f"{digits} {self.spoken_unit}", formula)
-
-    def lower_limit(self) -> Phrase:
-        self.low = self.rng.choices((spelling.amount(self.rng), 0, -spelling.amount(self.rng)), (8, 1, 1))[0]
-        return self.number(self.low)
-
-    def percent(self, base: int) -> Phrase:
-        share = self.rng.choice((1, 2, 3, 5, 10, 15, 20, 25, 80, 90))
-        return Phrase(f"{share} {self.rng.choice(('%', '%', 'percent'))}", str((base + share) / 100))
-
-    def time(self) -> Phrase:
-        chance = self.rng.random() if self.style != "paper" else 1
-        if chance < 0.04 and self.style != "undeclared":
-            return self.constant("s")
-        if chance < 0.1:
-            return spelling.worded_time(self.rng)
-        self.early()
-        return self.duration(self.low)
-
-    def early(self) -> Phrase:
-        self.time_unit = ("", "time units") if self.style == "paper" else spelling.time_unit(self.rng)
-        self.low = spelling.amount(self.rng)
-        spelled = self.duration(self.low)
-        return Phrase(spelled.text.split()[0], spelled.formula) if self.style == "paper" else spelled
-
-    def duration(self, value: float) -> Phrase:
-        digits = spelling.spell_number(value, self.rng)
-        return Phrase(f"{digits.text} {self.time_unit[1]}", digits.formula + self.time_unit[0])
-
     def thing(self, concept: Concept | None = None) -> Phrase:
         concept = concept or self.pick("thing")
         words = states().get(self.rng.choice(concept.detail.split()), states()["on"])
@@ -228,41 +149,16 @@ class Cast:
         mention, name = self.introduce(concept, Signal("", "bool"), state)
         noun = self.noun(mention, name, concept)
         if self.style == "undeclared":
-            self.switch = _Switch(noun, None, words)
+            self.switch = Switch(noun, None, words)
         elif name_text(mention) == name:
-            self.switch = _Switch(noun, name, states()["flag"])
+            self.switch = Switch(noun, name, states()["flag"])
         else:
-            self.switch = _Switch(noun, name, words, side)
+            self.switch = Switch(noun, name, words, side)
         return Phrase("")
 
     def flag(self) -> Phrase:
         self.thing()
         return Phrase(self.switch.mention, self.switch.name or "")
-
-    def state(self, part: str, pattern: str, side: int | None = None) -> Phrase:
-        switch = self.switch
-        switch.last_side = int(self.rng.random() < 0.42) if side is None else side
-        options = switch.words[part][switch.last_side]
-        if not options or (switch.name is None and part != "adjectives"):
-            raise DeadEndError(part)
-        word = self.rng.choice(options)
-        if switch.name is None:
-            words = [*switch.mention.removeprefix("the ").lower().split(), *word.lower().replace("-", " ").split()]
-            return Phrase(word, name_text("_".join(words)))
-        return Phrase(pattern.format(word), switch.name if switch.last_side == switch.side else f"not {switch.name}")
-
-    def action(self) -> Phrase:
-        text, formula = self.state("actions", "~{}")
-        verb, _, particle = text.partition(" ")
-        is_split = particle in ("on", "off", "up", "down") and self.rng.random() < 0.4
-        return Phrase(
-            f"{verb} {self.switch.mention} {particle}" if is_split else f"{text} {self.switch.mention}", formula
-        )
-
-    def participle(self) -> Phrase:
-        text, formula = self.state("actions", "{}")
-        verb, _, particle = text.partition(" ")
-        return Phrase(f"{inflect(verb, 'VERBEN')} {particle}", formula)
 
     def event(self, concept: Concept | None = None) -> Phrase:
         suffix = self.rng.choice(("", "", "", "detected", "flag", "active"))

@@ -13,6 +13,7 @@ from training.corpus.cast import Cast, Style
 from training.corpus.frames import DeadEndError, Expander, Frame, load_frames
 from training.corpus.pair import DATA, Pair
 from training.corpus.spelling import tidy
+from training.corpus.terminals import terminals
 from training.corpus.vocabulary import domains
 
 STYLES: dict[Style, int] = {"named": 29, "declared": 33, "undeclared": 7, "paper": 31}
@@ -39,7 +40,7 @@ def generate(style: Style, rng: random.Random) -> Pair:
     cast = Cast(rng.choice(domains()), style, rng, is_declared)
     is_unanswerable = style != "paper" and rng.random() < _UNANSWERABLE_SHARE
     rule = "unanswerable" if is_unanswerable else "paper" if style == "paper" else "engineer"
-    text, formula = Expander(_rules(), cast.terminals(), frozenset(_TRAITS[style]), rng).expand(rule)
+    text, formula = Expander(_rules(), terminals(cast), frozenset(_TRAITS[style]), rng).expand(rule)
     readings = () if is_unanswerable else (parse(formula),)
     names = {node.name for reading in readings for node in walk(reading) if isinstance(node, Name)}
     opens_with_name = text.split()[0] in names | cast.signals.keys()

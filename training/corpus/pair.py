@@ -40,9 +40,9 @@ def to_line(pair: Pair) -> str:
     return json.dumps(record, ensure_ascii=False)
 
 
-def read_pairs(path: Path, skip: int = 0) -> Iterator[Pair]:
+def read_pairs(path: Path, skip: int = 0, step: int = 1) -> Iterator[Pair]:
     with path.open(encoding="utf-8") as lines:
-        for line in islice(lines, skip, None):
+        for line in islice(lines, skip, None, step):
             record = json.loads(line)
             yield Pair(
                 record["english"], scope_of(record), tuple(map(parse, record["stl"])), record.get("group", "all")

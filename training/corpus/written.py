@@ -32,10 +32,12 @@ def read_requirements(paths: Iterable[Path]) -> list[Pair]:
     ]
 
 
+@cache
 def written_pairs() -> list[Pair]:
     return read_requirements(sorted((DATA / "written").glob("*.req")))
 
 
+@cache
 def declined_pairs() -> list[Pair]:
     texts = [path.read_text(encoding="utf-8") for path in sorted((DATA / "declined").glob("*.txt"))]
     return [Pair(line, Scope(), (), "none") for text in texts for line in text.splitlines() if line.strip()]
