@@ -5,9 +5,10 @@ import pytest
 
 import stlsmith
 from benchmarks.support.client import Client
-from stlsmith.analyse.examples import disagreement, failing_example, passing_example
+from stlsmith.analyse.examples import are_proved_equivalent, disagreement, failing_example, passing_example
 from stlsmith.analyse.faults import find_faults
 from stlsmith.analyse.table import Table
+from stlsmith.logic.declarations import Signal
 from stlsmith.logic.parser import parse
 from tests.analyse.lasso import random_requirement
 from tests.commands import command
@@ -37,6 +38,7 @@ def verdict_of_saved(formula, example, folder):
         "always(v * i < 500 and v / i > 2)",
         "always(a -> next(b) and (p since[0:3] q))",
         "eventually[0:45min](T >= 80)",
+        'always(mode != "OTHER")',
     ],
 )
 def test_saved_examples_pass_and_fail(text, tmp_path):
@@ -71,6 +73,35 @@ def test_rivals_disagree_on_the_trace_shown(pair, tmp_path):
     example = disagreement(*map(parse, pair), {})
     verdicts = [verdict_of_saved(text, example, tmp_path) for text in pair]
     assert verdicts[0] == "fail" and verdicts[1] in ("pass", "untriggered")
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("always(a -> s_next(b))", "always(a -> next(b))"),
+        ("always(a -> eventually[0:5](b) and eventually(b))", "always(a -> eventually[0:5](b))"),
+    ],
+)
+def test_formulas_that_differ_only_at_the_end_of_a_log_are_not_the_same(pair):
+    formulas = [parse(text) for text in pair]
+    assert not are_proved_equivalent(*formulas, {})
+    assert disagreement(*formulas, {}).verdicts == ("fail", "pass")
+
+
+def test_two_mode_signals_are_compared_by_their_declared_values():
+    signals = {name: Signal(name, "enum", values=values) for name, values in (("m", ("A", "B")), ("n", ("B", "C")))}
+    columns = passing_example(parse("always(m == n)"), signals).table.columns
+    assert {*columns["m"], *columns["n"]} == {"B"}
+
+
+@pytest.mark.parametrize("text", ["always(x > 1e308 * 10)", 'always(gear == "nan")'])
+def test_what_no_log_can_hold_gets_no_example(text):
+    assert passing_example(parse(text), {}) is None
+
+
+def test_a_signal_named_time_is_explained():
+    with pytest.raises(stlsmith.InputError, match="Rename the signal"):
+        passing_example(parse("always(time < 3)"), {})
 
 
 def test_cells_never_become_spreadsheet_formulas():

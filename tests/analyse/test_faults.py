@@ -55,6 +55,9 @@ def findings(*formulas, declarations="", path=None):
             "redundant",
             "R-2 follows from R-1",
         ),
+        (["always(a -> next(b))", "always(a -> s_next(b))"], "redundant", "R-1 follows from R-2"),
+        (["always(a -> s_next(b))", "always(a -> s_next(not b))"], "conflict", "R-1 and R-2"),
+        (["always(a -> false)", "always(a)"], "conflict", "R-1 and R-2 cannot both hold."),
         (["always(a -> b)", "always(not b -> not a)"], "redundant", "R-2 follows from R-1"),
     ],
 )
@@ -74,6 +77,11 @@ def test_each_fault_is_named(formulas, code, words):
         ["always(a -> always[0:2s](v))", "always(a -> eventually[0:5s](not v))"],
         ["always(eventually[0:1](p))", "always(eventually[0:1](not p))"],
         ["always(a -> false)"],
+        ["always(not fault) and always(fault -> alarm)"],
+        ["always(a -> false) and always(a -> b and not c)", "always(b -> c)"],
+        ["eventually(not s_next(true))"],
+        ["always(a -> s_next(true))"],
+        ["always[0.0001ns:inf](a -> b)"],
     ],
 )
 def test_sound_specifications_raise_nothing(formulas):

@@ -6,13 +6,16 @@ import math
 import operator
 from collections import Counter
 from collections.abc import Mapping
+from decimal import Decimal
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any
 
 from stlsmith.analyse.atoms import Above, UnsupportedError, signals_of
 from stlsmith.logic.tree import Abs, Arithmetic, Name, Negate, Node, Number
 
 _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+_LARGEST = Fraction(10) ** 300  # leaves a float room for the round values near it
 _STEP_LIMIT = 300_000  # Z3's own count of work, so that results do not depend on the machine's load
 
 
@@ -52,23 +55,27 @@ class Problem:
             self.solver.check()
             found = self.solver.model().eval(variable, model_completion=True)
             found = (found.approx(12) if self.z3.is_algebraic_value(found) else found).as_fraction()
+            if abs(found) > _LARGEST:
+                return None
             wishes = [Fraction(str(earlier[name]))] if name in earlier else []
             wishes += self._round_values(name, found)
-            fits = (wish for wish in wishes if self.solver.check(variable == self._number(wish)) == self.z3.sat)
+            fits = (wish for wish in wishes if abs(wish) <= _LARGEST and self._allows(variable == self._number(wish)))
             if (chosen := next(fits, None)) is None:
                 return None
             self.solver.add(variable == self._number(chosen))
             values[name] = float(chosen)
         return values
 
+    def _allows(self, condition: Any) -> bool:
+        return bool(self.solver.check(condition) == self.z3.sat)
+
     def _round_values(self, name: str, found: Fraction) -> list[Fraction]:
         """Clearly off each limit first, so that a plot shows which side a value is on."""
-        limits = sorted(
-            {atom.limit for atom in self.truths if atom.quantity.is_one_signal and signals_of(atom) == {name}}
-        )
-        wishes = [(low + high) / 2 for low, high in zip(limits, limits[1:], strict=False)]
+        alone = [atom for atom in self.truths if atom.quantity.is_one_signal and signals_of(atom) == {name}]
+        limits = sorted({atom.limit for atom in alone})
+        wishes = [(low + high) / 2 for low, high in pairwise(limits)]
         for limit in limits:
-            step = Fraction(10) ** math.floor(math.log10(abs(limit) / 3)) if limit else Fraction(1)
+            step = _power_of_ten_below(abs(limit) / 3) if limit else Fraction(1)
             wishes += [limit - step, limit + step]
         rounded = [Fraction(f"{float(found):.{digits}g}") for digits in (1, 2, 3, 6)]
         return [*wishes, *limits, *rounded, found]
@@ -112,6 +119,10 @@ class Theory:
         if linked and key not in self._clashes:
             self._clashes[key] = self.problem(linked).clash()
         return self._clashes.get(key)
+
+
+def _power_of_ten_below(value: Fraction) -> Fraction:
+    return Fraction(10) ** (Decimal(value.numerator) / value.denominator).adjusted()
 
 
 def _linked(truths: Mapping[Above, bool]) -> dict[Above, bool]:

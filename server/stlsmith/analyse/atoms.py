@@ -24,6 +24,7 @@ from stlsmith.logic.tree import (
     Wait,
     Window,
     children,
+    join,
     walk,
 )
 
@@ -82,7 +83,7 @@ class UnsupportedError(Exception):
 @dataclass(frozen=True)
 class Vocabulary:
     flags: frozenset[str]
-    domains: tuple[tuple[str, tuple[str, ...]], ...]
+    domains: Mapping[str, tuple[str, ...]]
 
     def split(self, node: Node) -> Atom | Node:
         """A leaf's atom, or the same condition spelled with simpler leaves."""
@@ -94,12 +95,19 @@ class Vocabulary:
             case Compare("!=", left, right):
                 return Unary("not", Compare("==", left, right))
             case Compare("==", Name(name), Text(value)) | Compare("==", Text(value), Name(name)):
-                return Mode(name, value, dict(self.domains).get(name, ()))
+                return Mode(name, value, self._modes(name))
+            case Compare("==", Name(a) as left, Name(b) as right) if self._modes(a) and self._modes(b):
+                shared = [Text(value) for value in self._modes(a) if value in self._modes(b)]
+                alike = [Connective("and", Compare("==", left, mode), Compare("==", right, mode)) for mode in shared]
+                return join("or", [Truth(False), *alike])
             case Compare("==", left, right) if self._is_condition(left) and self._is_condition(right):
                 return Connective("<->", left, right)
             case Compare():
                 return without_abs(node) or self._numeric(node)
         raise UnsupportedError
+
+    def _modes(self, name: str) -> tuple[str, ...]:
+        return self.domains.get(name, ())
 
     def _is_condition(self, node: Node) -> bool:
         is_flag = isinstance(node, Name) and node.name in self.flags
@@ -136,7 +144,11 @@ def vocabulary_of(formulas: Iterable[Node], signals: Mapping[str, Signal]) -> Vo
                 names.add(node.name)
     known = [signals[name] for name in sorted(names) if name in signals]
     flags |= {signal.name for signal in known if signal.type == "bool"}
-    return Vocabulary(frozenset(flags), tuple((signal.name, signal.values) for signal in known if signal.values))
+    return Vocabulary(frozenset(flags), {signal.name: signal.values for signal in known})
+
+
+def comparisons_in(truths: Mapping[Atom, bool]) -> dict[Above, bool]:
+    return {atom: is_true for atom, is_true in truths.items() if isinstance(atom, Above)}
 
 
 def signals_of(atom: Atom) -> frozenset[str]:

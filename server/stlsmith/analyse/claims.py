@@ -1,4 +1,4 @@
-"""Formulas as the prover takes them: negation pushed to the atoms, and times in whole picoseconds.
+"""Formulas as the prover takes them: negation pushed to the atoms.
 
 A claim is always *implied by* what it stands for. What cannot be said exactly is weakened, so refuting it is a proof.
 Time goes on for ever but has a start, where bounded past windows are unknown: `is_sure` says whether the formula is
@@ -12,12 +12,22 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from stlsmith.analyse.atoms import Atom, Flag, UnsupportedError, Vocabulary
+from stlsmith.analyse.ticks import Ticks, window_of
 from stlsmith.logic.printer import to_text
-from stlsmith.logic.tree import Bound, Connective, Interval, Node, Truth, Unary, Wait, Window, walk
+from stlsmith.logic.tree import (
+    PAST_OPS,
+    UNIVERSAL_OPS,
+    Bound,
+    Connective,
+    Interval,
+    Node,
+    Truth,
+    Unary,
+    Wait,
+    Window,
+    walk,
+)
 from stlsmith.monitor.obligations import is_temporal
-
-TICKS_PER_SECOND = 10**12
-Ticks: TypeAlias = int | float  # a float only when infinite
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,19 +85,8 @@ class Neighbour:
 
 Claim: TypeAlias = Holds | All | Any | Started | Every | Some | Neighbour
 NOTHING = All(())
-
-
-def ticks_of(bound: Bound) -> Ticks:
-    if bound.value == math.inf:
-        return math.inf
-    ticks = bound.seconds * TICKS_PER_SECOND
-    if ticks.denominator != 1 and abs(ticks - round(ticks)) > ticks / 10**12:
-        raise UnsupportedError
-    return round(ticks)
-
-
-def window_of(interval: Interval | None) -> tuple[int, Ticks]:
-    return (int(ticks_of(interval.low)), ticks_of(interval.high)) if interval else (0, math.inf)
+# `s_next` is how a formula speaks of a log's end, so it is never assumed to find a row.
+_HAS_NEXT_ROW = Flag("s_next true")
 
 
 class Claims:
@@ -126,21 +125,21 @@ class Claims:
                     (either((part(left, not is_true), part(right))), either((part(right, not is_true), part(left))))
                 )
             case Unary("rise" | "fall" as op, operand):
-                if any(
-                    getattr(inner, "op", "") in ("once", "historically", "since", "prev") for inner in walk(operand)
-                ):
-                    return NOTHING
+                if any(getattr(inner, "op", "") in (*PAST_OPS, "prev") for inner in walk(operand)):
+                    return NOTHING  # it may be unknown near the start, which a flag cannot be
                 changed = Holds(Flag(f"{op} {to_text(operand)}"), is_true)
                 return changed if is_temporal(operand) else both((changed, part(operand, is_true == (op == "rise"))))
-            case Unary("next" | "s_next", operand):
+            case Unary("next", operand):
                 return Neighbour(True, part(operand))
+            case Unary("s_next", operand):
+                return both((Holds(_HAS_NEXT_ROW, is_true), Neighbour(True, part(operand))))
             case Unary(op, operand):
                 needs_a_row = is_sure if op == "prev" else is_true
                 before = Neighbour(False, part(operand))
                 return before if needs_a_row else Any((Started(1, False), before))
             case Window(op, operand, interval):
-                is_every = (op in ("always", "historically")) == is_true
-                return _window(op in ("historically", "once"), is_every, interval, part(operand), is_sure)
+                is_every = (op in UNIVERSAL_OPS) == is_true
+                return _window(op in PAST_OPS, is_every, interval, part(operand), is_sure)
             case Wait("unless", left, right, interval):
                 from_now = interval and Interval(Bound(0), interval.high)
                 return part(Connective("or", Wait("until", left, right, interval), Window("always", left, from_now)))

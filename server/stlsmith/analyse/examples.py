@@ -1,33 +1,25 @@
-"""Small traces that keep or break formulas. MaxSAT finds one with few changes, and the monitor confirms it."""
+"""Small traces that keep or break formulas, each confirmed by the monitor."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import pairwise
-
-from pysat.examples.rc2 import RC2
-from pysat.formula import WCNF
 
 from stlsmith import monitor
 from stlsmith.analyse.arithmetic import Theory
-from stlsmith.analyse.atoms import Above, Atom, Flag, Mode, UnsupportedError, vocabulary_of
-from stlsmith.analyse.claims import Claims, window_of
-from stlsmith.analyse.clauses import Clauses
-from stlsmith.analyse.grid import MAX_UNEVEN_ROWS, Grid, row_times
+from stlsmith.analyse.atoms import UnsupportedError, vocabulary_of
+from stlsmith.analyse.claims import Claims
+from stlsmith.analyse.drafts import Check, Goal, drafts
+from stlsmith.analyse.grid import Grid
 from stlsmith.analyse.prover import refute
-from stlsmith.analyse.table import Cell, Table
+from stlsmith.analyse.table import Table
+from stlsmith.analyse.ticks import window_of
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Signal
-from stlsmith.logic.tree import Connective, Name, Node, Wait, Window, walk
-from stlsmith.monitor.obligations import split
+from stlsmith.logic.tree import Connective, Name, Node, Unary, Wait, Window, walk
+from stlsmith.monitor.obligations import Obligation, split
 
 MAX_FORMULA_SIZE = 120
-_ATTEMPTS = 12
-_STAGING_WEIGHT = 3
-
-Check = Callable[[], None]
-Goal = Callable[[Grid, int], tuple[int, list[int]]]  # what must hold, and what would make the example clearer
 
 
 @dataclass(frozen=True)
@@ -44,9 +36,7 @@ def passing_example(formula: Node, signals: Mapping[str, Signal], check: Check =
         for obligation in split(formula):
             if obligation.trigger and obligation.body:
                 met = Connective("and", obligation.trigger, obligation.body)
-                required.append(
-                    grid.clauses.any_of(grid.literal(met, row, True, True) for row in _rows(grid, obligation.formula))
-                )
+                required.append(_is_met_once(grid, obligation))
                 wished += [
                     grid.literal(met, staged, True, True),
                     grid.literal(obligation.trigger, staged - 1, False, False),
@@ -85,11 +75,14 @@ def disagreement(
 
 
 def are_proved_equivalent(first: Node, second: Node, signals: Mapping[str, Signal]) -> bool:
+    if first == second:
+        return True
     claims, theory = Claims(vocabulary_of([first, second], signals)), Theory()
-    return first == second or all(
-        refute([claims.of(kept, True, False), claims.of(broken, False, True)], [], theory) is not None
-        for kept, broken in ((first, second), (second, first))
-    )
+    for kept, broken in ((first, second), (second, first)):
+        if refute([claims.of(kept, True, False), claims.of(broken, False, True)], [], theory) is None:
+            return False
+    # The proof is for endless time, and a log's end may still tell the two apart.
+    return bool(_obstacle([first, second])) or disagreement(first, second, signals) is None
 
 
 def _rows(grid: Grid, outer: Node) -> list[int]:
@@ -98,12 +91,24 @@ def _rows(grid: Grid, outer: Node) -> list[int]:
 
 
 def _kept(grid: Grid, formula: Node) -> int:
-    return grid.clauses.all_of(
-        grid.everywhere(each.body, _rows(grid, each.formula))
-        if each.body
-        else grid.literal(each.formula, 0, True, True)
-        for each in split(formula)
-    )
+    """The verdict is `pass` or `untriggered`: a trigger whose every response is left open would be inconclusive."""
+    required = []
+    for each in split(formula):
+        if each.body is None:
+            required.append(grid.literal(each.formula, 0, True, True))
+            continue
+        rows = _rows(grid, each.formula)
+        required.append(grid.everywhere(each.body, rows))
+        if each.trigger:
+            is_untriggered = grid.everywhere(Unary("not", each.trigger), rows)
+            required.append(grid.clauses.any_of([is_untriggered, _is_met_once(grid, each)]))
+    return grid.clauses.all_of(required)
+
+
+def _is_met_once(grid: Grid, obligation: Obligation) -> int:
+    assert obligation.trigger and obligation.body
+    met = Connective("and", obligation.trigger, obligation.body)
+    return grid.clauses.any_of(grid.literal(met, row, True, True) for row in _rows(grid, obligation.formula))
 
 
 def _awaited(formula: Node) -> Iterator[Node]:
@@ -133,82 +138,29 @@ def _find(
     is_wanted: Callable[[tuple[str, ...]], bool],
     check: Check,
 ) -> Example | None:
-    if any(sum(1 for _ in walk(formula)) > MAX_FORMULA_SIZE for formula in formulas):
-        raise InputError(f"Examples are made for formulas of up to {MAX_FORMULA_SIZE} parts. Split the requirement.")
+    if obstacle := _obstacle(formulas):
+        raise InputError(obstacle)
     try:
         for fineness in (1, 2):
-            for table in _tables(formulas, signals, goal, fineness, check):
-                trace = table.as_trace()
-                verdicts = tuple(monitor.verdict(formula, trace) for formula in formulas)
-                if is_wanted(verdicts):
+            for table in drafts(formulas, signals, goal, fineness, check):
+                if is_wanted(verdicts := _verdicts(formulas, table)):
                     return Example(table, verdicts)
     except UnsupportedError:
         return None
     return None
 
 
-def _tables(
-    formulas: list[Node], signals: Mapping[str, Signal], goal: Goal, fineness: int, check: Check
-) -> Iterator[Table]:
-    times, staged = row_times(formulas, fineness)
-    if len(times) > 2 * MAX_UNEVEN_ROWS:
-        return
-    problem = WCNF()
-    clauses = Clauses(problem.append)
-    required, wished = goal(Grid(times, vocabulary_of(formulas, signals), clauses), staged)
-    clauses.add(required)
-    atoms = list(dict.fromkeys(atom for known in clauses.atoms.values() for atom in known))
-    rows = [{atom: clauses.atom(row, atom) for atom in atoms} for row in range(len(times))]
-    for literal in wished:
-        problem.append([literal], weight=_STAGING_WEIGHT)
-    for atom in atoms:
-        for before, after in pairwise(rows):
-            same = clauses.fresh()
-            clauses.add(-same, -before[atom], after[atom])
-            clauses.add(-same, before[atom], -after[atom])
-            problem.append([same], weight=1)
-
-    theory = Theory()
-    with RC2(problem, solver="minisat22", adapt=False, exhaust=False, minz=True) as solver:
-        for _ in range(_ATTEMPTS):
-            check()
-            if (found := solver.compute()) is None:
-                return
-            model = set(found)
-            truths = [{atom: variable in model for atom, variable in row.items()} for row in rows]
-            clashes = [(row, clash) for row in truths if (clash := theory.clash(_comparisons(row)))]
-            for truth, clash in {frozenset(clash): (row, clash) for row, clash in clashes}.values():
-                for row in rows:
-                    solver.add_clause([-row[atom] if truth[atom] else row[atom] for atom in clash])
-            if not clashes:
-                if table := _fill(times, truths, formulas, signals, theory):
-                    yield table
-                solver.add_clause([-v if v in model else v for row in rows for v in row.values()] or [-1])
+def _obstacle(formulas: list[Node]) -> str | None:
+    if any(sum(1 for _ in walk(formula)) > MAX_FORMULA_SIZE for formula in formulas):
+        return f"Examples are made for formulas of up to {MAX_FORMULA_SIZE} parts. Split the requirement."
+    if any(isinstance(node, Name) and node.name.lower() == "time" for formula in formulas for node in walk(formula)):
+        return "An example cannot hold a signal named 'time', which is the name of its time column. Rename the signal."
+    return None
 
 
-def _comparisons(truths: Mapping[Atom, bool]) -> dict[Above, bool]:
-    return {atom: is_true for atom, is_true in truths.items() if isinstance(atom, Above)}
-
-
-def _fill(
-    times: list[int],
-    truths: list[dict[Atom, bool]],
-    formulas: list[Node],
-    signals: Mapping[str, Signal],
-    theory: Theory,
-) -> Table | None:
-    rows: list[dict[str, Cell]] = []
-    numbers: dict[str, float] | None = {}
-    for n, truth in enumerate(truths):
-        if numbers is not None and (comparisons := _comparisons(truth)) and (n == 0 or truth != truths[n - 1]):
-            numbers = theory.problem(comparisons).values(numbers)
-        if numbers is None:
-            return None
-        row: dict[str, Cell] = {atom.name: is_true for atom, is_true in truth.items() if isinstance(atom, Flag)}
-        row |= {atom.name: "OTHER" for atom in truth if isinstance(atom, Mode)}
-        row |= {atom.name: atom.value for atom, is_true in truth.items() if isinstance(atom, Mode) and is_true}
-        rows.append(row | numbers)
-    # A signal that cancels out, as in `x - x`, still needs its column.
-    names = dict.fromkeys(node.name for formula in formulas for node in walk(formula) if isinstance(node, Name))
-    columns = {name: [row.get(name, 0.0) for row in rows] for name in names}
-    return Table(times, columns, {name: unit for name in names if name in signals and (unit := signals[name].unit)})
+def _verdicts(formulas: list[Node], table: Table) -> tuple[str, ...]:
+    try:
+        trace = table.as_trace()
+        return tuple(monitor.verdict(formula, trace) for formula in formulas)
+    except InputError:
+        return ()  # such as a mode "nan", which a log reads as no value

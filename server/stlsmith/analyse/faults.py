@@ -5,14 +5,16 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from stlsmith.analyse.arithmetic import Theory
-from stlsmith.analyse.atoms import vocabulary_of
-from stlsmith.analyse.claims import NOTHING, All, Claim, Claims, Every, Some, window_of
+from stlsmith.analyse.atoms import UnsupportedError, vocabulary_of
+from stlsmith.analyse.claims import NOTHING, All, Claim, Claims, Every, Some
 from stlsmith.analyse.prover import refute
 from stlsmith.analyse.relevance import Opposites, leaves_of
+from stlsmith.analyse.ticks import window_of
 from stlsmith.logic.declarations import Signal
 from stlsmith.logic.tree import Connective, Name, Node, Truth, Unary, Window, walk
 from stlsmith.monitor.obligations import Obligation, split
@@ -21,6 +23,8 @@ MAX_GROUP = 10
 MAX_FORMULA_SIZE = 400
 _CHAIN_LENGTH = 5
 _MAX_RELATED = 40
+# Gives a proof a moment far from the start, where no past window is cut short.
+_LATE = Every(10**21, math.inf, NOTHING)
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,13 @@ class Fault:
     trigger: Node | None = None
 
 
+class _Trigger(NamedTuple):
+    condition: Node
+    occurs: Claim
+    rest: Claim  # the requirement's other conjuncts are kept
+    is_ban: bool  # `a -> false` and `a -> not a` are ways to say "never a"
+
+
 @dataclass(frozen=True, eq=False)
 class _Rule:
     """What is claimed when a requirement is kept, when it is broken, and when each of its triggers occurs."""
@@ -38,7 +49,7 @@ class _Rule:
     formula: Node
     kept: Claim
     broken: Claim
-    triggers: tuple[tuple[Node, Claim], ...]
+    triggers: tuple[_Trigger, ...]
     is_all_triggered: bool
     signals: frozenset[str]
 
@@ -63,7 +74,8 @@ def find_faults(
     for n, formula in enumerate(formulas):
         check()
         if formula not in memory.rules and sum(1 for _ in walk(formula)) <= MAX_FORMULA_SIZE:
-            memory.rules[formula] = _rule(formula, signals)
+            with suppress(UnsupportedError):  # an outer window that starts between two ticks
+                memory.rules[formula] = _rule(formula, signals)
         if rule := memory.rules.get(formula):
             rules[n] = rule
     memory.rules = {rule.formula: rule for rule in rules.values()}
@@ -75,19 +87,19 @@ def find_faults(
 def _rule(formula: Node, signals: Mapping[str, Signal]) -> _Rule:
     claims = Claims(vocabulary_of([formula], signals))
     obligations = split(formula)
-    triggers = [(o.trigger, _occurs(o, claims.of(o.trigger, True, True))) for o in obligations if o.trigger]
+    triggers = [_trigger(each, obligations, claims) for each in obligations if each.trigger]
     kept, broken = claims.of(formula, True, False), claims.of(formula, False, True)
     names = frozenset(node.name for node in walk(formula) if isinstance(node, Name))
     return _Rule(formula, kept, broken, tuple(triggers), len(triggers) == len(obligations), names)
 
 
-def _occurs(obligation: Obligation, trigger: Claim) -> Claim:
-    assert isinstance(obligation.formula, Window)
-    return Some(window_of(obligation.formula.interval)[0], math.inf, trigger)
-
-
-# A moment far from the start, where no past window is cut short.
-_LATE = Every(10**21, math.inf, NOTHING)
+def _trigger(obligation: Obligation, conjuncts: list[Obligation], claims: Claims) -> _Trigger:
+    outer, body, condition = obligation
+    assert isinstance(outer, Window) and condition
+    occurs = Some(window_of(outer.interval)[0], math.inf, claims.of(condition, True, True))
+    rest = All(tuple(claims.of(other.formula, True, False) for other in conjuncts if other is not obligation))
+    bans = Connective("->", condition, Truth(False)), Connective("->", condition, Unary("not", condition))
+    return _Trigger(condition, occurs, rest, body in bans)
 
 
 class _Search:
@@ -96,7 +108,7 @@ class _Search:
         self.proofs: dict[Hashable, list[int] | None] = {}
         self.theory = Theory()
         claims = [
-            claim for rule in rules.values() for claim in (rule.kept, rule.broken, *(c for _, c in rule.triggers))
+            claim for rule in rules.values() for claim in (rule.kept, rule.broken, *(t.occurs for t in rule.triggers))
         ]
         opposites = Opposites(leaves_of(All(tuple(claims))))
         self.users: dict[str, list[int]] = defaultdict(list)
@@ -124,9 +136,8 @@ class _Search:
         yield from _smallest(conflicts)
         for n, rule in self.rules.items():
             self.check()
-            if (
-                other := next((m for m in self._neighbours(rule.signals) if self._makes_redundant(m, n)), None)
-            ) is not None:
+            stronger = (m for m in self._neighbours(rule.signals) if self._makes_redundant(m, n))
+            if (other := next(stronger, None)) is not None:
                 yield Fault("redundant", n, (other,))
 
     def _refute(self, given: Sequence[Claim], optional: Sequence[Claim] = ()) -> list[int] | None:
@@ -138,6 +149,7 @@ class _Search:
         return self.proofs[key]
 
     def _is_cornered(self, claim: Claim, attacked: int) -> bool:
+        """Every way to satisfy the claim needs a leaf that is contradicted; else no proof need be tried."""
         return all(way & attacked for way in self.escapes[claim])
 
     def _is_impossible(self, *claims: Claim) -> bool:
@@ -150,21 +162,26 @@ class _Search:
         self.check()
         if self._is_impossible(rule.kept):
             return Fault("unsatisfiable", n)
-        for trigger, occurs in rule.triggers:
-            if self._is_impossible(occurs):
-                return Fault("tautology", n, trigger=trigger)
+        for trigger in rule.triggers:
+            if self._is_impossible(trigger.occurs):
+                return Fault("tautology", n, trigger=trigger.condition)
         if self._is_impossible(rule.broken):
             return Fault("tautology", n)
-        for trigger, occurs in rule.triggers:
-            if _promises_a_response(rule.formula, trigger) and self._is_impossible(rule.kept, occurs):
-                return Fault("conflict", n, trigger=trigger)
+        for trigger in rule.triggers:
+            if self._is_impossible(rule.kept, trigger.occurs) and not self._is_banned(trigger):
+                return Fault("conflict", n, trigger=trigger.condition)
         return None
 
+    def _is_banned(self, trigger: _Trigger) -> bool:
+        """Its own requirement rules it out on purpose."""
+        return trigger.is_ban or self._refute([trigger.occurs, trigger.rest, _LATE]) is not None
+
     def _conflicts(self, n: int, rule: _Rule) -> Iterator[Fault]:
-        if not rule.is_all_triggered:
+        live = [trigger for trigger in rule.triggers if not self._is_impossible(rule.kept, trigger.occurs)]
+        if not rule.is_all_triggered or len(live) < len(rule.triggers):
             for group in self._clashing_groups(n, [rule.kept]):
                 yield Fault("conflict", n, group)
-        for trigger, occurs in rule.triggers:
+        for trigger, occurs, _, _ in live:
             for group in self._clashing_groups(n, [rule.kept, occurs]):
                 # Defence in depth: the others rule the trigger out, whatever the response is.
                 others = [self.rules[m].kept for m in group]
@@ -221,13 +238,7 @@ class _Search:
             return False
         if m > n and self._is_impossible(rule.kept, stronger.broken):
             return False
-        return not any(self._is_impossible(stronger.kept, occurs) for _, occurs in rule.triggers)
-
-
-def _promises_a_response(formula: Node, trigger: Node) -> bool:
-    """`a -> false` and `a -> not a` are ways to say "never a"."""
-    bans = (Connective("->", trigger, Truth(False)), Connective("->", trigger, Unary("not", trigger)))
-    return not any(node in bans for node in walk(formula))
+        return not any(self._is_impossible(stronger.kept, trigger.occurs) for trigger in rule.triggers)
 
 
 def _smallest(conflicts: list[Fault]) -> Iterator[Fault]:

@@ -8,13 +8,12 @@ from collections.abc import Iterable
 from functools import cache
 
 from stlsmith.analyse.atoms import Vocabulary
-from stlsmith.analyse.claims import TICKS_PER_SECOND, window_of
 from stlsmith.analyse.clauses import FALSE, TRUE, Clauses
-from stlsmith.logic.tree import Connective, Node, Truth, Unary, Wait, Window, children, walk
+from stlsmith.analyse.ticks import TICKS_PER_SECOND, window_of
+from stlsmith.logic.tree import PAST_OPS, UNIVERSAL_OPS, Connective, Node, Truth, Unary, Wait, Window, children, walk
 
 MAX_EVEN_ROWS = 64
 MAX_UNEVEN_ROWS = 96
-_PAST = ("historically", "once", "since")
 
 
 def row_times(formulas: list[Node], fineness: int) -> tuple[list[int], int]:
@@ -44,7 +43,7 @@ def _offsets(node: Node) -> set[int]:
     inner = {0}.union(*map(_offsets, children(node)))
     if not isinstance(node, Window | Wait):
         return inner
-    ends = {int(end) * (-1 if node.op in _PAST else 1) for end in (0, *window_of(node.interval)) if end != math.inf}
+    ends = {int(end) * (-1 if node.op in PAST_OPS else 1) for end in (0, *window_of(node.interval)) if end != math.inf}
     reached = sorted({end + offset for end in ends for offset in inner})
     return {*reached[:: 1 + len(reached) // 24], 0, reached[-1]}
 
@@ -60,7 +59,8 @@ class Grid:
         def part(inner: Node, at: int = row, wanted: bool = is_true) -> int:
             return self.literal(inner, at, wanted, is_sure)
 
-        every, some = (self.clauses.all_of, self.clauses.any_of)[:: 1 if is_true else -1]
+        all_of, any_of = self.clauses.all_of, self.clauses.any_of
+        every, some = (all_of, any_of) if is_true else (any_of, all_of)
         yes, no = (TRUE, FALSE) if is_true else (FALSE, TRUE)
         unknown = FALSE if is_sure else TRUE
         match node:
@@ -84,7 +84,7 @@ class Grid:
                 return part(operand, other) if 0 <= other < len(self.times) else no if op[0] == "s" else unknown
             case Window(op, operand):
                 rows, is_cut = self._rows(node, row)
-                combine = every if op in ("always", "historically") else some
+                combine = every if op in UNIVERSAL_OPS else some
                 return combine([*(part(operand, at) for at in rows), *[unknown] * is_cut])
             case Wait(op, left, right):
                 rows, is_cut = self._rows(node, row)
@@ -104,7 +104,7 @@ class Grid:
         """The rows whose values are held during the window, and whether a bounded window leaves the trace."""
         low, high = window_of(node.interval)
         now = self.times[row]
-        start, end = (now - high, now - low) if node.op in _PAST else (now + low, now + high)
+        start, end = (now - high, now - low) if node.op in PAST_OPS else (now + low, now + high)
         first = max(bisect_right(self.times, start) - 1, 0) if start <= self.times[-1] else len(self.times)
         return range(first, bisect_right(self.times, end)), high != math.inf and (start < 0 or end > self.times[-1])
 

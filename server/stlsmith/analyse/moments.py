@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from stlsmith.analyse.claims import Ticks
 from stlsmith.analyse.clauses import FALSE, TRUE, Clauses
+from stlsmith.analyse.ticks import Ticks
 
 
 class Moment(NamedTuple):

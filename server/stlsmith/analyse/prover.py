@@ -13,10 +13,11 @@ from dataclasses import dataclass, field
 from pysat.solvers import Solver
 
 from stlsmith.analyse.arithmetic import Theory
-from stlsmith.analyse.atoms import Above
+from stlsmith.analyse.atoms import comparisons_in
 from stlsmith.analyse.claims import All, Any, Claim, Every, Holds, Neighbour, Some, Started
 from stlsmith.analyse.clauses import TRUE, Clauses
 from stlsmith.analyse.moments import START, Moment, Moments
+from stlsmith.analyse.ticks import Ticks
 
 MAX_MOMENTS = 28
 MAX_DEPTH = 4
@@ -136,7 +137,7 @@ class _Proof:
             self.clauses.add(-literal, self.moments.is_after(neighbour, START))
             self.clauses.add(-literal, self.literal(claim.body, neighbour))
 
-    def _new_moment(self, now: Moment, low: int | float, high: int | float, *, is_final: bool = False) -> Moment | None:
+    def _new_moment(self, now: Moment, low: Ticks, high: Ticks, *, is_final: bool = False) -> Moment | None:
         """None if there are too many already. Nothing is unfolded further from a final moment."""
         if low == high and (known := self.moments.within(now, low, high)) in self.depths:
             return known
@@ -150,7 +151,7 @@ class _Proof:
         """Rules out the model where its comparisons contradict each other arithmetically."""
         is_refined = False
         for atoms in self.clauses.atoms.values():
-            truths = {atom: variable in model for atom, variable in atoms.items() if isinstance(atom, Above)}
+            truths = comparisons_in({atom: variable in model for atom, variable in atoms.items()})
             if (clash := self.theory.clash(truths)) is not None:
                 self.clauses.add(*(-atoms[atom] if truths[atom] else atoms[atom] for atom in clash))
                 is_refined = True

@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import TypeAlias
 
 from stlsmith import traces
-from stlsmith.analyse.claims import TICKS_PER_SECOND
+from stlsmith.analyse.ticks import TICKS_PER_SECOND
 from stlsmith.logic.declarations import Signal
 from stlsmith.logic.printer import number_text
 from stlsmith.traces.trace import Trace
