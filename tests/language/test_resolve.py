@@ -62,6 +62,9 @@ def test_resolving(text, resolved):
         ("always[n s:T](a)", "ends before it starts"),
         ("v < hot", "different things"),
         ("temp < hot - band", "difference of temperatures"),
+        ("abs(temp - 20) < band", "difference of temperatures"),
+        ("temp < 20 + band", "difference of temperatures"),
+        ("temp > -band", "difference of temperatures"),
     ],
 )
 def test_refusals(text, message):
@@ -80,6 +83,9 @@ def test_refusals(text, message):
         (60.0, "RPM", "deg/s", 360),
         (1.0, "m/s²", "km/h/s", 3.6),
         (2.0, "minutes", "µs", 1.2e8),
+        (1.0, "Mohm", "kohm", 1000),
+        (1.0, "Mbit/s", "kbit/s", 1000),
+        (60.0, "°C/min", "K/s", 1),
         (1.0, "widgets", "widgets", 1),
     ],
 )
@@ -97,3 +103,14 @@ def test_units_that_only_look_convertible(source, target):
 @pytest.mark.parametrize("text", ["", "9**9**9**9", "m/", "widgets", "(m"])
 def test_what_is_no_unit(text):
     assert not is_unit(text)
+
+
+@pytest.mark.parametrize("formula", ["v < wind", "v < gust", "v - gust < 1", "gust > v"])
+def test_signals_in_different_units_get_one_warning_also_through_a_let(formula):
+    spec = parse_spec(f"signal v: real [m/s]\nsignal wind: real [km/h]\nlet gust = wind + 5\n  stl: {formula}")
+    assert [(found.severity, found.code) for found in spec.diagnostics] == [("warning", "unit-mismatch")]
+
+
+def test_a_let_named_after_its_mode_can_be_compared():
+    spec = parse_spec("signal mode: {idle}\nsignal parked: bool\nlet idle = mode == idle\n  stl: parked == idle")
+    assert not spec.diagnostics

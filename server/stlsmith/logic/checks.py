@@ -10,7 +10,16 @@ from typing import Literal, TypeAlias
 
 from stlsmith.logic import tree
 from stlsmith.logic.declarations import Scope, Signal
-from stlsmith.logic.diagnostic import MOST_REPORTED, Diagnostic, FormulaError, error, has_error, quoted, replacement
+from stlsmith.logic.diagnostic import (
+    MOST_REPORTED,
+    Diagnostic,
+    Fix,
+    FormulaError,
+    error,
+    has_error,
+    quoted,
+    replacement,
+)
 from stlsmith.logic.printer import name_text, to_text
 from stlsmith.logic.quantities import mixed_units
 from stlsmith.logic.resolve import MAX_EXPANDED_SIZE, Resolver, mode_word, too_large, word_text
@@ -37,6 +46,7 @@ class Report:
     depth: int = 0
     size: int = 0
     uses_constants: bool = False
+    comparisons: list[Compare] = field(default_factory=list)  # those whose sides may differ in unit
 
     def add(self, diagnostic: Diagnostic) -> None:
         if len(self.diagnostics) < MOST_REPORTED or not has_error(self.diagnostics):
@@ -101,6 +111,9 @@ class Checker:
     def _finish(self, node: Node, report: Report) -> Report:
         if report.depth > MAX_DEPTH or report.size > MAX_EXPANDED_SIZE:
             report.diagnostics = [too_large(node.span)]
+        if not has_error(report.diagnostics):  # so its lets can be written out
+            mixed = (mixed_units(comparison, self.scope) for comparison in report.comparisons)
+            report.diagnostics += islice(filter(None, mixed), MOST_REPORTED)
         if report.uses_constants and not has_error(report.diagnostics):
             resolver = Resolver(self.scope)
             try:
@@ -153,7 +166,7 @@ class Checker:
             if name not in self.undeclared:
                 return "number" if signal.has_numeric_values else _KIND_OF_TYPE[signal.type]
         elif self.closed and name:
-            advice, fixes = self._speller.did_you_mean(name, node.span)
+            advice, fixes = _keyword_advice(name, node.span) or self._speller.did_you_mean(name, node.span)
             advice = advice or f" Declare it, as in 'signal {name_text(name[:60])}: real'."
             message = f"{quoted(name)} is neither declared nor a column of an attached log.{advice}"
             report.add(error("unknown-signal", node.span, message, *fixes))
@@ -183,7 +196,7 @@ class Checker:
         if name in self.broken:
             report.add(_broken(name, span))
         elif name not in self.scope.constants:
-            advice, fixes = did_you_mean(name, self.scope.constants, span, name_text)
+            advice, fixes = _keyword_advice(name, span) or did_you_mean(name, self.scope.constants, span, name_text)
             example = "T" if self.scope.defines(name) else name_text(name[:60])
             advice = advice or f" Declare one, as in 'const {example} = 100 ms'."
             message = f"A bound is a number or a constant, and {quoted(name)} is neither.{advice}"
@@ -213,7 +226,7 @@ class Checker:
                 )
                 report.add(error("type-mismatch", node.span, message))
         if self.scope.signals and not mode and not (isinstance(node.left, Name) and isinstance(node.right, Number)):
-            report.diagnostics += filter(None, [mixed_units(node, self.scope)])
+            report.comparisons.append(node)
 
     def _wrong_kind(self, node: Node, kind: Kind, wanted: Kind) -> Diagnostic:
         written = to_text(node)
@@ -223,6 +236,8 @@ class Checker:
             tests = [f"{written} == {name_text(value)}" for value in signal.values[:5]]
             fixes = [replacement(f"Write {quoted(test)}", node.span, test) for test in tests if wanted == "condition"]
             return error("type-mismatch", node.span, f"{message} Test its value, as in {quoted(tests[0])}.", *fixes)
+        if isinstance(node, Text) and wanted == "condition":
+            return error("type-mismatch", node.span, f"{message} Remove the quotation marks around a formula.")
         advice = {
             "number": f"Compare it with something, as in {quoted(written + ' > 0')}.",
             "condition": "A condition stands on its own, or after 'not'.",
@@ -234,6 +249,12 @@ class Checker:
 def _has_bit(node: Compare) -> bool:
     """`brake == 1` is how many write a Boolean signal."""
     return any(isinstance(side, Number) and side.value in (0, 1) for side in (node.left, node.right))
+
+
+def _keyword_advice(name: str, span: tree.Span) -> tuple[str, tuple[Fix, ...]] | None:
+    """For `True` and `Inf`, as Python and MATLAB spell them."""
+    keyword = {"true": "true", "false": "false", "inf": "inf", "infinity": "inf"}.get(name.lower())
+    return did_you_mean(keyword, [keyword], span) if keyword else None
 
 
 def _broken(name: str, span: tree.Span) -> Diagnostic:

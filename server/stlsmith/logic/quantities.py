@@ -22,7 +22,7 @@ def with_constants(node: Node, scope: Scope, warnings: list[Diagnostic]) -> Node
 
 
 def mixed_units(comparison: Compare, scope: Scope) -> Diagnostic | None:
-    """A warning when signals in different units are added or compared, since signals are never converted."""
+    """Signals are never converted, so adding or comparing them needs one unit. Its lets must not be circular."""
     signals = [scope.signals[name.name] for name, _ in _terms(comparison, scope) if name.name in scope.signals]
     units = [(signal.name, signal.unit) for signal in signals if signal.unit]
     for name, unit in units[1:]:
@@ -55,7 +55,8 @@ def _converted(comparison: Compare, scope: Scope, warnings: list[Diagnostic]) ->
     target = next(filter(None, (_unit(name, scope) for name in anchors)), None)
     converted = {}
     if target:
-        is_level = len(terms) == 2 and len(signal_terms) == 1
+        is_calculation = any(isinstance(part, Arithmetic | Negate) for part in walk(comparison))
+        is_level = len(signal_terms) == 1 and not is_calculation
         is_difference = bool(signal_terms) and sum(sign for _, sign in signal_terms) == 0
         for name in constant_terms:
             converted[id(name)] = _value_in(target, name, scope.constants[name.name], is_level, is_difference)
@@ -85,6 +86,9 @@ def _value_in(target: str, name: Name, constant: Constant, is_level: bool, is_di
 def _terms(node: Node, scope: Scope, sign: int = 1) -> Iterator[tuple[Name, int]]:
     """The names that are added, subtracted or compared, and so share a unit, each with its sign."""
     match node:
+        # A condition has no unit, and may use its own name as a mode: `let idle = mode == idle`.
+        case Name(name) if name in scope.lets and not isinstance(scope.lets[name], Compare):
+            yield from _terms(scope.lets[name], scope, sign)
         case Name():
             yield node, sign
         case Abs(operand) | Shifted(operand):

@@ -140,15 +140,20 @@ def _pint_unit(unit: str) -> Any:
 
     written = re.sub(r"(?<=[^\W\d])(?:\^|\*\*)?(-?\d)\b", r"**\1", unit.translate(_POWERS))
     written = re.sub(r" ?([*/]) ?", r"\1", written).replace("°/", "deg/")
+    written = re.sub(r"°(?=[CFK]\b)", "deg", written)
     if len(written) > 60 or not _PRODUCT.fullmatch(written):
         return None
-    # Capitalised words, as in "Volt"; never symbols, whose case is their meaning.
-    written = re.sub(r"[A-Za-z][a-z]{3,}|[A-Z]{5,}", lambda word: word[0].lower(), written)
-    written = re.sub(r"[^\W\d]+", lambda word: f"({_canonical(word[0])})" if word[0] != "per" else "/", written)
     try:
-        return _registry().parse_units(written)
+        return _registry().parse_units(re.sub(r"[^\W\d]+", lambda word: _pint_word(word[0]), written))
     except (pint.PintError, ValueError, TypeError, KeyError, AssertionError):
         return None
+
+
+def _pint_word(word: str) -> str:
+    # "Volt" is a capitalised word, whereas in a symbol such as "Mohm" the case is the meaning.
+    if re.fullmatch(r"[A-Z][a-z]{3,}|[A-Z]{5,}", word) and word not in _registry():
+        word = word.lower()
+    return "/" if word == "per" else f"({_canonical(word)})"
 
 
 @cache
