@@ -66,6 +66,7 @@ def test_breach_reading(text, ours):
         ("bad := a[t*2] > 1\ngood := a[t] > 1", "[t*2]", "unsupported"),
         ("bad := t > 1\ngood := a[t] > 1", "t", "unsupported"),
         ("bad := ev_[0, T] a[t] > 1\ngood := a[t] > 1", "T", "unknown-constant"),
+        ("param k = 3\nbad := k[t] > 1\ngood := a[t] > 1", "k", "duplicate-name"),
         ("param k = 1/0\ngood := a[t] > 1", "1/0", "unsupported"),
     ],
 )
@@ -76,6 +77,12 @@ def test_a_fault_is_named_and_the_rest_still_works(text, marked, code):
     conversion = to_req(spec)
     assert conversion.omissions
     assert [found.formula for found in parse_spec(conversion.text).requirements] == [parse("a > 1")]
+
+
+def test_a_calculation_in_an_rtamt_constant_is_not_cut_short():
+    spec = parse_spec("float a\nconst float k = 2 * 3\nout = a < k", "a.stl")
+    assert [found.code for found in spec.diagnostics] == ["malformed-declaration", "broken-declaration"]
+    assert [requirement.formula for requirement in spec.requirements] == [None]
 
 
 def test_a_param_with_two_values_is_used_for_neither():

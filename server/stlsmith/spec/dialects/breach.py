@@ -128,6 +128,9 @@ class _Reader:
         span = span_of(token)
         if token.type == "FOREIGN":
             return unsupported(span, f"MATLAB's {quoted(token)}")
+        if token in self._params and following in ("AT_TIME", "LSQB"):
+            message = f"{quoted(token)} is a param, but is read here as a signal. Rename one of the two."
+            return error("duplicate-name", span, message)
         if token.type != "NAME" or following in ("AT_TIME", "LSQB"):
             return None
         if following == "LPAR":

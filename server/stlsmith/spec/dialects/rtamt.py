@@ -10,9 +10,9 @@ from stlsmith.logic import tree
 from stlsmith.logic.builder import number_of, span_of
 from stlsmith.logic.declarations import Constant, Signal
 from stlsmith.logic.diagnostic import MOST_REPORTED, Diagnostic, Fix, error, insertion, quoted, replacement, warning
-from stlsmith.logic.spellings import STARTS_OPERAND
+from stlsmith.logic.spellings import STARTS_OPERAND, TAKES_NUMBER
 from stlsmith.logic.tree import Arithmetic, Compare, Name, Node, Number, Window
-from stlsmith.spec.dialects.statements import Definition, File, Tokens, unsupported
+from stlsmith.spec.dialects.statements import Definition, File, Tokens, extent, unsupported
 from stlsmith.spec.model import Placed
 
 FUNCTIONS = frozenset({"sqrt", "exp", "pow", "ln", "log"})
@@ -62,7 +62,7 @@ def _statements(tokens: Tokens) -> Iterator[tuple[Tokens, bool]]:
             start += 1
             continue
         if first == "const":
-            longest = 5 + (start + 4 < len(tokens) and tokens[start + 4].type == "MINUS")
+            longest = _constant_length(tokens, start)
         elif first in types and not _is_assignment(tokens, start):
             longest = 2
         else:
@@ -73,6 +73,14 @@ def _statements(tokens: Tokens) -> Iterator[tuple[Tokens, bool]]:
             types.add(statement[3])
         yield statement, not longest
         start = end
+
+
+def _constant_length(tokens: Tokens, start: int) -> int:
+    """It takes in a calculation such as `2 * 3`, which must be refused rather than count as 2."""
+    end = start + 5 + ("-" in tokens[start + 4 : start + 5])
+    while end < len(tokens) and tokens[end].type in TAKES_NUMBER and tokens[end].line == tokens[start].line:
+        end += 2
+    return end - start
 
 
 def _declaration_end(tokens: Tokens, start: int, longest: int) -> int:
@@ -157,8 +165,12 @@ def _version_dependent(formula: Node) -> Iterator[Diagnostic]:
 
 def _declare_constant(file: File, statement: Tokens) -> None:
     is_whole = len(statement) >= 5 and statement[2].type == "NAME" and statement[3] == "="
-    if is_whole and statement[-1].type == "NUMBER" and math.isfinite(value := number_of(statement[-1])):
+    is_number = [token.type for token in statement[4:]] in (["NUMBER"], ["MINUS", "NUMBER"])
+    if is_whole and is_number and math.isfinite(value := number_of(statement[-1])):
         file.declare(statement, statement[2], Constant(str(statement[2]), -value if len(statement) == 6 else value))
+    elif is_whole:
+        problem = error("malformed-declaration", extent(statement[4:]), "A constant is one number. Write its value.")
+        file.declare(statement, statement[2], problem)
     else:
         file.reject(statement, "'const float NAME = 5'")
 
