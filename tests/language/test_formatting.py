@@ -51,6 +51,11 @@ def test_line_ends_and_a_byte_order_mark_stay():
     assert format_spec("\ufeff" + UNTIDY.replace("\n", "\r\n")) == "\ufeff" + TIDY.replace("\n", "\r\n")
 
 
+@pytest.mark.parametrize("number", ["1700000000123456789", "3.14159265358979323846", "1e-99999999999999999999"])
+def test_no_digit_is_lost(number):
+    assert format_spec(f"  stl: always(x < {number})\n") == f"  stl: always(x < {number})\n"
+
+
 @seeded
 @given(st.lists(st.sampled_from(LINES), max_size=10).map("\n".join))
 def test_nothing_is_lost_and_a_second_run_changes_nothing(text):

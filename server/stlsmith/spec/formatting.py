@@ -5,9 +5,13 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Iterable
+from decimal import Decimal, InvalidOperation
+
+from lark import Token
 
 from stlsmith.errors import InputError
-from stlsmith.logic.printer import to_text
+from stlsmith.logic.builder import number_of
+from stlsmith.logic.printer import number_text, to_text
 from stlsmith.spec.blocks import parse_block
 from stlsmith.spec.layout import DECLARATION, FORMULA_START, plain_lines, split
 from stlsmith.spec.model import Block
@@ -56,9 +60,16 @@ def _formula(block: Block, indent: str) -> str:
     first, newline, wrapped = block.text[block.formula_span.start :].partition("\n")
     if newline:
         return f"{first}\n{textwrap.indent(textwrap.dedent(wrapped), indent) if _is_indented(wrapped) else wrapped}"
-    if not block.parsed.ok:
+    if not block.parsed.ok or any(_loses_digits(token) for token in block.parsed.tokens if token.type == "NUMBER"):
         return first
     return "  ".join([to_text(block.parsed.tree), *(token for token in block.parsed.tokens if token.type == "COMMENT")])
+
+
+def _loses_digits(number: Token) -> bool:
+    try:
+        return Decimal(number.replace("−", "-")) != Decimal(number_text(number_of(number)))
+    except InvalidOperation:  # an exponent beyond all reason
+        return True
 
 
 def _is_indented(lines: str) -> bool:
