@@ -36,6 +36,11 @@ MISTAKES_WITH_FIXES = [
     "always(mode == STANBY)",
     "always(mode)",
     "always[0:t](brake)",
+    "always(speed => 3)",
+    "always(speed <> 3)",
+    "always(brake) // why",
+    "always(brake == True)",
+    "always[0:Inf](brake)",
 ]
 OTHER_MISTAKES = [
     "",
@@ -72,6 +77,7 @@ OTHER_MISTAKES = [
     "always(speed < T)",
     "always(speed < wind)",
     "always(speed * T < 3)",
+    '"always(brake)"',
 ]
 BAD_DECLARATIONS = [
     "signal a: rael",
@@ -79,6 +85,10 @@ BAD_DECLARATIONS = [
     "signal q[0]: real",
     "const a = 3,000",
     "const a =",
+    "const a = 1_000",
+    "let a := brake",
+    "R-1: Brake.\n  stl always(brake)",
+    "R-1: Brake.\n  R-2: Stop.",
     'trace "a.csv" time t weeks',
     'trace "a.csv',
     "trace a.csv",
@@ -95,6 +105,7 @@ READ_BACK = [
     "always(historically[0:2s](speed > 5) -> always[1s:3s](not brake))",
     "always(brake) -> cruising",
     "always(brake -> cruising)",
+    "eventually[0:1](brake)",
     "eventually[0:5](always(abs(speed - 100) < 2))",
     "always[10s:inf](fall(speed > 3) -> once[1s:1s](brake))",
     "brake until[0:2s] speed == 0",

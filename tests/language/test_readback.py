@@ -48,3 +48,12 @@ def test_a_part_does_not_speak_of_the_start():
     assert explain(parse("x < 1")) == "At the start, x is less than 1."
     assert explain(parse("x < 1"), is_part=True) == "x is less than 1."
     assert explain(parse("always(a)"), is_part=True) == "At all times from then on, a is true."
+
+
+def test_a_formula_may_be_text():
+    assert explain("G(x < 1)") == "At all times, x is less than 1."
+
+
+def test_a_bare_bound_is_not_called_seconds():
+    assert explain("F[0,3] a") == "At some time within the first 3 time units, a is true."
+    assert explain("F[1,3s] a") == "At some time from 1 s to 3 s after the start, a is true."

@@ -5,6 +5,7 @@ import pytest
 from benchmarks.support.specs import requirement_file
 from stlsmith import InputError
 from stlsmith.logic.declarations import Constant, Signal
+from stlsmith.logic.diagnostic import apply_edits
 from stlsmith.logic.parser import parse
 from stlsmith.spec import blocks, parse_spec, read_spec, reparsing
 from stlsmith.spec.declaring import signal_text
@@ -171,3 +172,61 @@ def test_blocks_after_any_keystrokes_are_those_of_the_whole_text():
             edited,
         )
         text = edited
+
+
+@pytest.mark.parametrize("amount", ["1_000", "0x1F", "10k", "2 pi", "1e", "1h30", "1 min 30 s", "5 x 3", "2 s + 1 s"])
+def test_the_rest_of_a_number_is_not_taken_for_its_unit(amount):
+    spec = parse_spec(f"const k = {amount}\n  stl: always(x < k)")
+    assert codes(spec) == ["malformed-declaration", "broken-declaration"]
+
+
+@pytest.mark.parametrize("unit", ["K", "m3/h", "m/s2", "l/100km", "L / 100 km", "l per 100 km", "cmH2O", "widgets"])
+def test_units_that_hold_digits_or_are_unknown(unit):
+    assert parse_spec(f"const k = 5 {unit}").scope.constants["k"] == Constant("k", 5, unit)
+
+
+@pytest.mark.parametrize("rest", ["AND b", "& b", "| b", "implies b", "<=> b", "⇒ b", "\\/ b", "U[0,1] b", "<= 3"])
+def test_a_formula_wrapped_to_the_first_column_is_not_cut_short(rest):
+    [requirement] = parse_spec(f"  stl: a\n{rest}").requirements
+    assert requirement.formula == parse(f"a {rest}")
+
+
+@pytest.mark.parametrize("line", ["U shall be low.", "| a | b |", "=====", "> Quoted.", "ANDROID shall boot."])
+def test_english_after_a_formula_stays_english(line):
+    assert [found.formula for found in parse_spec(f"  stl: a\n{line}").requirements] == [parse("a"), None]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(f"R-1: Go.\n  {lead}always(a)" for lead in ("", "stl ", "stl = ", "stl; ", "stl：", "ltl: ")),
+        "R-1: Go. STL: always(a)",
+        "R-1: Go.stl: always(a)",
+        "R-1: Go.\n  R-2: Stop.\n  stl: always(a)",
+        "const k: real = 5",
+        "let p := a",
+    ],
+)
+def test_what_would_pass_for_english_unnoticed_gets_a_warning(text):
+    assert codes(parse_spec(text)) == ["misplaced"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "STL (Signal Temporal Logic) is used.",
+        "Open part.stl: it is a mesh.",
+        "Go.\n  # stl: always(a)",
+        "It shall\n  always (even at night) run.",
+        "The limit of\n  pump_2: 5 bar.",
+    ],
+)
+def test_plain_english_gets_no_warning(text):
+    assert codes(parse_spec(text)) == []
+
+
+def test_an_indented_requirement_is_moved_out_of_the_formula_above():
+    text = "R-1: Go.\n  stl: a\n\n R-2: Stop.\n  stl: b"
+    [fix] = [fix for found in parse_spec(text).diagnostics if found.code == "misplaced" for fix in found.fixes]
+    mended = parse_spec(apply_edits(text, fix.edits))
+    assert [(found.id, found.formula) for found in mended.requirements] == [("R-1", parse("a")), ("R-2", parse("b"))]

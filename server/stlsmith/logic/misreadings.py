@@ -18,12 +18,14 @@ from stlsmith.logic.diagnostic import (
     error,
     insertion,
     quoted,
+    replacement,
 )
 from stlsmith.logic.spellings import CONNECTIVES
 from stlsmith.logic.tree import (
     Compare,
     Connective,
     Node,
+    Number,
     Span,
     Unary,
     Window,
@@ -48,10 +50,23 @@ def _ambiguities(text: str, tree: Node, tokens: Sequence[Token]) -> Iterator[Dia
                 yield problem
         if isinstance(node, Connective) and (problem := _mixed_comparisons(node)):
             yield problem
+        if isinstance(node, Connective) and node.op == "->" and isinstance(node.right, Number):
+            yield from _arrow_for_at_least(node.right, tokens)
+
+
+def _arrow_for_at_least(limit: Number, tokens: Sequence[Token]) -> Iterator[Diagnostic]:
+    arrow = tokens[_index_at(tokens, limit.span.start) - 1]
+    if arrow == "=>":
+        fix = replacement("Write '>='", span_of(arrow), ">=")
+        yield error("syntax", span_of(arrow), "'=>' means 'implies'. For 'at least', write '>='.", fix)
+
+
+def _index_at(tokens: Sequence[Token], offset: int) -> int:
+    return bisect_left(tokens, offset, key=lambda token: token.start_pos or 0)
 
 
 def _ambiguous_scope(text: str, node: Window | Unary, tokens: Sequence[Token]) -> Diagnostic | None:
-    following = bisect_left(tokens, node.span.end, key=lambda token: token.start_pos or 0)
+    following = _index_at(tokens, node.span.end)
     if following == len(tokens) or tokens[following].type not in CONNECTIVES:
         return None
     level, widest = 0, node.span.end

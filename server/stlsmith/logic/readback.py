@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from stlsmith.logic import tree
 from stlsmith.logic.declarations import Scope
+from stlsmith.logic.parser import parse
 from stlsmith.logic.printer import name_text, number_text, to_text
 from stlsmith.logic.resolve import mode_word, word_text
 from stlsmith.logic.tree import Bound, Compare, Connective, Interval, Name, Node, Number, Span, Unary, Wait, Window
@@ -46,8 +46,9 @@ class Line(NamedTuple):
     span: Span  # of the sub-formula that it reads back
 
 
-def explain(node: Node, scope: Scope | None = None, *, is_part: bool = False) -> str:
+def explain(node: Node | str, scope: Scope | None = None, *, is_part: bool = False) -> str:
     """One line. A whole formula speaks of the start of the run; a part, of whichever moment it is asked about."""
+    node = parse(node) if isinstance(node, str) else node
     reader = _Reader(scope or Scope())
     if reader.is_value(node):
         return reader.value(node)
@@ -160,11 +161,7 @@ class _Reader:
                 return f"the absolute value of {self._factor(operand)}"
             case tree.Shifted(operand, offset):
                 is_earlier = offset.negated if isinstance(offset.value, str) else offset.value < 0
-                size = (
-                    Bound(offset.value, offset.unit)
-                    if isinstance(offset.value, str)
-                    else replace(offset, value=abs(offset.value))
-                )
+                size = Bound(offset.value if isinstance(offset.value, str) else abs(offset.value), offset.unit)
                 return f"{self._factor(operand)} as of {self._duration(size)} {'earlier' if is_earlier else 'later'}"
             case tree.Arithmetic(op, left, right):
                 continues_sum = op == "+" and isinstance(left, tree.Arithmetic) and left.op == "+"
@@ -235,9 +232,10 @@ class _Reader:
         if not isinstance(bound.value, str):
             # Beside a constant that is not at hand, the unit is the constant's, whatever that may be.
             is_unknown = other is not None and isinstance(other.value, str) and other.value not in self.scope.constants
-            return _quantity(bound.value, bound.unit or shared or (None if is_unknown else "s"))
+            return _quantity(bound.value, bound.unit or shared or (None if is_unknown else _bare_unit(bound.value)))
         if constant := self.scope.constants.get(bound.value):
-            return f"{name_text(bound.value)} ({_quantity(constant.value, self._unit(bound) or shared or 's')})"
+            unit = self._unit(bound) or shared or _bare_unit(constant.value)
+            return f"{name_text(bound.value)} ({_quantity(constant.value, unit)})"
         return f"{name_text(bound.value)} {bound.unit or ''}".rstrip()
 
     def _unit(self, bound: Bound) -> str | None:
@@ -247,6 +245,11 @@ class _Reader:
 
 def _quantity(value: float, unit: str | None) -> str:
     return f"{number_text(value)} {unit}" if unit else number_text(value)
+
+
+def _bare_unit(amount: float) -> str:
+    """Only the log says whether a bare bound counts seconds, rows or its time column's own numbers."""
+    return "time unit" if amount == 1 else "time units"
 
 
 def _names(node: Node) -> Iterator[Name]:

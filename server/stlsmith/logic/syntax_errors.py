@@ -130,6 +130,11 @@ def _other_mistake(text: str, tokens: Sequence[Token], index: int) -> Diagnostic
     if token.type == "SEPARATOR":
         message = f"{quoted(token)} belongs in an interval. Join conditions with 'and', and write numbers as 1000.5."
         return error("syntax", span, message)
+    if token == "<>" and after_operand:
+        return error("syntax", span, "'<>' means 'eventually'. Write '!='.", replacement("Write '!='", span, "!="))
+    if last is not None and last == token == "/":
+        both = Span(span_of(last).start, span.end)
+        return error("syntax", both, "A comment starts with '#'.", replacement("Write '#'", both, "#"))
     if last is not None and after_operand:
         return _missing_operator(last, token)
     if last is not None and token.type in STARTS_OPERAND:

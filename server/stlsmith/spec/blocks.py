@@ -2,29 +2,14 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
-
 from stlsmith.logic.builder import name_of
-from stlsmith.logic.diagnostic import Diagnostic, Fix, insertion, replacement, warning
+from stlsmith.logic.diagnostic import Diagnostic, Fix, insertion, warning
 from stlsmith.logic.parser import parse_tolerant
 from stlsmith.logic.tree import Span
 from stlsmith.spec.declaring import parse_declaration
 from stlsmith.spec.layout import DECLARATION, FORMULA_START, MARKER
+from stlsmith.spec.misplaced import indented_ids, misplaced_in_english
 from stlsmith.spec.model import Block
-
-_INLINE_FORMULA = re.compile(r"(?<!\S)stl:")
-_NEAR_DECLARATION = re.compile(
-    r"""^(?: (?P<trace>(?i:trace|include):?\ ++["']?[^\s"']+\.(?:csv|tsv|parquet|trace|req)\b)
-           | (?P<signal>(?i:signal)\ ++[^\n:]{1,80}?[\s:]\ *(?:real|bool)\b | (?i:signal)\ ++\S++\ *\{)
-           | (?P<const>(?i:const)\ ++[^\s=:]++[=:\ ]++-?\d) )""",
-    re.VERBOSE | re.MULTILINE,
-)
-_FORMS = {
-    "trace": 'trace "logs/*.csv" or include "signals.req", with double quotes',
-    "signal": "signal NAME: real, with an unusual name in backticks",
-    "const": "const NAME = 5",
-}
 
 
 def parse_block(text: str) -> Block:
@@ -47,13 +32,15 @@ def _requirement(text: str) -> Block:
     assert marker is not None  # every part of it is optional
     name_span = Span(*marker.span("id")) if marker["id"] else None
     english, english_span = _english(prose, marker.end())
-    diagnostics = tuple(_misplaced(prose))
+    diagnostics = tuple(misplaced_in_english(prose))
     if keyword is None:
         return Block("requirement", text, marker["id"], name_span, english, english_span, diagnostics=diagnostics)
     formula_span = _trimmed(text, keyword.end(), len(text))
     parsed = parse_tolerant(text[formula_span.start :])
     keyword_span = Span(keyword.end("indent"), keyword.end())
     diagnostics += _placed(parsed.diagnostics, formula_span, keyword_span)
+    if not parsed.ok:
+        diagnostics += tuple(indented_ids(text, formula_span.start))
     if not keyword["indent"]:
         fix = Fix("Indent it", (insertion(keyword.start(), "  "),))
         diagnostics += (warning("misplaced", keyword_span, "Indent 'stl:' to set it off from the English.", fix),)
@@ -81,18 +68,6 @@ def _english(prose: str, start: int) -> tuple[str, Span | None]:
             words.append(content.replace("\u00a0", " "))
         offset += len(line) + 1
     return " ".join(words), Span(first, end) if words else None
-
-
-def _misplaced(prose: str) -> Iterator[Diagnostic]:
-    """Text that counts as English, and so would go unchecked, although it was hardly meant as such."""
-    inline = _INLINE_FORMULA.search(prose)
-    if inline and not prose[prose.rfind("\n", 0, inline.start()) + 1 :].lstrip().startswith("#"):
-        gap = Span(len(prose[: inline.start()].rstrip()), inline.start())
-        message = "This formula is read as English and is not checked. Put 'stl:' at the start of an indented line."
-        yield warning("misplaced", Span(*inline.span()), message, replacement("Move it to its own line", gap, "\n  "))
-    if near := _NEAR_DECLARATION.search(prose):
-        message = f"This line is read as English. To declare something, write {_FORMS[near.lastgroup or '']}."
-        yield warning("misplaced", Span(*near.span()), message)
 
 
 def _placed(diagnostics: tuple[Diagnostic, ...], formula: Span, keyword: Span) -> tuple[Diagnostic, ...]:

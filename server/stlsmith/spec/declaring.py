@@ -23,6 +23,10 @@ _TYPES: dict[str, SignalType] = {
     **dict.fromkeys(("bool", "boolean"), "bool"),
     **dict.fromkeys(("enum", "text", "string"), "enum"),
 }
+# Any word may be a unit, but not the rest of `1_000`, `0x1F`, `10k`, `2 pi`, `1h30` or `1 min 30 s`.
+_PART_OF_NUMBER = re.compile(
+    r"^(?:_|x[0-9a-fA-F]+$|[ke]$|(?:pi|π|thousand|million)\b|[a-z]+\d\d)|^(?!\[).*(?<!/)(?<!per) \d"
+)
 _FORMS = {
     "signal": 'signal NAME: real [km/h] "description", with bool or {A, B} for other types',
     "const": "const NAME = 100 ms, with one number and an optional unit; a calculation takes 'let'",
@@ -86,6 +90,12 @@ def _constant(name: Any, amount: Any, unit: Any) -> Constant:
     value = float(re.sub(r"[−–]", "-", "".join(amount.split())))
     if math.isinf(value) and "inf" not in amount:
         raise FormulaError([error("malformed-declaration", span_of(amount), "The number is too large. Write inf.")])
+    if unit and _PART_OF_NUMBER.search(unit):
+        message = (
+            f"This would count as {number_text(value)}, with the unit {quoted(unit)}. "
+            "Write one plain number, such as 1500 or 1.5e3, and at most one unit."
+        )
+        raise FormulaError([error("malformed-declaration", span_of(unit), message)])
     return Constant(name_of(name), value, _unit(unit))
 
 

@@ -25,7 +25,13 @@ _BULLET = rf"""(?: [-*+•◦▪‣–—·] | \d++(?:\.\d++)*+[.)] | \d++(?:\.\
                  | \((?:\d{{1,3}}|[a-z]|[ivx]{{2,4}})\) | [a-z][.)] | [ivx]{{2,4}}\) ) [^\S\n]++ (?=\S)"""
 MARKER = re.compile(rf"\s*+(?P<bullet>(?:{_BULLET}){{1,3}})?(?:{_ID})?", re.VERBOSE)
 _ENDS_SENTENCE = re.compile(r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bapprox)(?<!\bresp)(?<!\bincl)[.!?]["'”’)\]]*$""")
-_CONTINUES_FORMULA = re.compile(r"\)|<?->|=>|&&|\|\||[∧∨→]|(?:and|or|until|unless|since)\b")
+_CONTINUES_FORMULA = re.compile(
+    r"""  [)&∧∨→⇒⟶⟹↔⇔⟷⟺≤≥≠] | <?--?> | ==?> | [<>!]= | /\\ | \\/ | \|\|
+        | \| (?!.*\|\s*$)  # not a row of a table
+        | (?:and|or|until|unless|since|implies|iff|AND|OR|UNTIL|UNLESS|SINCE|IMPLIES|IFF) \b
+        | (?:until|unless|since|[UWS]) _? \{? \[ \d""",
+    re.VERBOSE,
+)
 
 # Each line becomes one letter, and blocks are a pattern over the letters:
 #   (space) blank   # comment   D declaration   L let   F `stl:`
