@@ -1,13 +1,17 @@
 """Arguments and options that several commands take."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from stlsmith.errors import InputError
+
 if TYPE_CHECKING:
     from stlsmith.editor.document import Document
     from stlsmith.logic.tree import Node
+    from stlsmith.spec import Requirement, Spec
 
 SpecOption = Annotated[Path | None, typer.Option("--spec", help="Take declarations and IDs from this file.")]
 OutOption = Annotated[Path | None, typer.Option("--out", help="Save the traces as CSV files in this folder.")]
@@ -20,12 +24,33 @@ def document_of(path: Path | None) -> "Document":
     return read_document(path) if path else open_document("")
 
 
+def files_of(patterns: list[str]) -> list[Path]:
+    """Globs are expanded here too, since Windows shells leave them alone."""
+    from stlsmith.traces.sources import find_files
+
+    return list(dict.fromkeys(path for pattern in patterns for path in find_files(pattern, Path())))
+
+
+def requirement_named(text: str, spec: "Spec") -> "Requirement | None":
+    """None for a formula. A mistyped ID such as `CC-9` must not pass for a subtraction."""
+    for requirement in spec.requirements:
+        if requirement.id == text:
+            return requirement
+    if spec.path and re.fullmatch(r"\w[\w.-]*\d", text) and not spec.scope.defines(text):
+        raise InputError(f"{spec.path} has no requirement {text}.")
+    return None
+
+
 def named_formula(text: str, document: "Document", default_name: str) -> "tuple[str, Node]":
     """A requirement's ID stands for its formula."""
     from stlsmith.editor.analysis_examples import formula_of
+    from stlsmith.logic.checks import check_formula
+    from stlsmith.logic.diagnostic import FormulaError, has_error
     from stlsmith.logic.parser import parse
 
-    for requirement in document.spec.requirements:
-        if requirement.id == text:
-            return text, formula_of(requirement)
-    return default_name, parse(text)
+    if requirement := requirement_named(text, document.spec):
+        return text, formula_of(requirement)
+    formula = parse(text)
+    if has_error(problems := check_formula(formula, document.scope)):
+        raise FormulaError(problems)
+    return default_name, formula

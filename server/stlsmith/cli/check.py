@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stlsmith.cli.arguments import JsonOption
+from stlsmith.cli.arguments import JsonOption, files_of
 from stlsmith.cli.output import diagnostic_json, diagnostic_text, inert, print_json, print_message
 from stlsmith.errors import InputError
 
@@ -62,10 +62,8 @@ def check(
 
 
 def _sort_out(patterns: list[str]) -> tuple[list[Path], list[Path]]:
-    """Requirement files and logs. Globs are expanded here too, since Windows shells leave them alone."""
-    from stlsmith.traces.sources import find_files
-
-    paths = list(dict.fromkeys(path for pattern in patterns for path in find_files(pattern, Path())))
+    """Requirement files and logs."""
+    paths = files_of(patterns)
     specs = [path for path in paths if path.suffix.lower() in _SPEC_SUFFIXES] or paths[:1]
     if specs[0].suffix.lower() in (".csv", ".tsv", ".parquet", ".trace"):
         raise InputError(f"{specs[0]} is a log. Name a requirement file first: stlsmith check FILE.req {specs[0]}")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from stlsmith.cli.arguments import JsonOption
+from stlsmith.cli.arguments import JsonOption, document_of
 from stlsmith.cli.output import diagnostic_text, inert, print_json, print_message
 from stlsmith.errors import InputError
 
@@ -30,7 +30,8 @@ def convert(
     from stlsmith.spec.dialects.to_rtamt import to_rtamt
     from stlsmith.spec.formatting import format_spec
 
-    spec = read_spec(file)
+    # RTAMT gets constants and modes written out, which takes the units and types of the attached logs.
+    spec = document_of(file).spec if to is Target.rtamt else read_spec(file)
     for diagnostic in spec.diagnostics:
         print_message(diagnostic_text(spec, diagnostic))
     if ids and to is Target.req:

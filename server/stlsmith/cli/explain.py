@@ -1,16 +1,18 @@
 """`stlsmith explain`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from stlsmith.cli.arguments import JsonOption
+from stlsmith.cli.arguments import JsonOption, document_of, requirement_named
 from stlsmith.cli.output import diagnostic_text, inert, print_json, print_message
+from stlsmith.errors import InputError
 
 
 def explain(
-    formula: Annotated[str, typer.Argument(help="A formula, in quotes.")],
+    formula: Annotated[str, typer.Argument(help="A formula in quotes, or a requirement's ID with --spec.")],
     spec_file: Annotated[
         Path | None, typer.Option("--spec", help="Take units, constants and lets from this file.")
     ] = None,
@@ -26,9 +28,14 @@ def explain(
 
     scope = Scope()
     if spec_file:
-        from stlsmith.spec import read_spec
+        spec = document_of(spec_file).spec
+        scope = spec.scope
+        if requirement := requirement_named(formula, spec):
+            from stlsmith.editor.analysis_examples import formula_of
 
-        scope = read_spec(spec_file).scope
+            formula = to_text(formula_of(requirement))
+    elif formula.lower().endswith((".req", ".stl")) and os.path.isfile(formula):
+        raise InputError(f"{formula} is a file. Give a formula in quotes, or an ID with --spec {formula}.")
     parsed = parse_tolerant(formula)
     # A bound may well be named without its declaration at hand.
     problems = parsed.diagnostics or [

@@ -5,12 +5,13 @@ from __future__ import annotations
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from stlsmith.cli.arguments import JsonOption
+from stlsmith.cli.arguments import JsonOption, document_of
 from stlsmith.cli.output import inert, print_json, print_message
 from stlsmith.errors import InputError
 
@@ -72,10 +73,12 @@ def _inputs(
     if not (paths or good or bad):
         raise InputError("Name the traces to learn from: a labelled file, or --good GLOB --bad GLOB.")
     if len(paths) == 1 and paths[0].lower().endswith(".req"):
-        from stlsmith.editor.document import read_document
-
-        document = read_document(Path(paths[0]))
-        return attached_sources(document.spec), document.scope
+        document = document_of(Path(paths[0]))
+        sources = [
+            replace(each, time=time or each.time, time_unit=time_unit or each.time_unit)
+            for each in attached_sources(document.spec)
+        ]
+        return sources, document.scope
     return labelled_sources(paths or good, bad, time, time_unit), Scope()
 
 

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import json
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stlsmith.cli.arguments import JsonOption
+from stlsmith.cli.arguments import JsonOption, document_of
 from stlsmith.cli.output import inert, print_json, print_message
 from stlsmith.errors import InputError
 
 if TYPE_CHECKING:
+    from stlsmith.spec import Requirement
     from stlsmith.translator import Translation
 
 _DECLINED = "This does not read as a requirement on signals."
@@ -29,9 +31,14 @@ def translate(
     """Translate English into formulas."""
     if (source is None) == (jsonl is None):
         raise InputError("Give a sentence, a .req file, or --jsonl FILE.")
+    is_file = source is not None and (source.lower().endswith(".req") or os.path.isfile(source))
+    if write and not is_file:
+        raise InputError("--write goes with a .req file only.")
+    if spec_file and (jsonl or is_file):
+        raise InputError("--spec goes with a sentence only. A file names its own signals.")
     if jsonl:
         _translate_lines(jsonl, model)
-    elif source and (write or (source.lower().endswith(".req") and (" " not in source or Path(source).exists()))):
+    elif source and is_file:
         _translate_file(Path(source), model, write=write, as_json=as_json)
     else:
         _translate_sentence(source or "", spec_file, model, as_json=as_json)
@@ -40,12 +47,7 @@ def translate(
 def _translate_sentence(sentence: str, spec_file: Path | None, model: Path | None, *, as_json: bool) -> None:
     from stlsmith.translator import suggest
 
-    scope = None
-    if spec_file:
-        from stlsmith.editor.document import read_document
-
-        scope = read_document(spec_file).scope
-    translation = suggest(sentence, scope, model)
+    translation = suggest(sentence, document_of(spec_file).scope if spec_file else None, model)
     if as_json:
         print_json(_as_json(translation))
     elif not translation.candidates:
@@ -69,6 +71,9 @@ def _translate_lines(path: Path, model: Path | None) -> None:
             if not isinstance(record, dict) or not isinstance(record.get("english"), str):
                 raise InputError('expected an object with "english" text')
             requests.append((record["english"], scope_of(record)))
+        except json.JSONDecodeError as error:
+            message = f"{error.msg}. Each line must be one JSON object"
+            raise InputError(f"{path}, line {number}, column {error.colno}: {message}.") from None
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path}, line {number}: {error}") from None
     for english, scope in requests:
@@ -79,14 +84,13 @@ def _translate_file(path: Path, model: Path | None, *, write: bool, as_json: boo
     from rich.console import Console
     from rich.progress import track
 
-    from stlsmith.editor.document import read_document
     from stlsmith.editor.edits import set_formula
     from stlsmith.logic.diagnostic import apply_edits
     from stlsmith.spec import read_text, write_text
     from stlsmith.translator import suggest
 
-    document = read_document(path)
-    missing = [each for each in document.spec.requirements if each.english and not each.formula_text.strip()]
+    document = document_of(path)
+    missing = [each for each in document.spec.requirements if each.english and _lacks_formula(each)]
     console = Console(stderr=True)
     pending = track(missing, "Translating", console=console, transient=True, disable=not console.is_terminal)
     results = [(requirement, suggest(requirement.english, document.scope, model)) for requirement in pending]
@@ -103,6 +107,11 @@ def _translate_file(path: Path, model: Path | None, *, write: bool, as_json: boo
             print(inert(f"{path}:{requirement.line}: {requirement.id}: {_outcome(translation, write)}"))
     verb = "Wrote" if write else "With --write, would write"
     print_message(f"{verb} {len(edits)} of {len(missing)} missing formulas.")
+
+
+def _lacks_formula(requirement: Requirement) -> bool:
+    """Also when `stl:` is followed by nothing but comments."""
+    return all(line.lstrip()[:1] in ("", "#") for line in requirement.formula_text.split("\n"))
 
 
 def _outcome(translation: Translation, write: bool) -> str:
