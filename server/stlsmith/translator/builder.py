@@ -41,6 +41,7 @@ from stlsmith.translator import actions
 from stlsmith.translator.actions import FIRST_POINTER, KEYWORDS
 from stlsmith.translator.encoding import Item, Source
 from stlsmith.translator.linking import Entry, terms_of
+from stlsmith.translator.quantities import in_seconds
 from stlsmith.translator.sentence import Kind, Word
 
 
@@ -189,7 +190,8 @@ class _Reader:
             low, high = first, self.bound()
         else:
             low, high = {"UPTO": (Bound(0), first), "FROM": (first, Bound(math.inf)), "AT": (first, first)}[kind]
-        if isinstance(low.value, float) and isinstance(high.value, float) and _seconds(low) > _seconds(high):
+        ends = [in_seconds(bound.value, bound.unit) for bound in (low, high) if isinstance(bound.value, float)]
+        if ends != sorted(ends):
             raise IllTypedError
         if share_unit(Interval(low, high)) != Interval(low, high):
             raise IllTypedError  # "2 s to 5 cycles" would be read back as 5 s
@@ -214,10 +216,6 @@ class _Reader:
 def percent_factor(kind: str, percent: float) -> float:
     share = {"PERCENT": percent, "PERCENT_MORE": 100 + percent, "PERCENT_LESS": 100 - percent}[kind]
     return round(share / 100, 12)
-
-
-def _seconds(bound: Bound) -> float:
-    return float(bound.value) * float(SECONDS_PER_UNIT[bound.unit or "s"])
 
 
 def readable(node: Node) -> Node:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -48,13 +48,18 @@ class Source:
     def items(self) -> list[Item]:
         return [*self.words, *self.entries]
 
+    @cached_property
+    def links(self) -> NDArray[np.float32]:
+        """[item, item]: how strongly a word suggests an entry."""
+        return _link_matrix(self)
+
 
 @dataclass(frozen=True)
 class Encoded:
     tokens: NDArray[np.int64]  # [token]
     features: NDArray[np.int64]  # [token, FEATURES_PER_TOKEN]
     pooling: NDArray[np.float32]  # [item, token]: averages an item's tokens
-    links: NDArray[np.float32]  # [item, item]: how strongly a word suggests an entry
+    links: NDArray[np.float32]  # [item, item]
 
 
 def pieces_of(tokenizer: Tokenizer) -> Pieces:
@@ -71,8 +76,7 @@ def read_source(sentence: str, scope: Scope) -> Source:
 
 
 def encode(source: Source, pieces: Pieces) -> Encoded:
-    words, entries = source.words, source.entries
-    links = link_matrix(source)
+    words, entries, links = source.words, source.entries, source.links
     rows: list[tuple[int, int, list[str]]] = [(pieces("[CLS]")[0], -1, [])]  # token, item, features
     named = {entry.name.lower(): entry.kind for entry in entries}
     seen: set[str] = set()
@@ -101,11 +105,11 @@ def encode(source: Source, pieces: Pieces) -> Encoded:
             pooling[item, position] = 1
     pooling /= np.maximum(pooling.sum(axis=1, keepdims=True), 1)
     # A word that suggests many entries says little about each.
-    links /= np.maximum(np.sqrt(links.sum(axis=1, keepdims=True)), 1)
+    links = links / np.maximum(np.sqrt(links.sum(axis=1, keepdims=True)), 1)
     return Encoded(np.array([row[0] for row in rows], np.int64), features_array, pooling, links)
 
 
-def link_matrix(source: Source) -> NDArray[np.float32]:
+def _link_matrix(source: Source) -> NDArray[np.float32]:
     size = len(source.words) + len(source.entries)
     links = np.zeros((size, size), np.float32)
     for row, word in enumerate(source.words):

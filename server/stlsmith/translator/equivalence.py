@@ -15,7 +15,6 @@ from stlsmith.logic.linear import linear_form, without_abs
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.tree import (
     NEGATED,
-    SECONDS_PER_UNIT,
     Bound,
     Compare,
     CompareOp,
@@ -27,6 +26,7 @@ from stlsmith.logic.tree import (
     Wait,
     Window,
 )
+from stlsmith.translator.quantities import in_seconds
 
 Literal: TypeAlias = tuple[tuple[Hashable, ...], bool]
 Clause: TypeAlias = frozenset[Literal]
@@ -71,11 +71,11 @@ def _clauses(node: Node, holds: bool) -> Clauses:
             cases = without_abs(node)
             return _clauses(cases, holds) if cases else _comparison(op if holds else NEGATED[op], left, right)
         case Window(op, operand, interval):
-            return _window(op, operand, _seconds(interval), holds)
+            return _window(op, operand, _reach(interval), holds)
         case Wait("unless", left, right, None):
             return _clauses(Connective("or", Wait("until", left, right), Window("always", left)), holds)
         case Wait(op, left, right, interval):
-            return _atom((op, _seconds(interval), _clauses(left, True), _clauses(right, True)), holds)
+            return _atom((op, _reach(interval), _clauses(left, True), _clauses(right, True)), holds)
         case Unary("rise" | "fall" as op, operand):
             return _atom(("rise", _clauses(operand, op == "rise")), holds)
         case Unary("next" | "prev" as op, operand):
@@ -101,11 +101,11 @@ def _atom(atom: tuple[Hashable, ...], holds: bool) -> Clauses:
     return frozenset({frozenset({(atom, holds)})})
 
 
-def _seconds(interval: Interval | None) -> tuple[Hashable, Hashable]:
+def _reach(interval: Interval | None) -> tuple[Hashable, Hashable]:
     def one(bound: Bound) -> Hashable:
         if isinstance(bound.value, str):
             return bound.value, bound.unit
-        return _rounded(bound.value * float(SECONDS_PER_UNIT[bound.unit or "s"]))
+        return _rounded(in_seconds(bound.value, bound.unit))
 
     return (0.0, math.inf) if interval is None else (one(interval.low), one(interval.high))
 

@@ -12,7 +12,7 @@ from stlsmith.logic.tree import Node, Wait, map_children
 from stlsmith.translator.actions import ACTION
 from stlsmith.translator.builder import IllTypedError, build, symbols_of
 from stlsmith.translator.conversion import Converter
-from stlsmith.translator.encoding import MAX_TOKENS, Source, encode, link_matrix, read_source
+from stlsmith.translator.encoding import MAX_TOKENS, Source, encode, read_source
 from stlsmith.translator.equivalence import is_trivial, meaning
 from stlsmith.translator.evidence import Grounding, confidence, features, grounding
 from stlsmith.translator.network import Network
@@ -89,8 +89,7 @@ def decode(source: Source, scope: Scope, network: Network) -> tuple[list[Reading
     encoded = encode(source, network.pieces)
     if len(encoded.tokens) >= MAX_TOKENS:
         return None
-    links = link_matrix(source)
-    source = _without_opening_capital(source, network)
+    links, source = source.links, _without_opening_capital(source, network)
     declared = {entry.name for entry in source.entries}
     declined = 0.0
     merged: dict[Hashable, Reading] = {}

@@ -172,3 +172,8 @@ def _with_smaller_time(text: str, first: Quantity) -> Quantity:
         return first
     ratio = SECONDS_PER_UNIT[first.unit] / SECONDS_PER_UNIT[second.unit]
     return Quantity(second.end, first.value * float(ratio) + second.value, second.unit)
+
+
+def in_seconds(value: float, unit: str | None) -> float:
+    """Steps and bare numbers stay as they are."""
+    return value * float(SECONDS_PER_UNIT.get(unit or "s", 1))

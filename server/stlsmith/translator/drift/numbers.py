@@ -8,10 +8,9 @@ from collections.abc import Iterable, Iterator
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Constant, Scope, Signal
 from stlsmith.logic.printer import bound_text, number_text
-from stlsmith.logic.tree import SECONDS_PER_UNIT
 from stlsmith.logic.units import convert, time_unit
 from stlsmith.translator.drift.contents import Contents, described
-from stlsmith.translator.quantities import STEPS
+from stlsmith.translator.quantities import STEPS, in_seconds
 from stlsmith.translator.sentence import Kind, Word
 
 # After these a bare number is a value; elsewhere it may be a label, as in "pump 2".
@@ -29,8 +28,8 @@ def number_drift(words: list[Word], written: Contents, opened: Contents, scope: 
     numbers = {n: word for n, word in enumerate(words) if word.kind is Kind.NUMBER}
     readings = {n: _readings(n, words, units) for n in numbers}
     values = opened.values + [constant.value for constant in constants]
-    times = [_seconds(float(bound.value), bound.unit) for bound in opened.bounds]
-    spoken_times = {n: _seconds(w.value, w.unit) for n, w in numbers.items() if not w.unit or w.is_duration}
+    times = [in_seconds(float(bound.value), bound.unit) for bound in opened.bounds]
+    spoken_times = {n: in_seconds(w.value, w.unit) for n, w in numbers.items() if not w.unit or w.is_duration}
     labels = {term for name in opened.names for term in described(name, scope)}
 
     def is_missing(n: int, word: Word) -> bool:
@@ -44,7 +43,7 @@ def number_drift(words: list[Word], written: Contents, opened: Contents, scope: 
     extra_bounds = [
         bound_text(bound)
         for bound in written.bounds
-        if not any(math.isclose(_seconds(float(bound.value), bound.unit), time) for time in spoken_times.values())
+        if not any(math.isclose(in_seconds(float(bound.value), bound.unit), time) for time in spoken_times.values())
     ]
     extra_values = [
         number_text(value)
@@ -103,7 +102,3 @@ def _with_margins(n: int, words: list[Word]) -> Iterator[float]:
 
 def _fits(value: float, readings: Iterable[tuple[float, float]]) -> bool:
     return any(math.isclose(value, reading, rel_tol=tolerance) for reading, tolerance in readings)
-
-
-def _seconds(value: float, unit: str | None) -> float:
-    return value * float(SECONDS_PER_UNIT.get(unit or "s", 1))
