@@ -52,7 +52,8 @@ def test_no_blind_sentence_is_in_the_training_text():
         path.read_text(encoding="utf-8") for folder in ("written", "declined") for path in (DATA / folder).iterdir()
     ]
     lines = {line for text in texts for line in text.splitlines()}
-    assert sum(pair.english in lines for pair in read_pairs(DATA / "blind/test.jsonl")) == 0
+    blind = [pair for path in (DATA / "blind").glob("test*.jsonl") for pair in read_pairs(path)]
+    assert blind and sum(pair.english in lines for pair in blind) == 0
 
 
 def test_the_papers_worked_example_of_its_measures():
