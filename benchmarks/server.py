@@ -122,7 +122,20 @@ class Session:
             ("Semantic tokens", "semanticTokens/full", name, {}, 3),
             ("Formatting", "formatting", name, whole, 3),
         ):
-            yield title, [self.ask(method, offset, more) for offset in self.places(pattern, samples)]
+            taken = []
+            for count, offset in enumerate(self.places(pattern, samples)):
+                if count % 20 == 0:
+                    self.restart_background_work()
+                time.sleep(0.02)  # so that the request finds that work running, not paused for the last one
+                taken.append(self.ask(method, offset, more))
+            yield title, taken
+
+    def restart_background_work(self) -> None:
+        """A changed constant makes the server check, analyse and compare every requirement again."""
+        start = self.client.texts[self.uri].index("const margin = ") + len("const margin = ")
+        digit = int(self.client.texts[self.uri][start])
+        self.edit(start, start + 1, str(digit % 9 + 1))
+        time.sleep(0.45)
 
     def suggestions(self) -> Timings:
         """Each sentence is new, so none is answered from a cache. The first loads the model if nothing has yet."""

@@ -14,8 +14,12 @@ import psutil
 
 from benchmarks.support.client import Client, Json, RequestError
 from benchmarks.support.specs import requirement_file
+from stlsmith.editor.analysis import specification_faults
 from stlsmith.editor.diagnostics import static_diagnostics
 from stlsmith.editor.document import open_document
+from stlsmith.editor.job import Job
+from stlsmith.editor.suggestions import translation_hints
+from stlsmith.editor.verdict_lenses import find_verdicts
 
 CANCELLED, REFUSED = -32800, -32803
 STEPS_PER_ROUND = 50
@@ -30,6 +34,8 @@ _OUR_OWN = ["plot", "examples", "compare"]
 _LOGS = ["time,pump0_speed,extra\n0,1,2\n1,50,3\n", "time,extra\n0,1\n1,2\n", "time,pump0_speed,extra\n0,1,2\n1,", ""]
 _INCLUDES = ["signal shared: bool\n", "const shared = 2\n", "signal shared"]
 _ATTACHING = 'trace "*.csv"\ninclude "common.req"\n\nX-1: Text.\n  stl: always(extra > 0 or shared)\n'
+
+Marks = set[tuple[str, int, int]]  # each diagnostic's code and span
 
 
 @dataclass
@@ -52,7 +58,7 @@ class _Storm:
         self.pending: list[int] = []
         self.history: dict[tuple[str, int], str] = {}
         self.newest: dict[str, int] = {}
-        self.published: dict[str, set[tuple[str, int, int]]] = {}
+        self.published: dict[str, Marks] = {}
         self.static_codes: set[str] = set()
         self.change_disk()
         self.originals = {
@@ -142,6 +148,7 @@ class _Storm:
 
     def check_messages(self) -> None:
         """Checks each publication against the text it names, until every file's latest one is right for today."""
+        final = {uri: self.final(uri) for uri in self.paths}
         while True:
             while self.client.unread:
                 message = self.client.unread.popleft()
@@ -149,7 +156,7 @@ class _Storm:
                     assert "stlsmith failed" not in message["params"]["message"], message
                 elif message["method"] == "textDocument/publishDiagnostics" and "version" in message["params"]:
                     self.check_publication(**message["params"])
-            wrong = {uri: difference for uri in self.paths if (difference := self.out_of_date(uri))}
+            wrong = {uri: difference for uri in self.paths if (difference := self.out_of_date(uri, final[uri]))}
             if not wrong:
                 break
             try:
@@ -171,14 +178,26 @@ class _Storm:
             assert not stale and not missing, (stale, missing, text)
         self.tally.counts["publications"] += 1
 
-    def out_of_date(self, uri: str) -> object:
+    def out_of_date(self, uri: str, final: Marks) -> object:
         if self.newest.get(uri) != self.client.versions[uri]:
             return f"nothing for version {self.client.versions[uri]}"
-        expected = self.expected(uri, self.client.texts[uri])
-        return expected ^ {found for found in self.published[uri] if found[0] in self.static_codes}
+        return final ^ self.published[uri]
 
-    def expected(self, uri: str, text: str) -> set[tuple[str, int, int]]:
-        """What `stlsmith check` would say of this text, worked out here without the server."""
+    def final(self, uri: str) -> Marks:
+        """All that the model, the solver and the logs add, too. A new file name keeps every cache out of it."""
+        path = self.paths[uri].with_stem(f"round{len(self.tally.megabytes)}{self.paths[uri].stem}")
+        document, job = open_document(self.client.texts[uri], path), Job()
+        diagnostics = [
+            *static_diagnostics(document),
+            *specification_faults(document, job),
+            *translation_hints(document, None, job),
+            *find_verdicts(document, job).diagnostics,
+        ]
+        self.tally.counts["final diagnostics"] += len(diagnostics)
+        return {(found.code, *found.span) for found in diagnostics}
+
+    def expected(self, uri: str, text: str) -> Marks:
+        """What must be said of this text at once, worked out here without the server."""
         diagnostics = static_diagnostics(open_document(text, self.paths[uri]))
         self.static_codes.update(found.code for found in diagnostics)
         return {(found.code, *found.span) for found in diagnostics}

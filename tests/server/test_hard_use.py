@@ -1,6 +1,9 @@
+import time
+
 import pytest
 
 from benchmarks.support.client import Client, RequestError
+from benchmarks.support.specs import log_for, requirement_file
 from benchmarks.support.storm import REFUSED, storm
 
 
@@ -38,6 +41,34 @@ def test_follows_logs_that_are_rewritten_half_written_and_deleted(client, tmp_pa
     log.unlink()
     (found,) = client.diagnostics(uri, lambda found: found and not has_unknown(found))
     assert "*.csv" in found["message"]
+
+
+def test_a_log_that_is_still_being_recorded_gets_its_verdicts(tmp_path):
+    text = 'trace "run.csv"\n' + requirement_file(1500)
+    rows = iter(log_for(text, rows=300).splitlines(keepends=True))
+    with Client() as client, (tmp_path / "run.csv").open("w", buffering=1) as log:
+        log.write(next(rows) + next(rows))
+        uri = client.open(tmp_path / "a.req", text)
+        for row in rows:
+            log.write(row)
+            time.sleep(0.1)
+            lenses = client.request("textDocument/codeLens", {"textDocument": {"uri": uri}})
+            if lenses and all("checking" not in lens["command"]["title"] for lens in lenses):
+                return
+    pytest.fail("The verdicts were started again at every new row.")
+
+
+def test_a_conflict_stays_underlined_until_one_of_its_requirements_changes(client, tmp_path):
+    def conflicts(diagnostics):
+        return [(found["range"]["start"]["line"], found["message"][:17]) for found in diagnostics]
+
+    uri = client.open(tmp_path / "a.req", "  stl: always(x > 5)\n  stl: always(x < 3)\n")
+    assert conflicts(client.diagnostics(uri, bool)) == [(0, "line-1 and line-2"), (1, "line-1 and line-2")]
+    client.change(uri, 0, 0, "# A comment\n")
+    assert conflicts(client.diagnostics(uri)) == [(1, "line-2 and line-3"), (2, "line-2 and line-3")]
+    three = client.texts[uri].index("3")
+    client.change(uri, three, three + 1, "9")
+    assert client.diagnostics(uri) == []
 
 
 def test_follows_an_include_that_appears_later(client, tmp_path):

@@ -1,6 +1,6 @@
 """Faults in a file's requirements, worded for their author."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -14,12 +14,15 @@ from stlsmith.logic.printer import to_text
 from stlsmith.logic.resolve import resolve
 from stlsmith.logic.tree import Node
 from stlsmith.spec import Requirement, parse_spec
+from stlsmith.spec.model import Block
 
 if TYPE_CHECKING:
     from stlsmith.analyse.faults import Fault, Memory
 
 MAX_REQUIREMENTS = 5000
+_MOST_KEPT = 200  # each one adds to every keystroke
 _memories: "Memo[None, Memory]" = Memo()
+_kept: "Memo[None, list[tuple[Fault, dict[int, Block]]]]" = Memo()
 
 
 def specification_faults(document: Document, job: Job) -> list[Diagnostic]:
@@ -31,9 +34,22 @@ def specification_faults(document: Document, job: Job) -> list[Diagnostic]:
     from stlsmith.analyse.faults import Memory, find_faults
 
     requirements = [requirement for requirement, _ in resolved]
-    memory = _memories.table(document).setdefault(None, Memory())
-    faults = find_faults([formula for _, formula in resolved], declared_signals(document), memory, job.check)
+    declared = _declared_names(document)
+    memory, kept = _memories.table(document, declared).setdefault(None, Memory()), _kept.table(document, declared)
+    faults = list(find_faults([formula for _, formula in resolved], declared_signals(document), memory, job.check))
+    kept[None] = [
+        (fault, {n: requirements[n].block for n in (fault.subject, *fault.others)}) for fault in faults[:_MOST_KEPT]
+    ]
     return [diagnostic for fault in faults for diagnostic in _diagnostics(fault, requirements)]
+
+
+def known_faults(document: Document) -> Iterator[Diagnostic]:
+    """Those whose requirements have not changed since they were proved, so that underlines do not flicker."""
+    if kept := _kept.table(document, _declared_names(document)).get(None):
+        current = {each.block: each for each in document.spec.requirements if each.formula is not None}
+        for fault, blocks in kept:
+            if all(block in current for block in blocks.values()):
+                yield from _diagnostics(fault, {n: current[block] for n, block in blocks.items()})
 
 
 def declared_signals(document: Document) -> dict[str, Signal]:
@@ -42,9 +58,14 @@ def declared_signals(document: Document) -> dict[str, Signal]:
     return {name: replace(signal, values=()) for name, signal in document.scope.signals.items()} | declared
 
 
+def _declared_names(document: Document) -> Hashable:
+    """Two equal scopes differ here when a mode's values are declared in one and only logged in the other."""
+    shared = (each for file in document.spec.included for each in file.declarations)
+    return tuple(each.name for each in (*document.spec.declarations, *shared))
+
+
 def _resolved(document: Document, job: Job) -> Iterator[tuple[Requirement, Node]]:
-    for requirement in document.spec.requirements:
-        job.check()
+    for requirement in job.each(document.spec.requirements):
         if requirement.formula is not None:
             try:
                 yield requirement, resolve(requirement.formula, document.scope)
@@ -52,7 +73,9 @@ def _resolved(document: Document, job: Job) -> Iterator[tuple[Requirement, Node]
                 continue  # it has a diagnostic of its own
 
 
-def _diagnostics(fault: "Fault", requirements: list[Requirement]) -> Iterator[Diagnostic]:
+def _diagnostics(
+    fault: "Fault", requirements: Sequence[Requirement] | Mapping[int, Requirement]
+) -> Iterator[Diagnostic]:
     subject = requirements[fault.subject]
     group = [requirements[n] for n in sorted((fault.subject, *fault.others))]
     trigger = fault.trigger and to_text(fault.trigger)

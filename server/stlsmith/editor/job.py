@@ -1,10 +1,11 @@
 """How slow work reports its progress and learns that it should stop."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import TypeVar
 
-LONGEST_PAUSE = 0.1
+T = TypeVar("T")
 
 
 class Cancelled(Exception):
@@ -15,13 +16,18 @@ class Cancelled(Exception):
 class Job:
     stop: threading.Event = field(default_factory=threading.Event)
     listener: Callable[[str, float | None], None] | None = None
-    turn: threading.Event | None = None  # cleared while something more urgent needs the interpreter
+    give_way: Callable[[], None] | None = None  # waits while something more urgent needs the interpreter
 
     def check(self) -> None:
-        if self.turn and not self.turn.is_set():
-            self.turn.wait(LONGEST_PAUSE)
+        if self.give_way:
+            self.give_way()
         if self.stop.is_set():
             raise Cancelled
+
+    def each(self, items: Iterable[T]) -> Iterator[T]:
+        for item in items:
+            self.check()
+            yield item
 
     def report(self, message: str, fraction: float | None = None) -> None:
         if self.listener:

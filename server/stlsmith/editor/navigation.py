@@ -55,12 +55,10 @@ def neighbours(document: Document, roots: Iterable[Path], job: Job) -> Iterator[
     """The files, with their texts, that could share a name with this one: those it includes, and any that include."""
     paths = set(document.path.parent.glob("*.req")) if document.path else set()
     for root in roots:
-        for folder, subfolders, names in os.walk(root):
-            job.check()
+        for folder, subfolders, names in job.each(os.walk(root)):
             subfolders[:] = [name for name in subfolders if not name.startswith(".") and name != "node_modules"]
             paths.update(Path(folder, name) for name in names if name.endswith(".req"))
-    for path in sorted({path.resolve() for path in paths}.union(document.spec.includes)):
-        job.check()
+    for path in job.each(sorted({path.resolve() for path in paths}.union(document.spec.includes))):
         try:
             text = read_text(path)
         except InputError:

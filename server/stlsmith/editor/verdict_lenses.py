@@ -43,8 +43,7 @@ def find_verdicts(document: Document, job: Job) -> Findings:
     outcomes, diagnostics = _check(document, job)
     known = _known_lenses(document)
     lenses = []
-    for requirement in _checkable(document):
-        job.check()
+    for requirement in job.each(_checkable(document)):
         own = outcomes[requirement.block]
         if requirement.block not in known or known[requirement.block][0] != own:
             known[requirement.block] = own, _lens(document, requirement, own)
@@ -133,11 +132,8 @@ def _check_source(
     runs = runs_of(source, document.scope.signals) if requirements else []
     for requirement in requirements:
         assert requirement.formula is not None
-        formula, own = resolve(requirement.formula, document.scope), []
-        for run in runs:
-            job.check()
-            own.append(check_run(formula, run, source))
-        known[requirement.block] = own
+        formula = resolve(requirement.formula, document.scope)
+        known[requirement.block] = [check_run(formula, run, source) for run in job.each(runs)]
 
 
 def _sources(document: Document) -> tuple[dict[Source, Span], list[Diagnostic]]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from stlsmith.editor import analysis_examples as examples
-from stlsmith.editor.analysis import specification_faults
+from stlsmith.editor.analysis import known_faults, specification_faults
 from stlsmith.editor.edits import set_formula
 from stlsmith.editor.job import Job
 from stlsmith.editor.results import Findings
@@ -22,7 +22,10 @@ class RequirementParams:
 
 def register(server: Server) -> None:
     server.background(
-        lambda document, job: Findings(specification_faults(document, job)), delay=0.4, title="Analysing requirements"
+        lambda document, job: Findings(specification_faults(document, job)),
+        delay=0.4,
+        title="Analysing requirements",
+        meanwhile_diagnostics=known_faults,
     )
     server.actions(
         lambda document, span: examples.example_actions(document, span) if server.settings.client_commands else ()

@@ -31,6 +31,8 @@ def register(server: Server) -> None:
         return [action for action in actions if not params.context.only or action["kind"] in params.context.only]
 
     @server.standard(types.TEXT_DOCUMENT_CODE_LENS)
-    def code_lenses(params: types.CodeLensParams) -> list[Json]:
+    async def code_lenses(params: types.CodeLensParams) -> list[Json]:
         snapshot = server.snapshot(params.text_document.uri)
-        return [convert.lens(snapshot, lens) for lens in server.documents.lenses(snapshot)]
+        return await server.run(
+            lambda job: [convert.lens(snapshot, lens) for lens in job.each(server.documents.lenses(snapshot))]
+        )

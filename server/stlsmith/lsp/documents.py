@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from stlsmith.lsp.server import Server
 
 POLL_SECONDS = 0.5
+_PATIENCE_SECONDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,38 +98,38 @@ class Documents:
                 found += background.meanwhile_diagnostics(snapshot.document)
         return found
 
-    def lenses(self, snapshot: Snapshot) -> list[Lens]:
-        found: list[Lens] = []
+    def lenses(self, snapshot: Snapshot) -> Iterator[Lens]:
         for background in self.backgrounds:
             if background in snapshot.findings:
-                found += snapshot.findings[background].lenses
+                yield from snapshot.findings[background].lenses
             elif background.meanwhile_lenses:
-                found += background.meanwhile_lenses(snapshot.document)
-        return found
+                yield from background.meanwhile_lenses(snapshot.document)
 
-    def _replace(self, snapshot: Snapshot) -> None:
+    def _replace(self, snapshot: Snapshot, is_disk_busy: bool = False) -> None:
         # Cancelling here is what keeps results fresh: only a snapshot's own tasks ever publish for it.
         _cancel(self._tasks.get(snapshot.uri, ()))
         self.snapshots[snapshot.uri] = snapshot
-        self._tasks[snapshot.uri] = [asyncio.create_task(self._follow(snapshot))]
+        self._tasks[snapshot.uri] = [asyncio.create_task(self._follow(snapshot, is_disk_busy))]
 
-    async def _follow(self, snapshot: Snapshot) -> None:
+    async def _follow(self, snapshot: Snapshot, is_disk_busy: bool) -> None:
         with self._server.reporting_errors():
             # Edits that queued up during a slow parse get to replace this one first.
             await asyncio.sleep(min(self._parse_seconds.get(snapshot.uri, 0) / 20, 0.01))
             started = time.thread_time()
-            with self._server.jobs.urgently():
+            with self._server.jobs.priority.urgently():
                 self._publish(snapshot)
             self._parse_seconds[snapshot.uri] = time.thread_time() - started
             if snapshot.document.is_settled:
-                self._tasks[snapshot.uri] += (
-                    asyncio.create_task(self._find(snapshot, each)) for each in self.backgrounds
-                )
+                finding = [asyncio.create_task(self._find(snapshot, each)) for each in self.backgrounds]
+                self._tasks[snapshot.uri] += finding
                 if snapshot.document.attachments is None:
                     return
+                if is_disk_busy:  # or a log that is still being recorded would never get a verdict
+                    await asyncio.wait(finding, timeout=_PATIENCE_SECONDS)
                 await self._wait_for_change_on_disk(snapshot.document.attachments)
-                _cancel(self._tasks[snapshot.uri][1:])
-            self._replace(await self._reread(snapshot))
+                is_disk_busy = not all(task.done() for task in finding)
+                _cancel(finding)
+            self._replace(await self._reread(snapshot), is_disk_busy)
             self._server.refresh_lenses()
             self._server.refresh_colours()
 

@@ -1,11 +1,9 @@
 """Slow work in threads, with the protocol's progress and cancellation."""
 
 import asyncio
-import threading
 import uuid
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -14,6 +12,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from stlsmith.editor.job import Job
+from stlsmith.lsp.priority import Priority
 
 T = TypeVar("T")
 SILENT_SECONDS = 0.5
@@ -27,21 +26,7 @@ class Jobs:
         self._server = server
         self._threads = ThreadPoolExecutor(max_workers=16, thread_name_prefix="job")
         self._lanes: dict[Hashable, asyncio.Future[Any]] = {}
-        self._urgent = 0
-        self._turn = threading.Event()
-        self._turn.set()
-
-    @contextmanager
-    def urgently(self) -> Iterator[None]:
-        """Pauses other jobs at their next check. Threads share one interpreter, and would double a typist's wait."""
-        self._urgent += 1
-        self._turn.clear()
-        try:
-            yield
-        finally:
-            self._urgent -= 1
-            if not self._urgent:
-                self._turn.set()
+        self.priority = Priority()
 
     async def run(
         self, work: Callable[[Job], T], title: str | None = None, job: Job | None = None, lane: Hashable = None
@@ -56,7 +41,7 @@ class Jobs:
             latest.message = message
             latest.percentage = None if fraction is None else round(100 * min(max(fraction, 0), 1))
 
-        job.listener, job.turn = listen, self._turn
+        job.listener, job.give_way = listen, self.priority.give_way
         running = asyncio.get_running_loop().run_in_executor(self._threads, work, job)
         if lane is not None:
             self._lanes[lane] = running

@@ -19,6 +19,7 @@ from stlsmith.lsp import (
     presenting,
     translating,
 )
+from stlsmith.lsp.priority import PriorityInput
 from stlsmith.lsp.server import Refusal, Server
 
 FEATURES = [
@@ -56,7 +57,7 @@ def serve() -> None:
     # Whatever a library or a child process prints must not end up in the protocol's stream.
     protocol_output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    server.start_io(stdout=protocol_output)
+    server.start_io(PriorityInput(sys.stdin.fileno(), server.jobs.priority), protocol_output)
 
 
 def _share_one_heap() -> None:

@@ -63,8 +63,7 @@ def register(server: Server) -> None:
 
 def _symbols(snapshot: Snapshot, job: Job) -> list[Json]:
     symbols = []
-    for entry in outline(snapshot.document):
-        job.check()
+    for entry in job.each(outline(snapshot.document)):
         ranges = {"range": snapshot.range(entry.span), "selectionRange": snapshot.range(entry.name_span)}
         symbols.append({"name": entry.name, "detail": entry.detail, "kind": _SYMBOL_KINDS[entry.kind].value, **ranges})
     return symbols

@@ -71,7 +71,7 @@ class Server(LanguageServer):
         def register(handler: Handler) -> Handler:
             @self.feature(method, options)
             async def answer(params: Any) -> Any:
-                with _refusing(), self.jobs.urgently() if is_urgent else nullcontext():
+                with _refusing(), self.jobs.priority.urgently() if is_urgent else nullcontext():
                     return await awaited(handler(params))
 
             return handler
