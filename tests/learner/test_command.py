@@ -1,18 +1,13 @@
 """`stlsmith learn`, as a process."""
 
 import json
-import subprocess
 
 import numpy as np
 import pytest
 
 from benchmarks.support.planting import Planted, error_rate, wandering_signals, write_labelled_csv
-from benchmarks.support.timing import STLSMITH
 from stlsmith import parse
-
-
-def run(*arguments, cwd=None):
-    return subprocess.run([STLSMITH, *map(str, arguments)], capture_output=True, text=True, cwd=cwd)
+from tests.commands import command
 
 
 def test_maxsat_recovers_a_threshold_and_window_and_check_agrees_on_the_loss(tmp_path):
@@ -22,20 +17,20 @@ def test_maxsat_recovers_a_threshold_and_window_and_check_agrees_on_the_loss(tmp
     source = Planted(parse("always[1:2](a < 0.7)"), draw, np.random.default_rng(0))
     runs = source.traces(200, noise=0.05)
     path = write_labelled_csv(tmp_path / "runs.csv", runs)
-    finished = run("learn", path, "--engine", "maxsat", "--max-loss", 0.05, "--timeout", 300, "--json")
+    finished = command("learn", path, "--engine", "maxsat", "--max-loss", 0.05, "--timeout", 300, "--json")
     learned = json.loads(finished.stdout)
     assert (finished.returncode, learned["size"], learned["minimal"]) == (0, 2, True)
     assert error_rate(parse(learned["formula"]), source.traces(1000)) <= 0.03
 
     (tmp_path / "learned.req").write_text(f"R-1: Learned.\n  stl: {learned['formula']}\n")
-    results = json.loads(run("check", tmp_path / "learned.req", path, "--json").stdout)["results"]
+    results = json.loads(command("check", tmp_path / "learned.req", path, "--json").stdout)["results"]
     wrong = [r["trace"] for r, t in zip(results, runs, strict=True) if (r["verdict"] == "pass") != (t.label == "good")]
     assert (learned["misclassified"], learned["loss"]) == (wrong, len(wrong) / 200)
 
 
 def test_a_missed_loss_exits_with_3_and_still_answers(tmp_path):
     (tmp_path / "twins.trace").write_text("1;1\n1;0\n---\n1;0\n0;0\n")
-    finished = run("learn", tmp_path / "twins.trace", "--max-loss", 0, "--tree")
+    finished = command("learn", tmp_path / "twins.trace", "--max-loss", 0, "--tree")
     assert finished.returncode == 3
     assert "loss 0.25" in finished.stdout and "  yes: good" in finished.stdout and "identical" in finished.stderr
 
@@ -53,6 +48,6 @@ def test_a_missed_loss_exits_with_3_and_still_answers(tmp_path):
 def test_unusable_input_exits_with_2(tmp_path, arguments, message):
     (tmp_path / "a.csv").write_text("time,x\n0,1\n")
     (tmp_path / "lasso.trace").write_text("1;0::0\n---\n0;0::1\n")
-    finished = run("learn", *arguments, cwd=tmp_path)
+    finished = command("learn", *arguments, cwd=tmp_path)
     assert (finished.returncode, finished.stdout) == (2, "")
     assert message in finished.stderr and "Traceback" not in finished.stderr

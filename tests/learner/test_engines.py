@@ -10,6 +10,7 @@ from stlsmith.learner.front import Front
 from stlsmith.learner.limit import TimeLimit
 from stlsmith.learner.ltl.exhaustive import Enumeration
 from stlsmith.learner.maxsat import search as maxsat
+from stlsmith.learner.spelling import to_node
 from stlsmith.learner.terms import ALWAYS, AND, EVENTUALLY, IMPLIES, NEXT, NOT, OR, UNBOUNDED, UNTIL, Term, atom, make
 from stlsmith.logic.printer import to_text
 
@@ -30,7 +31,7 @@ def random_term(random, depth, operators, leaf, steps=None):
 
 
 def wrong_by_monitor(sample, term, traces):
-    verdicts = np.array(monitor.verdicts(sample.node(term), traces))
+    verdicts = np.array(monitor.verdicts(to_node(sample, term), traces))
     return np.where(sample.good, ~np.isin(verdicts, ["pass", "untriggered"]), verdicts != "fail")
 
 
@@ -42,7 +43,7 @@ def test_untimed_tables_mean_what_the_monitor_means(sample_of):
     for _ in range(100):
         term = random_term(random, 3, operators, lambda: atom(int(random.choice(sample.propositions))))
         wrong = engines.verdicts(sample, term) != sample.good
-        assert (wrong == wrong_by_monitor(sample, term, traces)).all(), to_text(sample.node(term))
+        assert (wrong == wrong_by_monitor(sample, term, traces)).all(), to_text(to_node(sample, term))
 
 
 def test_windowed_tables_count_the_errors_that_the_monitor_counts(sample_of):
@@ -56,7 +57,7 @@ def test_windowed_tables_count_the_errors_that_the_monitor_counts(sample_of):
     for _ in range(200):
         term = random_term(random, 3, (EVENTUALLY, ALWAYS, ALWAYS, AND, OR, UNTIL), leaf, sample.steps)
         wrong = engines.verdicts(sample, term) != sample.good
-        assert (wrong == wrong_by_monitor(sample, term, traces)).all(), to_text(sample.node(term))
+        assert (wrong == wrong_by_monitor(sample, term, traces)).all(), to_text(to_node(sample, term))
 
 
 @pytest.mark.parametrize("seed", range(8))

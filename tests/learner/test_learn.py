@@ -1,7 +1,9 @@
 """`stlsmith.learn`, as a user calls it."""
 
+import sys
 import threading
 from dataclasses import replace
+from itertools import chain, repeat
 
 import numpy as np
 import pytest
@@ -9,6 +11,7 @@ import pytest
 import stlsmith
 from benchmarks.support.planting import Planted, coin_flips, error_rate, wandering_signals
 from stlsmith import InputError, monitor, parse, traces
+from stlsmith.learner.judge import Judge
 from stlsmith.learner.limit import TimeLimit
 from stlsmith.learner.result import Branch, Options
 from stlsmith.learner.rounding import round_between
@@ -130,6 +133,44 @@ def test_one_spike_in_a_long_log_is_not_lost():
     assert learned.formula == "always(x < 5)"
 
 
+def test_one_dropout_in_a_long_log_is_not_lost():
+    def run(row, value):
+        return {"time": np.arange(50_000) / 100, "ok": np.where(np.arange(50_000) == row, value, 1)}
+
+    good, bad = ([run(row, value) for row in (7001, 21_003, 35_005)] for value in (1, 0))
+    assert stlsmith.learn(good, bad, max_loss=0).formula == "always(ok)"
+
+
+def test_a_banned_mode_is_one_comparison():
+    good, bad = ([{"m": list(modes)} for modes in side] for side in (["ABA", "BBA", "AAA"], ["ACA", "BBC", "CAB"]))
+    learned = stlsmith.learn(good, bad, max_loss=0)
+    assert (learned.formula, learned.size, learned.minimal) == ('always(m != "C")', 2, True)
+
+
+def test_a_range_may_reach_the_largest_float():
+    assert stlsmith.learn([{"x": [sys.float_info.max, -sys.float_info.max]}]).loss == 0
+
+
+def test_uneven_weights_can_be_balanced_again_at_each_node_of_a_tree():
+    runs = planted("a > 0 or b > 1", wandering_signals, steps=2, signals="ab").traces(500)
+    weights = np.random.default_rng(0).uniform(0.1, 9, 500)
+    assert learn_from(runs, Options(tree=True, balanced=True), patient(1), weights=weights).loss == 0
+
+
+def test_a_tree_stops_growing_while_there_is_time_to_check_it(monkeypatch):
+    runs = planted("always(p) or (always(q) and eventually(not r))", coin_flips, steps=3).traces(120)
+    monkeypatch.setattr(Judge, "seconds_for", lambda *_: 3)
+    learned = learn_from(runs, Options(tree=True, min_score=0.7), patient(3))
+    assert learned.is_cut_short and (learned.tree.yes, learned.tree.no) == (True, False)
+
+
+def test_a_limit_that_went_on_reading_is_explained():
+    runs = planted("always(p -> eventually(q))", coin_flips).traces(50)
+    clock = chain([0], repeat(11))
+    learned = learn_from(runs, Options(), TimeLimit(10, now=lambda: next(clock)))
+    assert learned.is_cut_short and "Allow more time" in learned.notes[-2]
+
+
 def test_missing_values_count_as_errors():
     good = [{"x": [1, 1.5, 2]}, {"x": [2, 1, 1]}, {"x": [np.nan] * 3}]
     learned = stlsmith.learn(good, [{"x": [1, 9, 1]}, {"x": [2, 1, 8]}])
@@ -208,6 +249,8 @@ def test_good_runs_alone_give_ranges_mode_invariants_and_deadlines():
         ([{"p": [1, 0], "time": [0, 0.5]}], [{"p": [1, 1]}], {}, "do not count time alike"),
         ([{"p": [1]}], [{"p": [0]}], {"max_loss": 5}, "5% is 0.05"),
         ([{"p": [1]}], [{"p": [0]}], {"weights": [1]}, "one positive weight"),
+        ([{"p": [1]}], [{"p": [0]}], {"weights": ["a", "b"]}, "one positive weight"),
+        (5, 6, {}, "not int"),
         ([{"p": [1]}], [{"p": [0]}], {"timeout": float("nan")}, "positive number of seconds"),
     ],
 )

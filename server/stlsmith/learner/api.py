@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -48,9 +48,9 @@ def read_sources(sources: Sequence[Source], signals: Mapping[str, Signal]) -> li
 
 
 def _gather(given: Any, label: Label | None) -> list[Trace]:
-    is_one = isinstance(given, str | os.PathLike | Mapping) or hasattr(given, "columns")
+    is_one = isinstance(given, str | Mapping) or hasattr(given, "columns") or not isinstance(given, Iterable)
     runs: list[Trace] = []
-    for index, item in enumerate([given] if is_one else () if given is None else given):
+    for index, item in enumerate(() if given is None else [given] if is_one else given):
         if isinstance(item, str | os.PathLike):
             runs += read_sources([Source((path,), label=label) for path in find_files(os.fspath(item), Path())], {})
         else:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from stlsmith.learner import terms
 from stlsmith.learner.sample import Sample
+from stlsmith.learner.spelling import to_node
 from stlsmith.learner.terms import Term
 from stlsmith.logic.tree import Compare, Node, children
 
@@ -51,7 +52,7 @@ class Front:
         self._bit_price = min(1.0, math.sqrt(min(good, self.sample.count - good) / _MANY_TRACES))
 
     def offer(self, term: Term, errors: int) -> None:
-        entry = Entry(formula_size(self.sample.node(term)), errors, term)
+        entry = Entry(formula_size(to_node(self.sample, term)), errors, term)
         rivals = [other for other in self.entries if other.size <= entry.size and other.errors <= errors]
         if any(other[:2] != entry[:2] or self.cost(other.term, errors) <= self.cost(term, errors) for other in rivals):
             return
@@ -83,6 +84,7 @@ class Front:
         return min((entry.errors for entry in self.entries if entry.size <= size), default=self.total + 1)
 
     def is_minimal(self, size: int, errors: int) -> bool:
+        """Whether every smaller formula is proved to make more errors than these."""
         return size == 1 or any(proved >= size - 1 and floor > errors for proved, floor in self.floors.items())
 
     def cost(self, term: Term, errors: int, size: int | None = None) -> float:

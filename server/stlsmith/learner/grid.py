@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from fractions import Fraction
 
 import numpy as np
@@ -10,7 +11,7 @@ from stlsmith.errors import InputError
 from stlsmith.learner.rounding import roundest
 from stlsmith.learner.sample import Family, Sample
 from stlsmith.learner.signals import Rows
-from stlsmith.logic.tree import Name, Unary
+from stlsmith.logic.tree import Compare, Name, Unary
 
 _MOST_VALUES = 20_000_000
 _TABLE_WORDS, _USUAL_STEPS, _FEWEST_STEPS = 4096, 256, 16
@@ -28,11 +29,13 @@ def build_sample(rows: Rows, good: np.ndarray, weights: np.ndarray, most_timed_s
             "Leave out some traces or columns."
         )
     grid = _Grid(rows, min(most, affordable, (has_windows and most_timed_steps) or most))
-    families = []
+    families, modes = [], Counter(feature.signal for feature in features)
     for feature in features:
         extremes = grid.extremes(feature.values)
         families.append(Family(feature.subject, *extremes, is_real=feature.is_real))
-        families.append(Family(feature.subject, *extremes, -1, feature.is_real, is_basic=False))
+        # `mode != A` is one comparison, and so smaller than `not mode == A`. Of two modes, it is the other one.
+        is_basic = isinstance(feature.subject, Compare) and modes[feature.signal] != 2
+        families.append(Family(feature.subject, *extremes, -1, feature.is_real, is_basic))
         if has_windows and not feature.is_real:
             # Negated, because an edge is of use as a trigger: `not rise(p) or X` is `rise(p) -> X`.
             edges = [(Unary("rise", feature.subject), feature.values)]

@@ -13,8 +13,8 @@ import numpy as np
 
 from stlsmith.learner.limit import TimeLimit
 from stlsmith.learner.rounding import roundest
-from stlsmith.learner.sample import negation
 from stlsmith.learner.signals import Feature, Rows
+from stlsmith.learner.spelling import negation
 from stlsmith.logic.tree import Bound, Compare, Connective, Interval, Name, Node, Number, Unary, Window, join
 
 _LEAST_BITS = 3.0
@@ -62,8 +62,8 @@ def _states(rows: Rows, feature: Feature) -> Iterator[_State]:
 def _within(real: Feature, values: np.ndarray, floor: float, ceiling: float) -> tuple[Node, np.ndarray]:
     """The values' range, rounded outwards, and where it holds. An end beyond the floor or ceiling is left out."""
     finite, everywhere = values[np.isfinite(values)], real.values[np.isfinite(real.values)]
-    slack = _SLACK * (float(np.ptp(finite)) or 0.1 * float(np.ptp(everywhere)))
-    low, high = roundest(finite.min() - slack, finite.min()), roundest(finite.max(), finite.max() + slack)
+    least, most, slack = float(finite.min()), float(finite.max()), _slack(finite) or 0.1 * _slack(everywhere)
+    low, high = roundest(least - slack, least), roundest(most, most + slack)
     if low == high:
         return Compare("==", real.subject, Number(low)), real.values == low
     ends: list[Node] = [Compare(">=", real.subject, Number(low))] if low > floor else []
@@ -72,10 +72,15 @@ def _within(real: Feature, values: np.ndarray, floor: float, ceiling: float) -> 
     return join("and", ends or [real.subject]), holds
 
 
+def _slack(values: np.ndarray) -> float:
+    """Scaled before subtracting, since loggers write the largest float for "no reading"."""
+    return _SLACK * float(values.max()) - _SLACK * float(values.min())
+
+
 def _ranges_in(state: _State, reals: list[Feature]) -> Ranked:
     for real in reals:
         values, finite = real.values[state.holds], real.values[np.isfinite(real.values)]
-        margin = 4 * _SLACK * np.ptp(finite)
+        margin = 4 * _slack(finite)
         if margin and np.isfinite(values).any():
             bounds, holds = _within(real, values, finite.min() + margin, finite.max() - margin)
             yield _surprise(state.visits, holds), _whenever(state.formula, bounds)

@@ -11,6 +11,7 @@ from stlsmith.logic.printer import to_text
 from stlsmith.logic.tree import Node
 
 Engine: TypeAlias = Literal["auto", "maxsat"]
+SLACK = 1e-12  # so that 5 errors in 100 are within a loss of 0.05, however the floats round
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from decimal import Decimal
 
 
@@ -16,6 +17,7 @@ def roundest(low: float, high: float) -> float:
     """The number with the fewest digits in a closed range, a final 5 counting as half a digit."""
     if low <= 0 <= high:
         return 0.0
+    low, high = max(low, -sys.float_info.max), min(high, sys.float_info.max)
     middle = Decimal(low / 2 + high / 2)
     top = math.ceil(math.log10(max(abs(low), abs(high))))
     for exponent in range(top, top - 17, -1):

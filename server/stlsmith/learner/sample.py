@@ -8,10 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from stlsmith.learner import terms
 from stlsmith.learner.bits import pack, weight_planes
-from stlsmith.learner.terms import Term
-from stlsmith.logic.tree import NEGATED, Bound, Compare, Connective, Interval, Name, Node, Number, Unary, Wait, Window
+from stlsmith.logic.tree import Node
 
 _TABLE_BITS = 8 * 100_000_000
 
@@ -32,11 +30,6 @@ class Family:
         if self.sign > 0:
             return self.lowest if throughout else self.highest
         return (0 if self.is_real else 1) - (self.highest if throughout else self.lowest)
-
-    def node(self, threshold: float) -> Node:
-        if self.is_real:
-            return Compare(">" if self.sign > 0 else "<", self.subject, Number(self.sign * threshold + 0.0))
-        return self.subject if self.sign > 0 else negation(self.subject)
 
     def thresholds(self, most: int) -> np.ndarray:
         """Cuts between recorded values: all of them, or a spread that also covers each trace's extremes."""
@@ -112,8 +105,12 @@ class Sample:
         """The same number for traces with the same values, by a 64-bit digest."""
         random = np.random.default_rng(0)
         digest = self.lengths.astype(np.uint64)
-        for family in (self.families[index] for index in self.propositions):
-            bits = np.ascontiguousarray(family.values()).view(np.uint64)
+        if self.is_exact:
+            tables = [self.families[index].highest for index in self.propositions]
+        else:
+            tables = [table for family in self.families for table in (family.highest, family.lowest)]
+        for table in tables:
+            bits = np.ascontiguousarray(table).view(np.uint64)
             factors = random.integers(0, 2**64, (self.steps, 1), np.uint64)
             digest += ((bits ^ bits >> np.uint64(32) ^ bits >> np.uint64(52)) * factors).sum(axis=0)
         return np.unique(digest, return_inverse=True)[1]
@@ -136,50 +133,3 @@ class Sample:
             replace(family, highest=family.highest[:, kept], lowest=family.lowest[:, kept]) for family in self.families
         )
         return replace(self, families=families, lengths=self.lengths[kept], good=self.good[kept], weights=weights)
-
-    def node(self, term: Term) -> Node:
-        if term.op == terms.ATOM:
-            return self.families[term.family].node(term.threshold)
-        first, last = self.node(term.operands[0]), self.node(term.operands[-1]) if term.op >= terms.AND else None
-        if last is None:
-            if term.op in terms.TEMPORAL:
-                return Window("always" if term.op == terms.ALWAYS else "eventually", first, self._interval(term))
-            return Unary("not" if term.op == terms.NOT else "s_next", first)
-        if term.op == terms.UNTIL:
-            return Wait("until", first, last, self._interval(term))
-        if term.op == terms.OR and not self.is_ltlf:
-            return _readable_or(first, last)
-        return Connective("and" if term.op == terms.AND else "or" if term.op == terms.OR else "->", first, last)
-
-    def _interval(self, term: Term) -> Interval | None:
-        if term.high == terms.UNBOUNDED and term.low == 0:
-            return None
-        high = np.inf if term.high == terms.UNBOUNDED else float(term.high * self.period)
-        return Interval(Bound(float(term.low * self.period)), Bound(high))
-
-
-def balanced_weights(good: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Rescaled so that both classes weigh the same."""
-    scaled = weights * np.where(good, weights[~good].sum(), weights[good].sum())
-    return scaled // np.gcd.reduce(scaled)
-
-
-def negation(node: Node) -> Node:
-    match node:
-        case Unary("not", operand):
-            return operand
-        case Compare(op, left, right):
-            return Compare(NEGATED[op], left, right)
-    return Unary("not", node)
-
-
-def _readable_or(left: Node, right: Node) -> Node:
-    """`trigger -> response` where that is no larger. The monitor sees the same trigger in both spellings."""
-    for condition, response in ((left, right), (right, left)):
-        is_negated = isinstance(condition, Compare) or (isinstance(condition, Unary) and condition.op == "not")
-        if is_negated and isinstance(response, Window | Wait):
-            return Connective("->", negation(condition), response)
-    for condition, response in ((left, right), (right, left)):
-        if isinstance(condition, Unary) and condition.op == "not" and isinstance(condition.operand, Name | Unary):
-            return Connective("->", condition.operand, response)
-    return Connective("or", left, right)

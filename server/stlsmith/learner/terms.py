@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-ATOM, NOT, NEXT, EVENTUALLY, ALWAYS, AND, OR, IMPLIES, UNTIL = range(9)
+ATOM, NOT, NEXT, EVENTUALLY, ALWAYS, AND, OR, IMPLIES, UNTIL = range(9)  # from AND on, they take two operands
 TEMPORAL = (EVENTUALLY, ALWAYS, UNTIL)
 UNBOUNDED = 1 << 30
 
@@ -34,6 +34,11 @@ def places(term: Term, path: Path = ()) -> Iterator[tuple[Path, Term]]:
     for side, operand in enumerate(term.operands):
         yield from places(operand, (*path, side))
     yield path, term
+
+
+def node_count(term: Term) -> int:
+    """Unlike a formula's size, this counts a shared part each time."""
+    return 1 + sum(map(node_count, term.operands))
 
 
 def put(term: Term, path: Path, new: Term) -> Term:

@@ -1,8 +1,9 @@
-"""The paper's decision trees: each node tests the smallest formula that splits its traces well enough."""
+"""Decision trees: each node tests the smallest formula that splits its traces well enough."""
 
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -10,15 +11,19 @@ import numpy as np
 from stlsmith.learner import engines
 from stlsmith.learner.front import Front
 from stlsmith.learner.limit import TimeLimit
-from stlsmith.learner.result import Branch, Options
-from stlsmith.learner.sample import Sample, balanced_weights, negation
+from stlsmith.learner.result import SLACK, Branch, Options
+from stlsmith.learner.sample import Sample
+from stlsmith.learner.spelling import negation, to_node
+from stlsmith.learner.weights import balanced_weights
 from stlsmith.logic.tree import Connective, Node, Truth
 
 _DEEPEST = 24
 _NODES_PER_LIMIT = 10  # each node gets this fraction of the effort
 
 
-def grow(sample: Sample, options: Options, limit: TimeLimit) -> Branch | bool:
+def grow(
+    sample: Sample, options: Options, limit: TimeLimit, seconds_to_check: Callable[[Node], float]
+) -> Branch | bool:
     """Breadth first, so that running out of time leaves an even tree. Unsplit nodes go by their majority."""
     tests: dict[tuple[bool, ...], Node] = {}
     leaves: dict[tuple[bool, ...], bool] = {}
@@ -28,17 +33,18 @@ def grow(sample: Sample, options: Options, limit: TimeLimit) -> Branch | bool:
         good, weights = sample.good[members], sample.weights[members]
         share = weights[good].sum() / weights.sum()
         leaves[path] = bool(share >= 0.5)
-        if min(share, 1 - share) <= (options.max_loss or 0) + 1e-12 or len(path) == _DEEPEST:
+        if min(share, 1 - share) <= (options.max_loss or 0) + SLACK or len(path) == _DEEPEST:
             continue
         if path and limit.expired():
             continue
         part = replace(sample.subset(members, balanced_weights(good, weights)), is_nested=True)
-        front = Front(part, int((1 - options.min_score + 1e-12) * part.weights.sum()))
+        front = Front(part, int((1 - options.min_score + SLACK) * part.weights.sum()))
         engines.search(front, limit, options.engine, limit.seconds / _NODES_PER_LIMIT)
-        term = engines.finished(part, front.pick().term)
+        term = engines.rounded(part, front.pick().term)
         passes = engines.verdicts(part, term)
         if passes.any() and not passes.all():
-            tests[path] = part.node(term)
+            tests[path] = to_node(part, term)
+            limit.reserve += seconds_to_check(tests[path])  # in the end each test is checked on every trace
             pending.extend([((*path, True), members[passes]), ((*path, False), members[~passes])])
 
     def build(path: tuple[bool, ...]) -> Branch | bool:

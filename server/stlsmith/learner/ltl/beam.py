@@ -58,7 +58,7 @@ class Beam:
             if term is None:
                 return
             edited.add(term)
-            if sum(1 for _ in terms.places(term)) <= 2 * _LARGEST:  # shared parts count each time here
+            if terms.node_count(term) <= 2 * _LARGEST:
                 yield self._edit(term, self._ends[inner_size], self._ends[outer_size], planes, pool, pooled)
 
     def _seeds(self, margin: int) -> list[Term]:

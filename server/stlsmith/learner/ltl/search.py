@@ -14,7 +14,7 @@ from stlsmith.learner.limit import TimeLimit
 from stlsmith.learner.ltl.beam import EVERY, PLAIN, Beam
 from stlsmith.learner.ltl.exhaustive import LARGEST, Enumeration
 from stlsmith.learner.ltl.tables import Store
-from stlsmith.learner.sample import balanced_weights
+from stlsmith.learner.weights import balanced_weights
 
 _SLICE = 10_000_000
 _WORK_PER_SECOND = 150_000_000  # for each engine; about a fifth of what one core does
@@ -97,7 +97,7 @@ def _steering(front: Front, is_late: bool) -> list[np.ndarray]:
     )
     near = [entry for entry in front.entries if 0 < entry.errors - front.goal <= front.total / 20]
     if is_late and near and front.budget == 0:
-        store = Store(sample, 256)
+        store = Store(sample)
         missed = np.any([store.verdicts(entry.term) != sample.good for entry in near[-3:]], axis=0)
         steering[-1] = sample.weights * np.where(missed, 4, 1)
     return steering

@@ -69,7 +69,7 @@ def fill(tables: np.ndarray, alive: np.ndarray, op: int, out: int, a: int, b: in
 class Store:
     """Formulas with their tables, each stored once and after its operands. The propositions come first."""
 
-    def __init__(self, sample: Sample, room: int) -> None:
+    def __init__(self, sample: Sample, room: int = 256) -> None:
         self.sample = sample
         self.alive = np.ascontiguousarray(pack(sample.alive).T)
         self.count = len(sample.propositions)

@@ -33,7 +33,8 @@ class Encoding:
         self.true = new()
         nodes, steps = range(size), problem.levels.shape[1]
         self.op = [
-            {op: new() if node and op in problem.operators else -self.true for op in range(1, 9)} for node in nodes
+            {op: new() if node and op in problem.operators else -self.true for op in range(NOT, UNTIL + 1)}
+            for node in nodes
         ]
         self.leaf = [[new() for _ in problem.chains] if node < max(1, size - 1) else [] for node in nodes]
         self.left, self.right = ([self._many(node) for node in nodes] for _ in range(2))

@@ -11,18 +11,17 @@ from stlsmith.learner import terms
 from stlsmith.learner.front import Front
 from stlsmith.learner.limit import TimeLimit
 from stlsmith.learner.maxsat.encoding import Problem
-from stlsmith.learner.maxsat.solver import Abandoned, solve
+from stlsmith.learner.maxsat.solver import Abandoned, Verdicts, solve
 from stlsmith.learner.sample import Sample
 from stlsmith.learner.terms import ALWAYS, AND, EVENTUALLY, IMPLIES, NEXT, NOT, OR, UNTIL, Term, atom
 
-Verdicts = Callable[[Term], np.ndarray]
 _LARGEST = 15
 _EXACT_WITH_WINDOWS = 3  # above this an `always` can be outermost without being the root, which is not encoded
 _CONFLICTS_PER_SIZE = 20_000
 _MOST_PARTS, _CONFLICTS = 8, 3000
 
 
-def search(front: Front, limit: TimeLimit, verdicts: Verdicts, finished: Callable[[Term], Term]) -> None:
+def search(front: Front, limit: TimeLimit, verdicts: Verdicts, rounded: Callable[[Term], Term]) -> None:
     """For each size in turn, the formula with the least weighted loss, until one is within the budget."""
     sample = front.sample
     problem = _over_propositions(sample) if sample.is_ltlf else _over_thresholds(sample)
@@ -37,7 +36,7 @@ def search(front: Front, limit: TimeLimit, verdicts: Verdicts, finished: Callabl
             # With no budget, a size that is hard to settle must not keep the larger ones from being tried.
             bounds = (front.errors_at(size) - 1, _CONFLICTS_PER_SIZE) if front.budget is None else (allowed, -1)
             floor = min(floor, solve(problem, size, verdicts, groups, front, limit, *bounds))
-            best = finished(front.pick().term)
+            best = rounded(front.pick().term)
             front.offer(best, sample.errors(verdicts(best)))
             if sample.is_ltlf or (sample.is_exact and size <= _EXACT_WITH_WINDOWS):
                 front.floors[size] = floor
@@ -50,7 +49,7 @@ def combine(front: Front, limit: TimeLimit, verdicts: Verdicts) -> None:
     sample, pick = front.sample, front.pick()
     nearest = sorted(front.entries, key=lambda entry: abs(entry.size - pick.size))
     parts = list(dict.fromkeys(part for entry in nearest for part in terms.boolean_parts(entry.term)))[:_MOST_PARTS]
-    if len(parts) < 3:
+    if len(parts) < 3 or limit.expired():
         return
     truth = np.array([verdicts(part) for part in parts])
     operators = (NOT, AND, OR, IMPLIES) if sample.is_ltlf else (AND, OR)

@@ -16,6 +16,7 @@ from stlsmith.learner.limit import TimeLimit
 from stlsmith.learner.maxsat.encoding import Clauses, Encoding, Problem
 from stlsmith.learner.terms import Term
 
+Verdicts = Callable[[Term], np.ndarray]
 _MOST_CLAUSES = 10_000_000  # about 1 GB in the solver
 _FINAL_CONFLICTS = 3000  # once the size is settled: proving that none of it errs less can take hours
 _BATCH = 20_000
@@ -48,7 +49,7 @@ class _Solver(RC2):
 def solve(
     problem: Problem,
     size: int,
-    verdicts: Callable[[Term], np.ndarray],
+    verdicts: Verdicts,
     groups: np.ndarray,
     front: Front,
     limit: TimeLimit,

@@ -20,7 +20,7 @@ NO_TRIGGER, NEVER_OPEN = -1, -2
 # Rows of `masks`: the steps within each trace, then what stands beyond its end without and with skipping.
 ALIVE, BEYOND = 0, 1
 # Columns of `held`: the steps wanted of a node now; the steps and the numbers that its table was computed for.
-_FROM, _TO, _HELD_FROM, HELD_TO, _HELD_LOW, _HELD_HIGH, _CHANGED = range(7)
+_FROM, _TO, _HELD_FROM, HELD_TO, _HELD_LOW, _HELD_HIGH, _CHANGED, _HELD_BEYOND = range(8)
 SCRATCH = 3
 
 
@@ -92,11 +92,11 @@ def _update(
         changed = low != held[node, _HELD_LOW] or high != held[node, _HELD_HIGH] or held[node, HELD_TO] < 0
         changed = changed or (op != ATOM and held[left, _CHANGED] + held[right, _CHANGED] > 0)
         beyond = BEYOND + (program[node, SKIPS] & skips)
-        changed = changed or beyond != held[node, -1]
+        changed = changed or beyond != held[node, _HELD_BEYOND]
         held[node, _CHANGED] = changed
         if not changed and held[node, _HELD_FROM] <= start and stop <= held[node, HELD_TO]:
             continue
-        held[node, _HELD_FROM], held[node, HELD_TO], held[node, -1] = start, stop, beyond
+        held[node, _HELD_FROM], held[node, HELD_TO], held[node, _HELD_BEYOND] = start, stop, beyond
         held[node, _HELD_LOW], held[node, _HELD_HIGH] = low, high
         first, count = start * words, (stop - start + 1) * words
         out, edge = tables[node, first:], masks[beyond]

@@ -12,12 +12,12 @@ import numpy as np
 from stlsmith.learner.bits import unpack
 from stlsmith.learner.front import Entry, Front
 from stlsmith.learner.limit import TimeLimit
-from stlsmith.learner.sample import balanced_weights
 from stlsmith.learner.stl import shapes
 from stlsmith.learner.stl.bench import MOST_NODES, Tuner
 from stlsmith.learner.stl.polish import polish
 from stlsmith.learner.stl.tuning import best_window
-from stlsmith.learner.terms import ALWAYS, EVENTUALLY, Term, atom, places
+from stlsmith.learner.terms import ALWAYS, EVENTUALLY, Term, atom, node_count, places
+from stlsmith.learner.weights import balanced_weights
 
 _SCREENED_TRACES = 512
 _MOST_FAMILIES = 24
@@ -96,7 +96,7 @@ class _Search:
 
     def _try(self, edits: Iterable[shapes.Edit]) -> list[Term]:
         """Tunes ever fewer of the shapes for ever longer; returns them all, best first."""
-        distinct = {shapes.shape(term): (term, new) for term, new in edits if len(list(places(term))) <= MOST_NODES}
+        distinct = {shapes.shape(term): (term, new) for term, new in edits if node_count(term) <= MOST_NODES}
         ranked = kept = self._rank(self.screen, list(distinct.values()), _SHORT)
         kept = self._rank(self.screen, kept[: max(16, len(kept) // 5)], _MEDIUM)
         kept = self._rank(self.full, kept[:16], _SHORT * 2)
@@ -125,7 +125,7 @@ class _Search:
             if self.limit.expired():
                 break
             score, tuned = tuner.tune(term, tries, new)
-            scored.append((score + len(list(places(term))) * tuner.sample.count / 1000, tuned, new))
+            scored.append((score + node_count(term) * tuner.sample.count / 1000, tuned, new))
         return [(term, new) for _, term, new in sorted(scored)]
 
     def _record(self, term: Term) -> None:
