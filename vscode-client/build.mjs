@@ -3,8 +3,8 @@ import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:f
 import { build } from "esbuild";
 
 rmSync("dist", { recursive: true, force: true });
-const common = { bundle: true, minify: true, metafile: true, outdir: "dist", target: "es2022" };
-const bundles = await Promise.all([
+const common = { bundle: true, minify: true, outdir: "dist", target: "es2022" };
+await Promise.all([
   build({ ...common, entryPoints: ["src/extension.ts"], platform: "node", external: ["vscode"] }),
   build({ ...common, entryPoints: ["view/view.ts", "view/view.css"] }),
 ]);
@@ -13,14 +13,16 @@ for (const grammar of ["stlsmith", "stlsmith-stl"]) {
 }
 cpSync("../examples", "dist/examples", { recursive: true });
 for (const name of ["LICENSE", "NOTICE"]) cpSync(`../${name}`, `dist/${name}`);
-writeFileSync("dist/NOTICE-javascript", notices(bundles.flatMap((bundle) => Object.keys(bundle.metafile.inputs))));
+writeFileSync("dist/NOTICE-javascript", notices());
 
-/** The licence of every package that a bundled file came from. */
-function notices(inputs) {
-  const packages = new Set(inputs.flatMap((path) => path.match(/.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
-  const sections = [...packages].sort().map((folder) => {
-    const licence = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
-    return `${folder.split("node_modules/").at(-1)}\n\n${readFileSync(`${folder}/${licence}`, "utf8")}`;
-  });
+/** Goes by the lock file and not by esbuild's inputs, since some packages come with their dependencies built in. */
+function notices() {
+  const { packages } = JSON.parse(readFileSync("package-lock.json", "utf8"));
+  const sections = Object.entries(packages)
+    .filter(([folder, { dev }]) => folder && !dev)
+    .map(([folder, { version }]) => {
+      const licence = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+      return `${folder.split("node_modules/").at(-1)} ${version}\n\n${readFileSync(`${folder}/${licence}`, "utf8")}`;
+    });
   return sections.join(`\n${"-".repeat(80)}\n`);
 }

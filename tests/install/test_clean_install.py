@@ -36,8 +36,8 @@ def test_the_installed_command_translates_checks_and_learns(source, tmp_path):
 
     user = tmp_path / "user"
     environment = os.environ | {"HOME": str(user), "XDG_CACHE_HOME": str(user)}
-    for quiet_switch in ("ORT_DISABLE_TELEMETRY", "CI"):
-        environment.pop(quiet_switch, None)
+    for name in ("ORT_DISABLE_TELEMETRY", "CI"):  # either would turn the telemetry off for us
+        environment.pop(name, None)
 
     def stlsmith(*arguments, status=0):
         command = [shutil.which("stlsmith", path=scripts), *arguments, "--json"]
@@ -49,6 +49,8 @@ def test_the_installed_command_translates_checks_and_learns(source, tmp_path):
     results = stlsmith("check", "cruise.req", status=1)["results"]
     assert [result["id"] for result in results if result["verdict"] != "pass"] == ["CC-2"]
     assert stlsmith("learn", "--good", "steps/good/*.csv", "--bad", "steps/bad/*.csv")["loss"] == 0
-    assert not list((home / "env").glob("**/site-packages/torch*"))
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": home / "env"}))
+    assert not list(packages.glob("torch*"))
+    assert {file.name for file in packages.glob("stlsmith-*/licenses/*")} == {"LICENSE", "NOTICE"}
     assert not list(user.glob("**/.onnxruntime")), "ONNX Runtime's telemetry was left on"
     shutil.rmtree(home / "env")
