@@ -10,13 +10,18 @@ export interface Series {
   values: (number | null)[];
 }
 
+export interface Threshold {
+  value: number;
+  label: string;
+}
+
 export interface Panel {
   label: string;
   unit?: string | null;
   kind: "real" | "bool" | "enum";
   labels?: string[] | null;
   series: Series[];
-  thresholds: { value: number; label: string }[];
+  thresholds: Threshold[];
   windows: Span[];
 }
 

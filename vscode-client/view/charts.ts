@@ -1,14 +1,17 @@
 /** The rows of a plot, each a uPlot chart: signals, truth bands and the time axis. */
 import uPlot from "uplot";
 import type { Band, Panel, Plot, Series, Span } from "../src/protocol";
-import { colour, element } from "./dom";
+import { colour, drawThreshold, fill, font, heldValues } from "./canvas";
+import { element } from "./dom";
+import { formatTime, withMargin } from "./spans";
 
 const AXIS_WIDTH = 76;
 const HEIGHTS = { real: 130, onlyReal: 240, bool: 52, perLabel: 22, band: 16, time: 34 };
 const SIGNAL_COLOURS = 4;
 /** True sits high and false low, so a band reads without its colours. As fractions of the height: top, extent. */
-const LEVELS = { true: [0, 0.6], false: [0.4, 0.6], unknown: [0.3, 0.4] } as const;
+const BAND_HEIGHTS = { true: [0, 0.6], false: [0.4, 0.6], unknown: [0.3, 0.4] } as const;
 
+/** What the rows of one plot share. */
 export interface Frame {
   plot: Plot;
   width: number;
@@ -17,12 +20,12 @@ export interface Frame {
 }
 
 interface Row {
-  row: HTMLElement;
+  figure: HTMLElement;
   chart: uPlot;
 }
 
 export function panelChart(frame: Frame, panel: Panel): Row {
-  const labels = panel.kind === "real" ? undefined : (panel.labels?.length && panel.labels) || ["false", "true"];
+  const labels = levelLabels(panel);
   const valueText = (value: number) => labels?.[value] ?? `${Number(value.toPrecision(7))}`;
   const stroke = ({ role }: Series, index: number) => (role === "signal" ? `signal-${index % SIGNAL_COLOURS}` : role);
   const realHeight = frame.plot.panels.length === 1 ? HEIGHTS.onlyReal : HEIGHTS.real;
@@ -49,7 +52,9 @@ export function panelChart(frame: Frame, panel: Panel): Row {
       for (const span of panel.windows) fill(chart, span, colour("window"), 0.15);
       for (const span of frame.plot.violations) fill(chart, span, colour("false"), 0.25);
     },
-    above: (chart) => panel.thresholds.forEach((threshold) => void drawThreshold(chart, threshold)),
+    above(chart) {
+      for (const threshold of panel.thresholds) drawThreshold(chart, threshold);
+    },
     readout: (time) =>
       signals
         .map((series) => series.values[series.time.findLastIndex((moment) => moment <= time)])
@@ -66,14 +71,14 @@ export function bandChart(frame: Frame, band: Band): Row {
     // An instant is drawn last, and so is never covered by its neighbours.
     above(chart) {
       for (const [from, to, truth] of longestFirst)
-        fill(chart, [from, to], colour(truth), truth === "false" ? 0.6 : 1, LEVELS[truth]);
+        fill(chart, [from, to], colour(truth), truth === "false" ? 0.6 : 1, BAND_HEIGHTS[truth]);
     },
     readout: (time) => band.segments.findLast(([from, to]) => from <= time && time <= to)?.[2] ?? "",
   });
 }
 
 export function timeAxis(frame: Frame): Row {
-  const truths = frame.plot.bands.length ? Object.keys(LEVELS) : [];
+  const truths = frame.plot.bands.length ? Object.keys(BAND_HEIGHTS) : [];
   const legend = truths.map((truth) => element("span", `key ${truth}`, truth));
   const axis = row(frame, {
     label: [element("span", "name", `time [${frame.plot.timeUnit}]`), ...legend],
@@ -81,14 +86,8 @@ export function timeAxis(frame: Frame): Row {
     xAxis: { size: HEIGHTS.time - 6, values: (_, ticks) => ticks.map((tick) => formatTime(tick, frame.view())) },
     readout: (time) => formatTime(time, frame.view()),
   });
-  axis.row.classList.add("time");
+  axis.figure.classList.add("time");
   return axis;
-}
-
-/** With as many decimals as the view's width calls for. */
-export function formatTime(time: number, [from, to]: Span): string {
-  const decimals = Math.min(15, Math.max(0, 3 - Math.floor(Math.log10(to - from || 1))));
-  return `${Number(time.toFixed(decimals))}`;
 }
 
 interface RowOptions {
@@ -106,7 +105,7 @@ interface RowOptions {
 
 function row(frame: Frame, { series = [], range = [0, 1], ...options }: RowOptions): Row {
   const readout = element("span", "readout");
-  const container = element("figure", "", element("figcaption", "", ...options.label, readout));
+  const figure = element("figure", "", element("figcaption", "", ...options.label, readout));
   const axis = {
     stroke: colour("text"),
     font: font(1),
@@ -124,7 +123,7 @@ function row(frame: Frame, { series = [], range = [0, 1], ...options }: RowOptio
       height: options.height,
       padding: [options.yAxis ? 4 : 0, 20, options.yAxis ? 4 : 0, 0],
       legend: { show: false },
-      scales: { x: { time: false, range: () => visible(frame.view()) }, y: { range: () => range } },
+      scales: { x: { time: false, range: () => withMargin(frame.view()) }, y: { range: () => range } },
       axes: [
         { ...axis, space: 80, size: 0, values: () => [], ...options.xAxis },
         { ...axis, space: 24, size: AXIS_WIDTH, splits: options.yAxis ? undefined : () => [], ...options.yAxis },
@@ -160,37 +159,15 @@ function row(frame: Frame, { series = [], range = [0, 1], ...options }: RowOptio
       },
     },
     [null, ...lines.map(({ data }) => [data.time, data.values])] as unknown as uPlot.AlignedData,
-    container,
+    figure,
   );
-  return { row: container, chart };
+  return { figure, chart };
 }
 
-/** A little wider than the view, so that its first and last moments are not cut in half. */
-export function visible([from, to]: Span): Span {
-  const margin = (to - from) / 200 || 0.5;
-  return [from - margin, to + margin];
-}
-
-/** Holds each value until the next sample. uPlot's own steps would clip a spike that stands next to a gap. */
-function heldValues({ time, values }: Pick<Series, "time" | "values">): uPlot.Series.PathBuilder {
-  return (chart) => {
-    const stroke = new Path2D();
-    const x = (moment: number) => clamp(chart.valToPos(moment, "x", true), 0, chart.ctx.canvas.width);
-    time.forEach((moment, index) => {
-      const value = values[index];
-      if (value == null) return;
-      const y = chart.valToPos(value, "y", true);
-      const afterGap = values[index - 1] == null;
-      if (afterGap) stroke.moveTo(x(moment) - devicePixelRatio, y);
-      stroke.lineTo(x(moment), y);
-      stroke.lineTo(x(time[index + 1] ?? moment), y);
-    });
-    return { stroke };
-  };
-}
-
-export function clamp(value: number, low: number, high: number): number {
-  return Math.min(Math.max(value, low), high);
+/** What the values 0, 1, … of a signal that is not a number stand for. */
+function levelLabels({ kind, labels }: Panel): string[] | undefined {
+  if (kind === "real") return undefined;
+  return labels?.length ? labels : ["false", "true"];
 }
 
 function valueRange({ series, thresholds }: Panel): Span {
@@ -201,47 +178,6 @@ function valueRange({ series, thresholds }: Panel): Span {
   const [low, high] = [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
   const margin = (high - low || Math.abs(high) || 1) * 0.15;
   return [low - margin, high + margin];
-}
-
-/** Fills a span of time, at least two pixels wide so that an instant shows. */
-function fill(
-  chart: uPlot,
-  span: Span,
-  tint: string,
-  alpha: number,
-  [top, extent]: readonly [number, number] = [0, 1],
-) {
-  const { ctx, bbox } = chart;
-  const left = Math.max(chart.valToPos(span[0], "x", true), bbox.left);
-  const right = Math.min(chart.valToPos(span[1], "x", true), bbox.left + bbox.width);
-  if (right < left) return;
-  const width = Math.max(right - left, 2 * devicePixelRatio);
-  ctx.save();
-  Object.assign(ctx, { fillStyle: tint, globalAlpha: alpha });
-  ctx.fillRect((left + right - width) / 2, bbox.top + top * bbox.height, width, extent * bbox.height);
-  ctx.restore();
-}
-
-function drawThreshold(chart: uPlot, { value, label }: Panel["thresholds"][number]): void {
-  const { ctx, bbox } = chart;
-  const [y, right, tint] = [chart.valToPos(value, "y", true), bbox.left + bbox.width, colour("threshold")];
-  ctx.save();
-  Object.assign(ctx, { strokeStyle: tint, fillStyle: tint, lineWidth: devicePixelRatio, font: font(devicePixelRatio) });
-  Object.assign(ctx, { textAlign: "right", textBaseline: "bottom" });
-  ctx.setLineDash([6 * devicePixelRatio, 4 * devicePixelRatio]);
-  ctx.beginPath();
-  ctx.moveTo(bbox.left, y);
-  ctx.lineTo(right, y);
-  ctx.stroke();
-  ctx.setLineDash([]);
-  Object.assign(ctx, { strokeStyle: colour("background"), lineWidth: 4 * devicePixelRatio, lineJoin: "round" });
-  ctx.strokeText(label, right - 4, y - 1); // a halo, to be legible over the signals
-  ctx.fillText(label, right - 4, y - 1);
-  ctx.restore();
-}
-
-function font(scale: number): string {
-  return `${11 * scale}px ${getComputedStyle(document.body).fontFamily}`;
 }
 
 function shorten(label: string): string {

@@ -20,8 +20,3 @@ export function button(label: string, className: string, action: () => void): HT
   node.addEventListener("click", action);
   return node;
 }
-
-/** A colour of view.css, for drawing on a canvas. */
-export function colour(name: string): string {
-  return getComputedStyle(document.body).getPropertyValue(`--${name}`);
-}

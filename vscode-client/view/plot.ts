@@ -1,10 +1,12 @@
 /** A stack of charts on one time axis, with its controls. */
 import type uPlot from "uplot";
 import type { Plot, PlotQuery, Span } from "../src/protocol";
-import { bandChart, clamp, type Frame, formatTime, panelChart, timeAxis, visible } from "./charts";
+import { bandChart, type Frame, panelChart, timeAxis } from "./charts";
 import { button, element, optional } from "./dom";
+import { clamp, formatTime, withMargin } from "./spans";
 
 const QUERY_DELAY_MS = 80;
+const WHOLE_LOG: Span = [-Infinity, Infinity];
 
 export class PlotView {
   private readonly caption = element("div", "");
@@ -23,7 +25,7 @@ export class PlotView {
     this.root.hidden = true;
     this.traces.ariaLabel = "Log";
     this.traces.addEventListener("change", () => this.query(this.traces.value));
-    this.stack.addEventListener("dblclick", () => this.zoom([-Infinity, Infinity]));
+    this.stack.addEventListener("dblclick", () => this.zoom(WHOLE_LOG));
     this.stack.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     // The body, and not the window, also narrows when a scroll bar appears.
     let width = 0;
@@ -70,7 +72,7 @@ export class PlotView {
       timeAxis(frame),
     ];
     this.charts = rows.map(({ chart }) => chart);
-    this.stack.replaceChildren(...rows.map(({ row }) => row));
+    this.stack.replaceChildren(...rows.map(({ figure }) => figure));
     this.showView();
   }
 
@@ -82,7 +84,7 @@ export class PlotView {
       this.firstViolation,
       button("Zoom in", "secondary", () => this.scale(0.5, 0.5)),
       button("Zoom out", "secondary", () => this.scale(2, 0.5)),
-      button("Whole log", "secondary", () => this.zoom([-Infinity, Infinity])),
+      button("Whole log", "secondary", () => this.zoom(WHOLE_LOG)),
       this.range,
     );
   }
@@ -131,7 +133,7 @@ export class PlotView {
   }
 
   private showView(): void {
-    const [min, max] = visible(this.view);
+    const [min, max] = withMargin(this.view);
     for (const chart of this.charts) chart.setScale("x", { min, max });
     this.range.textContent = `${this.view.map((time) => formatTime(time, this.view)).join(" to ")} ${this.plot?.timeUnit}`;
   }
