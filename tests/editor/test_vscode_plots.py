@@ -16,6 +16,18 @@ COUNT_PIXELS = """(figure, [name, top]) => {
         count += data[i + 3] > 120 && [0, 1, 2].every((channel) => Math.abs(data[i + channel] - wanted[channel]) < 6);
     return count;
 }"""
+# Answers with the directives of the content security policy that refused.
+TRY_TO_LOAD = """body => new Promise((resolve) => {
+    const refused = [];
+    document.addEventListener("securitypolicyviolation", ({ effectiveDirective }) => {
+        if (refused.push(effectiveDirective) === 4) resolve(refused.sort());
+    });
+    setTimeout(() => resolve(refused), 10000);
+    fetch("data:,x").catch(() => {});
+    new Image().src = "data:image/png,x";
+    body.append(Object.assign(document.createElement("script"), { textContent: "document.title = 'ran'" }));
+    body.append(Object.assign(document.createElement("style"), { textContent: "body { color: red }" }));
+})"""
 
 
 def pixels(figure, colour, top=1):
@@ -113,14 +125,6 @@ def test_markup_stays_text_and_the_view_can_load_nothing(editor):
     expect(view.locator(".name").first).to_have_text(column)
     expect(view.get_by_label("Log")).to_contain_text("<b>log.csv")
     expect(view.locator("img, b, i")).to_have_count(0)
-    refused = view.locator("body").evaluate("""body => new Promise((resolve) => {
-        const refused = [];
-        document.addEventListener("securitypolicyviolation", ({ effectiveDirective }) => {
-            if (refused.push(effectiveDirective) === 3) resolve(refused.sort());
-        });
-        setTimeout(() => resolve(refused), 10000);
-        fetch("data:,x").catch(() => {});
-        new Image().src = "data:image/png,x";
-        body.append(Object.assign(document.createElement("script"), { textContent: "document.title = 'ran'" }));
-    })""")
-    assert refused == ["connect-src", "img-src", "script-src-elem"]
+    loaded = view.locator("body").evaluate("() => performance.getEntriesByType('resource').map(({ name }) => name)")
+    assert sorted(name.rpartition("/dist/")[2] for name in loaded) == ["view.css", "view.js"]
+    assert view.locator("body").evaluate(TRY_TO_LOAD) == ["connect-src", "img-src", "script-src-elem", "style-src-elem"]

@@ -1,27 +1,33 @@
 /** What the extension and its plot view say to each other. */
 import type { Plot, PlotQuery } from "./protocol";
 
+/** Functions cannot cross to the view, so there a button's action is a number, which it sends back when pressed. */
+export interface Button<Action = number> {
+  label: string;
+  action: Action;
+}
+
 /** One of several results, with a button. Selecting it shows its plot, if it has one. */
-export interface Card {
+export interface Card<Action = number> {
   formula?: string;
   text: string;
   facts?: string;
   /** Shown when the facts are unfolded. */
   details?: string;
   plot?: Plot;
-  button: string;
+  button: Button<Action>;
 }
 
-export interface Page {
+export interface Page<Action = number> {
   heading?: string;
   note?: string | null;
-  cards?: Card[];
+  cards?: Card<Action>[];
   plot?: Plot;
-  /** A button under the cards, which counts as the one after theirs. */
-  button?: string;
+  /** A button under the cards. */
+  button?: Button<Action>;
   /** Whether the server holds more detail, to be asked for on zooming. */
   live?: boolean;
 }
 
 export type ViewMessage =
-  { type: "ready"; width: number } | { type: "query"; query: PlotQuery } | { type: "press"; button: number };
+  { type: "ready"; width: number } | { type: "query"; query: PlotQuery } | { type: "press"; action: number };

@@ -2,17 +2,18 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { reportingErrors } from "./messages";
-import type { Page, ViewMessage } from "./page";
+import type { Button, Page, ViewMessage } from "./page";
 import type { PlotQuery } from "./protocol";
 
+export type Action = () => unknown;
+
 /** What currently fills the panel. */
-export interface Content extends Partial<vscode.Disposable> {
+interface Content extends Partial<vscode.Disposable> {
   title: string;
   /** Called once the view can draw, with its width in pixels. */
   open(post: (page: Page) => void, width: number): void;
   query?(query: PlotQuery): void;
-  /** What each button does, in the page's order. */
-  buttons?: (() => unknown)[];
+  actions?: Action[];
 }
 
 export class PlotPanel implements vscode.Disposable {
@@ -34,8 +35,16 @@ export class PlotPanel implements vscode.Disposable {
     this.panel.reveal(undefined, true);
   }
 
-  showPage(title: string, page: Page, buttons: (() => unknown)[]): void {
-    this.show({ title, buttons, open: (post) => post(page) });
+  /** Shows a page that does not change. */
+  showPage(title: string, { cards, button, ...rest }: Page<Action>): void {
+    const actions: Action[] = [];
+    const numbered = ({ label, action }: Button<Action>): Button => ({ label, action: actions.push(action) - 1 });
+    const page: Page = {
+      ...rest,
+      cards: cards?.map((card) => ({ ...card, button: numbered(card.button) })),
+      button: button && numbered(button),
+    };
+    this.show({ title, actions, open: (post) => post(page) });
   }
 
   dispose(): void {
@@ -67,7 +76,7 @@ export class PlotPanel implements vscode.Disposable {
       case "query":
         return content?.query?.(message.query);
       case "press":
-        return content?.buttons?.[message.button]?.();
+        return content?.actions?.[message.action]?.();
     }
   }
 
@@ -75,13 +84,14 @@ export class PlotPanel implements vscode.Disposable {
   private html(webview: vscode.Webview): string {
     const nonce = randomUUID();
     const asset = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(this.assets, name));
-    const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; script-src 'nonce-${nonce}'; style-src ${webview.cspSource}`;
+    const ours = `'nonce-${nonce}'`;
+    const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; script-src ${ours}; style-src ${ours}`;
     return `<!DOCTYPE html>
       <html lang="en">
         <head>
           <meta charset="utf-8">
           <meta http-equiv="Content-Security-Policy" content="${policy}">
-          <link rel="stylesheet" href="${asset("view.css")}">
+          <link rel="stylesheet" nonce="${nonce}" href="${asset("view.css")}">
         </head>
         <body><script nonce="${nonce}" src="${asset("view.js")}"></script></body>
       </html>`;

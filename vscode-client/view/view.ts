@@ -1,5 +1,5 @@
 /** The plot view's entry point: lays out each page that the extension sends. */
-import type { Card, Page, ViewMessage } from "../src/page";
+import type { Button, Card, Page, ViewMessage } from "../src/page";
 import { button, element, optional } from "./dom";
 import { PlotView } from "./plot";
 
@@ -15,27 +15,25 @@ window.addEventListener("message", ({ data }: MessageEvent<Page>) => show(data))
 new MutationObserver(() => plotView.draw()).observe(document.documentElement, { attributeFilter: ["style"] });
 extension.postMessage({ type: "ready", width: plotView.pixels() });
 
-function show({ heading, note, cards = [], plot, button: last, live = false }: Page): void {
+function show({ heading, note, cards = [], plot, button: underCards, live = false }: Page): void {
   header.replaceChildren(
     ...optional("h1", "", heading),
     ...optional("p", "note", note),
     element("div", "cards", ...cards.map(cardElement)),
-    ...(last ? [button(last, "secondary", () => press(cards.length))] : []),
+    ...(underCards ? [actionButton(underCards, "secondary")] : []),
   );
   plotView.show(plot ?? cards[0]?.plot, live);
 }
 
-function cardElement({ formula, text, facts = "", details, plot, button: label }: Card, index: number): HTMLElement {
+function cardElement(
+  { formula, text, facts = "", details, plot, button: ownButton }: Card,
+  index: number,
+): HTMLElement {
   const footnote = details
     ? element("details", "note", element("summary", "", facts), details)
     : element("p", "note", facts);
   const body = [...optional("code", "", formula), element("p", "", text), footnote];
-  const card = element(
-    plot ? "label" : "div",
-    "card",
-    element("div", "", ...body),
-    button(label, "", () => press(index)),
-  );
+  const card = element(plot ? "label" : "div", "card", element("div", "", ...body), actionButton(ownButton, ""));
   if (plot) {
     const radio = Object.assign(element("input", ""), { type: "radio", name: "card" });
     radio.checked = index === 0;
@@ -45,6 +43,6 @@ function cardElement({ formula, text, facts = "", details, plot, button: label }
   return card;
 }
 
-function press(button: number): void {
-  extension.postMessage({ type: "press", button });
+function actionButton({ label, action }: Button, className: string): HTMLElement {
+  return button(label, className, () => extension.postMessage({ type: "press", action }));
 }

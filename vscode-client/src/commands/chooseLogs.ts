@@ -7,10 +7,11 @@ const EXTENSIONS = ["csv", "tsv", "parquet", "trace"];
 
 type Option<Answer> = vscode.QuickPickItem & { answer: () => Answer | Promise<Answer> };
 
-export async function chooseLogs(open: vscode.TextDocument | undefined): Promise<LearnParams> {
-  const elsewhere = async () => labelLogs(await pickLogs("Which logs should be learned from?", []));
-  if (!open || !/^trace\s+"/m.test(open.getText())) return elsewhere();
-  return ask("Which logs should be learned from?", [
+export async function chooseLogs(requirements: vscode.TextDocument | undefined): Promise<LearnParams> {
+  const question = "Which logs should be learned from?";
+  const elsewhere = async () => labelLogs(await pickLogs(question, []));
+  if (!requirements || !/^trace\s+"/m.test(requirements.getText())) return elsewhere();
+  return ask(question, [
     { label: "The trace lines of this file", answer: () => ({}) },
     { label: "Other logs…", answer: elsewhere },
   ]);

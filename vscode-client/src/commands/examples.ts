@@ -1,28 +1,29 @@
 /** Generated traces: examples of one requirement, and one that tells two readings apart. */
 import * as vscode from "vscode";
 import type { WorkspaceEdit } from "vscode-languageclient/node";
-import type { PlotPanel } from "../panel";
+import type { Button } from "../page";
+import type { Action, PlotPanel } from "../panel";
 import type { Comparison, Examples, RequirementParams } from "../protocol";
 import type { Server } from "../server";
+import { slowRequest } from "./slowRequest";
 
 export async function showExamples(server: Server, panel: PlotPanel, requirement: RequirementParams): Promise<void> {
-  const { examples, note } = await server.slowRequest<Examples>("Finding examples", "stlsmith/examples", requirement);
-  const cards = examples.map(({ label, plot }) => ({ text: label, plot, button: "Save as CSV" }));
-  panel.showPage(
-    `Examples: ${requirement.id}`,
-    { heading: `Examples of ${requirement.id}`, note, cards },
-    examples.map(
-      ({ label, csv }) =>
-        () =>
-          saveCsv(requirement, label, csv),
-    ),
-  );
+  const client = await server.running();
+  const { examples, note } = await slowRequest<Examples>(client, "Finding examples", "stlsmith/examples", requirement);
+  const cards = examples.map(({ label, plot, csv }) => ({
+    text: label,
+    plot,
+    button: saveButton(requirement, label, csv),
+  }));
+  panel.showPage(`Examples: ${requirement.id}`, { heading: `Examples of ${requirement.id}`, note, cards });
 }
 
 export async function compare(server: Server, panel: PlotPanel, requirement: RequirementParams): Promise<void> {
   const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(requirement.uri));
   const original = document.getText();
-  const { question, plot, csv, choices } = await server.slowRequest<Comparison<WorkspaceEdit>>(
+  const client = await server.running();
+  const { question, plot, csv, choices } = await slowRequest<Comparison<WorkspaceEdit>>(
+    client,
     "Comparing the readings",
     "stlsmith/compare",
     requirement,
@@ -33,32 +34,28 @@ export async function compare(server: Server, panel: PlotPanel, requirement: Req
     if (document.isClosed || document.getText() !== original) {
       throw new Error("The file has changed since these readings were compared. Compare them again.");
     }
-    const client = await server.running();
     if (await vscode.workspace.applyEdit(await client.protocol2CodeConverter.asWorkspaceEdit(edit))) panel.dispose();
   }
 
-  const cards = choices.map(({ formula, english, verdict }) => ({
+  const cards = choices.map(({ formula, english, verdict, edit }) => ({
     formula,
     text: english,
     facts: `On the trace below: ${verdict}`,
-    button: "I mean this",
+    button: { label: "I mean this", action: () => choose(edit) },
   }));
-  panel.showPage(`Compare: ${requirement.id}`, { heading: question, cards, plot, button: "Save as CSV" }, [
-    ...choices.map(
-      ({ edit }) =>
-        () =>
-          choose(edit),
-    ),
-    () => saveCsv(requirement, "difference", csv),
-  ]);
+  const button = saveButton(requirement, "difference", csv);
+  panel.showPage(`Compare: ${requirement.id}`, { heading: question, cards, plot, button });
 }
 
-async function saveCsv({ uri, id }: RequirementParams, label: string, csv: string): Promise<void> {
+function saveButton({ uri, id }: RequirementParams, kind: string, csv: string): Button<Action> {
   const file = vscode.Uri.parse(uri);
-  const name = `${id} ${label}`.replace(/[^\p{L}\p{N}]+/gu, "-");
-  const target = await vscode.window.showSaveDialog({
-    defaultUri: file.scheme === "file" ? vscode.Uri.joinPath(file, "..", `${name}.csv`) : undefined,
-    filters: { CSV: ["csv"] },
-  });
-  if (target) await vscode.workspace.fs.writeFile(target, Buffer.from(csv));
+  const name = `${id} ${kind}`.replace(/[^\p{L}\p{N}]+/gu, "-");
+  const defaultUri = file.scheme === "file" ? vscode.Uri.joinPath(file, "..", `${name}.csv`) : undefined;
+  return {
+    label: "Save as CSV",
+    async action() {
+      const target = await vscode.window.showSaveDialog({ defaultUri, filters: { CSV: ["csv"] } });
+      if (target) await vscode.workspace.fs.writeFile(target, Buffer.from(csv));
+    },
+  };
 }

@@ -1,10 +1,11 @@
 import * as vscode from "vscode";
 import { REQUIREMENTS } from "../languages";
 import type { Card } from "../page";
-import type { PlotPanel } from "../panel";
+import type { Action, PlotPanel } from "../panel";
 import type { Alternative, Learned, LearnParams } from "../protocol";
 import type { Server } from "../server";
 import { chooseLogs, labelLogs } from "./chooseLogs";
+import { slowRequest } from "./slowRequest";
 
 /** A code action passes parameters, the explorer passes the clicked and the selected files, and the palette nothing. */
 export async function learn(
@@ -14,34 +15,36 @@ export async function learn(
   selected?: vscode.Uri[],
 ): Promise<void> {
   const active = vscode.window.activeTextEditor?.document;
-  const open = active?.languageId === REQUIREMENTS ? active : undefined;
+  const requirements = active?.languageId === REQUIREMENTS ? active : undefined;
   const logs =
-    source instanceof vscode.Uri ? await labelLogs(selected ?? [source]) : (source ?? (await chooseLogs(open)));
-  const params = { uri: open?.uri.toString(), ...logs };
+    source instanceof vscode.Uri ? await labelLogs(selected ?? [source]) : (source ?? (await chooseLogs(requirements)));
+  const params = { uri: requirements?.uri.toString(), ...logs };
 
-  const { alternatives, note } = await server.slowRequest<Learned>(
+  const client = await server.running();
+  const { alternatives, note } = await slowRequest<Learned>(
+    client,
     "Learning (Cancel keeps the best so far)",
     "stlsmith/learn",
     params,
-    (client) => client.sendRequest("stlsmith/stopLearning", {}),
+    () => client.sendRequest("stlsmith/stopLearning", {}),
   );
 
   let target = params.uri ? vscode.Uri.parse(params.uri) : undefined;
+  async function insert(text: string): Promise<void> {
+    target ??= (await vscode.workspace.openTextDocument({ language: REQUIREMENTS })).uri;
+    await append(target, text);
+  }
   const heading = alternatives.length ? "Learned formulas" : "No formula was found";
-  panel.showPage(
-    "Learned formulas",
-    { heading, note, cards: alternatives.map(card) },
-    alternatives.map(({ insertText }) => async () => {
-      target ??= (await vscode.workspace.openTextDocument({ language: REQUIREMENTS })).uri;
-      await append(target, insertText);
-    }),
-  );
+  const cards = alternatives.map((alternative) => card(alternative, () => insert(alternative.insertText)));
+  panel.showPage("Learned formulas", { heading, note, cards });
 }
 
-function card({ formula, english, size, loss, errors, minimal, misclassified, plot }: Alternative): Card {
+function card(alternative: Alternative, insert: Action): Card<Action> {
+  const { formula, english, size, loss, errors, minimal, misclassified, plot } = alternative;
   const wrong = errors ? `${errors} misclassified (${(100 * loss).toPrecision(2)}%)` : "none misclassified";
   const facts = `Size ${size}${minimal ? ", proved minimal" : ""} · ${wrong}`;
-  return { formula, text: english, facts, details: misclassified.join(", "), plot, button: "Insert" };
+  const button = { label: "Insert", action: insert };
+  return { formula, text: english, facts, details: misclassified.join(", "), plot, button };
 }
 
 async function append(uri: vscode.Uri, requirement: string): Promise<void> {
