@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tests.editor.vscode import CODE_SERVER, VSIX, chromium, launch
+from tests.editor.launching import CODE_SERVER, VSIX, chromium, launch
 
 
 @pytest.fixture(scope="package")

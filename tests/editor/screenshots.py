@@ -5,7 +5,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.editor.vscode import ROOT, chromium, launch
+from tests.editor.launching import ROOT, chromium, launch
 
 SENTENCE = "CC-5: If the brake pedal is pressed, the throttle shall be below 5 within 500 ms."
 
@@ -15,6 +15,7 @@ def main():
 
         def shoot(name):
             editor.page.wait_for_timeout(1500)
+            expect(editor.page.locator("#status\\.progress")).to_be_hidden()  # "Activating Extensions..."
             editor.page.screenshot(path=ROOT / f"docs/images/{name}.png")
 
         file = editor.open("cruise.req")

@@ -1,7 +1,7 @@
 """A new user's first run, step by step in one VS Code: the tests depend on their order.
 
-The workspace is untrusted and tries to choose the interpreter. PYTHONPATH holds a broken `stlsmith`, and PATH
-only what each step puts there.
+The workspace is untrusted and tries to choose the interpreter and the model. PYTHONPATH holds a broken `stlsmith`,
+and PATH only what each step puts there.
 """
 
 import json
@@ -14,9 +14,10 @@ import pytest
 from playwright.sync_api import expect
 from uv import find_uv_bin
 
-from tests.editor.vscode import launch, write_settings
+from tests.editor.launching import launch, write_settings
 
 QUESTION = "needs a private Python environment"
+INSTALL_MS = 400_000
 RESTART = "stlsmith: Restart the language server"
 
 
@@ -31,8 +32,9 @@ def running_editor(browser, home):
         (home / folder).mkdir(parents=True)
     script(home / "workspace/python", ': > "$0.ran"')
     (home / "workspace/stlsmith/__init__.py").write_text("raise SystemExit('the workspace was imported')")
-    chosen = {"stlsmith.pythonPath": str(home / "workspace/python"), "stlsmith.modelPath": str(home / "workspace")}
-    write_settings(home / "workspace/.vscode", chosen)
+    chosen = {"pythonPath": str(home / "workspace/python"), "modelPath": str(home / "workspace")}
+    dotted = {f"stlsmith.{key}": value for key, value in chosen.items()}
+    write_settings(home / "workspace/.vscode", {"stlsmith": chosen, **dotted})  # VS Code reads both forms
     variables = {"PATH": str(home / "bin"), "PYTHONPATH": str(home / "workspace")}
     with launch(browser, home, python="", restricted=True, **variables) as editor:
         yield editor
@@ -45,12 +47,6 @@ def script(path, body):
 
 def environments(home):
     return list(home.glob("data/User/globalStorage/stlsmith.stlsmith/python-*"))
-
-
-def expect_working_server(editor, name):
-    expect(editor.status).to_contain_text("ready", timeout=400_000)
-    editor.open(name, "R-1: Broken.\n  stl: always(speed <= \n")
-    expect(editor.page.locator(".squiggly-error").first).to_be_attached()
 
 
 def test_missing_python_is_explained(editor):
@@ -79,6 +75,13 @@ def test_no_means_no_until_the_user_asks(editor, home):
     assert not environments(home)
 
 
+def test_the_question_leads_to_the_setting(editor):
+    editor.status.click()
+    editor.answer(QUESTION, "Use my own Python")
+    expect(editor.page.locator(".settings-editor")).to_contain_text("A Python interpreter")
+    editor.command("View: Close All Editors")
+
+
 def test_a_failed_install_is_explained_and_leaves_nothing(editor, home):
     failing = 'case $1 in venv) /bin/mkdir "$4";; pip) echo "no route to [x](command:y)" >&2; exit 1;; esac'
     script(home / "bin/uv", failing)
@@ -88,13 +91,22 @@ def test_a_failed_install_is_explained_and_leaves_nothing(editor, home):
     expect(failure).to_contain_text("no route to [x]")
     expect(failure.locator(".notification-list-item-message a")).to_have_count(0)
     assert not environments(home)
+
+
+def test_a_cancelled_install_leaves_nothing(editor, home):
+    script(home / "bin/uv", 'case $1 in venv) /bin/mkdir "$4";; pip) exec /bin/sleep 600;; esac')
+    editor.command(RESTART)
+    editor.answer("installing libraries with uv", "Cancel")
+    expect(editor.status).to_contain_text("set up")
+    assert not environments(home)
     (home / "bin/uv").unlink()
 
 
 def test_pip_builds_the_environment_without_asking_twice(editor, home):
     editor.command(RESTART)
     expect(editor.notification("installing libraries with pip")).to_be_visible()
-    expect_working_server(editor, "pip.req")
+    expect(editor.status).to_contain_text("ready", timeout=INSTALL_MS)
+    editor.expect_working_server("pip.req")
     (environment,) = environments(home)
     packages = subprocess.check_output([environment / "bin/python", "-m", "pip", "list"], text=True).split()
     assert "stlsmith" in packages and "torch" not in packages
@@ -109,12 +121,23 @@ def test_the_next_start_reuses_it_and_ignores_the_workspaces_model(editor, home)
     assert environments(home) == before
 
 
+def test_the_users_relative_model_is_not_looked_for_in_the_workspace(editor, home):
+    name = "[model](command:y)"  # must not become a link, either
+    write_settings(home / "data/Machine", {"stlsmith.modelPath": name})
+    editor.open("model.req", "The speed shall never exceed 130.\n")
+    failure = editor.notification("Cannot load the model")
+    expect(failure).to_contain_text(str(Path.home() / "[model]"))
+    expect(failure.locator(".notification-list-item-message a")).to_have_count(0)
+    write_settings(home / "data/Machine", {})
+
+
 def test_uv_rebuilds_a_lost_environment(editor, home):
     shutil.rmtree(*environments(home))
     (home / "bin/uv").symlink_to(find_uv_bin())
     editor.command(RESTART)
     expect(editor.notification("installing libraries with uv")).to_be_visible()
-    expect_working_server(editor, "uv.req")
+    expect(editor.status).to_contain_text("ready", timeout=INSTALL_MS)
+    editor.expect_working_server("uv.req")
     (environment,) = environments(home)
     assert "uv =" in (environment / "pyvenv.cfg").read_text()
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.editor.vscode import ROOT
+from tests.editor.launching import ROOT
 
 NVIM = ROOT / ".tools/nvim/bin/nvim"
 

@@ -41,7 +41,7 @@ def test_right_clicked_logs_are_learned_into_a_new_file(editor):
     formula = best.locator("code").inner_text()
     best.get_by_role("button", name="Insert").click()
     expect(editor.page.locator("[data-uri^=untitled] .view-lines")).to_contain_text(words(formula.split("(")[0]))
-    expect(editor.page.locator("#status\\.editor\\.mode")).to_contain_text("stlsmith")
+    expect(editor.language).to_contain_text("stlsmith")
 
 
 def test_cancelling_keeps_the_best_so_far(editor):

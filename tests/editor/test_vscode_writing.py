@@ -4,8 +4,6 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.editor.vscode import words
-
 
 def test_tab_accepts_the_ghost_text(editor):
     file = editor.open("typed.req", "")
@@ -25,14 +23,13 @@ def test_tab_accepts_the_ghost_text(editor):
 
 def test_a_broken_formula_is_underlined_until_it_is_mended(editor):
     editor.open("broken.req", "R-1: Café 🚗.\r\n  stl: always(speed <= 130")
-    squiggles = editor.page.locator(".squiggly-error")
-    expect(squiggles).to_have_count(1)
+    expect(editor.errors).to_have_count(1)
     editor.keyboard.press("F8")
     expect(editor.page.locator(".marker-widget")).to_contain_text(re.compile(r"[()]"))
     editor.keyboard.press("Escape")
     editor.keyboard.press("Control+End")
     editor.keyboard.type(")")
-    expect(squiggles).to_have_count(0)
+    expect(editor.errors).to_have_count(0)
 
 
 def test_hover_reads_a_formula_back(editor):
@@ -44,29 +41,9 @@ def test_hover_reads_a_formula_back(editor):
 
 
 def test_a_breach_file_is_checked_and_a_mesh_is_left_alone(editor):
-    language = editor.page.locator("#status\\.editor\\.mode")
     editor.open("bracket.stl", "solid bracket\n  facet normal 0 0 1\n  endfacet\nendsolid bracket\n")
     editor.open("limits.stl", "signal speed\nphi := alw_[5, 1] (speed[t] < 130)\n")
-    expect(language).to_contain_text("Breach")
-    expect(editor.page.locator(".squiggly-error").first).to_be_attached()
+    expect(editor.language).to_contain_text("Breach")
+    expect(editor.errors.first).to_be_attached()
     editor.open("bracket.stl")
-    expect(language).to_have_text("Plain Text")
-
-
-def test_the_server_works_after_a_restart(editor):
-    editor.open("cruise.req")
-    expect(editor.lens("fail")).to_be_visible()
-    editor.command("stlsmith: Restart the language server")
-    expect(editor.status).to_contain_text("starting")
-    expect(editor.status).to_contain_text("ready")
-    editor.open("after.req", "R-1:\n  stl: always(\n")
-    expect(editor.page.locator(".squiggly-error").first).to_be_attached()
-
-
-def test_the_walkthrough_copies_the_example(editor):
-    editor.command("Welcome: Open Walkthrough")
-    editor.pick("Get started with stlsmith")
-    editor.page.get_by_role("button", name="Copy the example to a folder").click()
-    editor.page.get_by_role("button", name="Copy here").click()
-    expect(editor.lens("fail")).to_be_visible()
-    expect(editor.page.locator(".monaco-breadcrumbs").first).to_contain_text(words("stlsmith-example"))
+    expect(editor.language).to_have_text("Plain Text")

@@ -1,92 +1,14 @@
-"""Drives real VS Code (code-server in Chromium) with the packaged extension installed, as a user would."""
+"""Works VS Code as a user would, through the browser page that shows it."""
 
-import json
-import os
 import re
-import shutil
-import signal
-import subprocess
-import sys
 import time
-from contextlib import contextmanager, suppress
-from pathlib import Path
-from urllib.parse import quote, urlencode
+from contextlib import suppress
+from urllib.parse import quote
 
-from playwright.sync_api import TimeoutError, expect, sync_playwright
+from playwright.sync_api import TimeoutError, expect
 
-ROOT = Path(__file__).parents[2]
-CODE_SERVER = ROOT / ".tools/code-server"
-VSIX = ROOT / "vscode-client/stlsmith.vsix"
 PATIENCE_S = 90
 THEMES = {"dark": "Dark Modern", "light": "Light Modern"}
-QUIET_WORKBENCH = {
-    "workbench.startupEditor": "none",
-    "workbench.secondarySideBar.defaultVisibility": "hidden",
-    "workbench.welcomePage.walkthroughs.openOnInstall": False,
-    "workbench.colorTheme": THEMES["dark"],
-    "workbench.editor.enablePreview": False,
-    "chat.disableAIFeatures": True,
-    "editor.scrollBeyondLastLine": False,
-    "editor.minimap.enabled": False,
-    "files.autoSave": "off",
-    "files.hotExit": "off",
-    "workbench.reduceMotion": "on",
-    "editor.cursorBlinking": "solid",
-    "git.enabled": False,
-    "security.workspace.trust.startupPrompt": "never",
-}
-
-
-@contextmanager
-def launch(browser, home, *, python=sys.executable, restricted=False, **variables):
-    """Opens `home/workspace`, a copy of the examples. `restricted` leaves it untrusted."""
-    shutil.copytree(ROOT / "examples", home / "workspace", dirs_exist_ok=True)
-    write_settings(home / "data/User", QUIET_WORKBENCH)
-    write_settings(home / "data/Machine", {"stlsmith.pythonPath": python})
-    with code_server(home, restricted, variables) as address, browser.new_page() as page:
-        page.set_viewport_size({"width": 1400, "height": 860})
-        page.set_default_timeout(PATIENCE_S * 1000)
-        expect.set_options(timeout=PATIENCE_S * 1000)
-        page.goto(f"{address}?{urlencode({'folder': home / 'workspace'}, quote_via=quote)}")
-        editor = Editor(page, home)
-        expect(editor.explorer_item("cruise.req")).to_be_visible()
-        yield editor
-
-
-@contextmanager
-def chromium():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"),
-            args=["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-        )
-
-
-@contextmanager
-def code_server(home, restricted, variables):
-    command = [CODE_SERVER / "bin/node", CODE_SERVER / "share/code-server/out/node/entry.js"]
-    command += ["--config", home / "config.yaml", "--user-data-dir", home / "data"]
-    command += ["--extensions-dir", home / "extensions", "--disable-telemetry", "--disable-update-check"]
-    # VSCODE_CLI stops VS Code from taking PATH from a login shell.
-    environment = os.environ | {"EXTENSIONS_GALLERY": "{}", "VSCODE_CLI": "1"} | variables
-    subprocess.run([*command, "--install-extension", VSIX], env=environment, check=True, stdout=subprocess.DEVNULL)
-
-    command += ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-proxy"]
-    command += [] if restricted else ["--disable-workspace-trust"]
-    log = home / "code-server.log"
-    with log.open("w") as output:
-        process = subprocess.Popen(command, env=environment, stdout=output, stderr=output, start_new_session=True)
-    try:
-        yield wait_for(lambda: re.search(r"http://127\.0\.0\.1:\d+/", log.read_text()))[0]
-    finally:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
-
-
-def write_settings(folder, settings):
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "settings.json").write_text(json.dumps(settings))
 
 
 def wait_for(condition, pause=time.sleep):
@@ -107,6 +29,8 @@ class Editor:
         self.page, self.home, self.workspace = page, home, home / "workspace"
         self.keyboard = page.keyboard
         self.status = page.locator(".statusbar-item", has_text="stlsmith:")
+        self.language = page.locator("#status\\.editor\\.mode")
+        self.errors = page.locator(".squiggly-error")
         self.hover = page.locator(".monaco-hover:visible")
         self.ghost_text = page.locator(".suggest-preview-text").first
         self.view = page.frame_locator("iframe.webview").frame_locator("#active-frame")
@@ -207,6 +131,11 @@ class Editor:
             return expected in (text := file.read_text(encoding="utf-8")) and text
 
         return self.wait_for(saved)
+
+    def expect_working_server(self, name):
+        """Shown by an underline in a new file, which no earlier server can have left."""
+        self.open(name, "R-1: Broken.\n  stl: always(speed <= \n")
+        expect(self.errors.first).to_be_attached()
 
     def set_theme(self, kind):
         self.command("Preferences: Color Theme")

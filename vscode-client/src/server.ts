@@ -1,11 +1,10 @@
 /** The language server's life: started on first need, restarted on request. */
-import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import { CancellationToken, LanguageClient, State, WorkDoneProgress } from "vscode-languageclient/node";
-import { LANGUAGES } from "./languages";
+import { type LanguageClient, State } from "vscode-languageclient/node";
+import { createClient } from "./client";
 import { plain, reason } from "./messages";
-import { chooseInterpreter, editPythonSetting, settingsFolder } from "./setup/interpreter";
-import type { Python } from "./setup/python";
+import { editPythonSetting } from "./settings";
+import { chooseInterpreter } from "./setup/interpreter";
 import { Status } from "./status";
 
 export class Server {
@@ -52,35 +51,6 @@ export class Server {
     throw new Error("stlsmith is not running. Click it in the status bar to start it.");
   }
 
-  /** A request with a progress notification, whose Cancel button cancels it or, if given, calls `onCancel` instead. */
-  async slowRequest<Result>(
-    title: string,
-    method: string,
-    params: object,
-    onCancel?: (client: LanguageClient) => unknown,
-  ): Promise<Result> {
-    const client = await this.running();
-    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
-    return vscode.window.withProgress(options, async (progress, token) => {
-      const workDoneToken = randomUUID();
-      const reports = client.onProgress(WorkDoneProgress.type, workDoneToken, ({ message }) => {
-        if (message) progress.report({ message: plain(message) });
-      });
-      token.onCancellationRequested(() => onCancel?.(client));
-      try {
-        return await client.sendRequest<Result>(
-          method,
-          { ...params, workDoneToken },
-          onCancel ? CancellationToken.None : token,
-        );
-      } catch (error) {
-        throw token.isCancellationRequested && !onCancel ? new vscode.CancellationError() : error;
-      } finally {
-        reports.dispose();
-      }
-    });
-  }
-
   private async launch(askAgain: boolean, superseded: AbortSignal): Promise<void> {
     if (superseded.aborted) return;
     await this.stop();
@@ -88,7 +58,9 @@ export class Server {
     try {
       const python = await chooseInterpreter(this.context, this.log, askAgain, superseded);
       if (!python) return this.status.show("absent");
-      this.client = this.createClient(python);
+      this.log.info(`Starting the server with ${python.path}`);
+      this.client = createClient(python, this.log);
+      this.listenTo(this.client);
       await this.client.start();
     } catch (error) {
       this.status.show("stopped");
@@ -96,28 +68,11 @@ export class Server {
     }
   }
 
-  private createClient({ path, env }: Python): LanguageClient {
-    this.log.info(`Starting the server with ${path}`);
-    const client = new LanguageClient(
-      "stlsmith",
-      "stlsmith",
-      // -P keeps the workspace's own Python files off the import path.
-      { command: path, args: ["-P", "-m", "stlsmith", "serve"], options: { cwd: settingsFolder(), env } },
-      {
-        documentSelector: LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ language, scheme }))),
-        outputChannel: this.log,
-        initializationOptions: () => ({
-          ...vscode.workspace.getConfiguration().get("stlsmith", {}),
-          clientCommands: true,
-        }),
-        synchronize: { configurationSection: "stlsmith" },
-      },
-    );
+  private listenTo(client: LanguageClient): void {
     client.onNotification("stlsmith/plotChanged", ({ uri }: { uri: string }) => this.plotChanged.fire(uri));
     client.onDidChangeState(({ newState }) => {
       this.status.show(newState === State.Running ? "ready" : newState === State.Starting ? "starting" : "stopped");
     });
-    return client;
   }
 
   private async explainFailure(message: string): Promise<void> {

@@ -3,7 +3,8 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs/promises";
 import { join } from "node:path";
 import type * as vscode from "vscode";
-import { hasStlsmith, type Python, run, succeeds } from "./python";
+import { run, succeeds } from "./process";
+import { hasStlsmith, type Python } from "./python";
 
 /** Written last, so an interrupted build is never taken for a finished one. */
 interface Receipt {

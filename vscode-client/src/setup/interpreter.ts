@@ -1,9 +1,8 @@
 /** Chooses the Python that runs the server, asking before anything is installed. */
 import { once } from "node:events";
-import { homedir } from "node:os";
-import * as path from "node:path";
 import * as vscode from "vscode";
 import { reason } from "../messages";
+import { editPythonSetting, pythonSetting } from "../settings";
 import { Environment } from "./environment";
 import { findPython, hasStlsmith, type Python } from "./python";
 
@@ -16,7 +15,7 @@ export async function chooseInterpreter(
   askAgain: boolean,
   superseded: AbortSignal,
 ): Promise<Python | undefined> {
-  const setting = configuredPython();
+  const setting = pythonSetting();
   const configured = setting && (await findPython(setting));
   if (configured && (await hasStlsmith({ path: configured }))) return { path: configured };
 
@@ -26,31 +25,17 @@ export async function chooseInterpreter(
 
   let consent = context.globalState.get<boolean>(CONSENT);
   if (consent === false && !askAgain) return undefined;
-  const base = configured || (await findPython(""));
+  const base = configured || (await findPython());
   // The question may sit unanswered for ever, and must not hold up a later launch.
-  if (!consent && !superseded.aborted)
-    consent = await Promise.race([ask(), once(superseded, "abort").then(() => undefined)]);
+  if (!consent && !superseded.aborted) {
+    consent = await Promise.race([askToInstall(), once(superseded, "abort").then(() => undefined)]);
+  }
   if (superseded.aborted) return undefined;
   await context.globalState.update(CONSENT, consent);
   return consent ? install(environment, base) : undefined;
 }
 
-/** Where relative paths in settings start: never in a workspace that is not trusted. */
-export function settingsFolder(): string {
-  return (vscode.workspace.isTrusted && vscode.workspace.workspaceFolders?.[0]?.uri.fsPath) || homedir();
-}
-
-export function editPythonSetting(): void {
-  void vscode.commands.executeCommand("workbench.action.openSettings", "stlsmith.pythonPath");
-}
-
-function configuredPython(): string {
-  const setting = vscode.workspace.getConfiguration("stlsmith").get("pythonPath", "").trim();
-  const isBareName = path.basename(setting) === setting;
-  return isBareName ? setting : path.resolve(settingsFolder(), setting.replace(/^~(?=[\\/])/, homedir));
-}
-
-async function ask(): Promise<boolean> {
+async function askToInstall(): Promise<boolean> {
   const answer = await vscode.window.showInformationMessage(
     "stlsmith needs a private Python environment. Build it now? This downloads its libraries once.",
     "Install",

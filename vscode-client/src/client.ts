@@ -1,0 +1,36 @@
+/** The connection to one server process. */
+import * as vscode from "vscode";
+import {
+  DidChangeConfigurationNotification,
+  LanguageClient,
+  MessageType,
+  ShowMessageNotification,
+} from "vscode-languageclient/node";
+import { LANGUAGES } from "./languages";
+import { plain } from "./messages";
+import { serverSettings, workingFolder } from "./settings";
+import type { Python } from "./setup/python";
+
+export function createClient({ path, env }: Python, log: vscode.LogOutputChannel): LanguageClient {
+  const sendSettings = (): Promise<void> =>
+    client.sendNotification(DidChangeConfigurationNotification.type, { settings: { stlsmith: serverSettings() } });
+  const client = new LanguageClient(
+    "stlsmith",
+    "stlsmith",
+    // -P keeps the workspace's own Python files off the import path.
+    { command: path, args: ["-P", "-m", "stlsmith", "serve"], options: { cwd: workingFolder(), env } },
+    {
+      documentSelector: LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ language, scheme }))),
+      outputChannel: log,
+      initializationOptions: () => ({ ...serverSettings(), clientCommands: true }),
+      synchronize: { configurationSection: "stlsmith" },
+      middleware: { workspace: { didChangeConfiguration: sendSettings } },
+    },
+  );
+  // The library's own handler would let a file's name become a link.
+  client.onNotification(ShowMessageNotification.type, ({ type, message }) => {
+    const show = type === MessageType.Error ? vscode.window.showErrorMessage : vscode.window.showInformationMessage;
+    void show(plain(message));
+  });
+  return client;
+}
