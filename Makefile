@@ -1,5 +1,7 @@
-PYTHON ?= python3
-BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+IS_WINDOWS := $(filter Windows_NT,$(OS))
+# On Windows, `python3` is usually only the Microsoft Store's stub.
+PYTHON ?= $(if $(IS_WINDOWS),py,python3)
+BIN := .venv/$(if $(IS_WINDOWS),Scripts,bin)
 CLIENT := vscode-client
 NPM := npm --prefix $(CLIENT)
 
