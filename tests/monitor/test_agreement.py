@@ -68,6 +68,18 @@ def test_verdicts_agree_with_brute_force(kind):
     assert seen == {"pass", "fail", "inconclusive", "untriggered"}
 
 
+@pytest.mark.parametrize("shape", ["noise", "waves", "truth"])
+@pytest.mark.parametrize("window", [0, 3, 40])
+def test_long_windows_on_uneven_times(shape, window, either_way):
+    numbers = np.random.default_rng(window)
+    time = np.cumsum(numbers.integers(1, 4, 400))
+    x = {"noise": numbers.normal(size=400), "waves": np.sin(time / 20), "truth": numbers.integers(0, 9, 400) > 0}[shape]
+    margins = np.where(x, math.inf, -math.inf) if shape == "truth" else x
+    expected = [margins[(now <= time) & (time <= now + window)].min() for now in time[:-40]]
+    formula = f"always[0:{window}]({'x' if shape == 'truth' else 'x > 0'})"
+    assert monitor.robustness(formula, load(time, {"x": x}))[:-40].tolist() == expected
+
+
 def scaled(node, factor):
     node = map_children(node, lambda child: scaled(child, factor))
     if isinstance(node, Shifted):

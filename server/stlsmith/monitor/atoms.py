@@ -60,7 +60,9 @@ class Atoms:
         if isinstance(limit, np.ndarray) or math.isnan(limit):
             with np.errstate(all="ignore"):
                 values, limit = np.where(values == limit, 0.0, values - limit), 0.0
-        out = np.empty(len(values))
+        # On a long log new memory costs more than the comparison, so a calculated array is overwritten.
+        is_column = any(values is column.values for column in self._trace.columns.values())
+        out = np.empty(len(values)) if is_column else values
         sign, tie = 1.0 if ">" in op else -1.0, TINY if "=" in op else -TINY
         self.met_missing_data |= kernels.margins(values, limit, sign, tie, missing, out)
         return Steps(out, keys)

@@ -16,7 +16,7 @@ from stlsmith.traces.clock import Floats, Ints
 
 TINY = sys.float_info.min
 TRUE, FALSE, UNKNOWN = math.inf, -math.inf, 0.0
-ANY, ALL = 1.0, -1.0
+ANY, ALL = 1.0, -1.0  # as a `sign`: take the maximum, or the minimum
 
 
 @kernel
@@ -76,25 +76,44 @@ def envelope(
 ) -> int:
     """The maximum or minimum of pieces that count from `enter + enter_by` until `leave + leave_by`, both rising.
 
-    Writes the steps of the result and returns their number. Each step is pushed once and popped at most once.
+    Writes the steps of the result and returns their number. The best piece stands until a better one enters or it
+    leaves. Its successor comes from a queue of two stacks, which on noise branches far less than a monotonic queue:
+    `heirs[i]` is the best of the pieces from `i` up to `ranked`, and `rival` the best of those that entered since.
     """
-    count = 0
-    covered = enter[0] + enter_by
-    for piece in range(len(values)):
-        value = values[piece] * sign
-        start = covered
-        while count > 0 and out[count - 1] * sign < value:
-            if keys[count - 1] < enter[piece] + enter_by:
-                start = enter[piece] + enter_by
-                break
-            count -= 1
-            start = keys[count]
-        covered = leave[piece] + leave_by
-        if start < covered and (count == 0 or out[count - 1] != values[piece]):
-            keys[count] = start
-            out[count] = values[piece]
-            count += 1
-    return count
+    one, total = np.uint64(1), np.uint64(len(values))  # unsigned, so that numba need not allow for negative indices
+    heirs = np.empty(len(values), np.uint64)
+    count = best = rival = np.uint64(0)
+    entered = ranked = one
+    start, previous, rival_value = enter[0] + enter_by, np.nan, -np.inf
+    while best < total:
+        own, stop = values[best], leave[best] + leave_by
+        while entered < total and enter[entered] + enter_by <= stop and values[entered] * sign <= own * sign:
+            value = values[entered] * sign
+            rival = entered if value >= rival_value else rival
+            rival_value = value if value > rival_value else rival_value
+            entered += one
+        if entered < total and enter[entered] + enter_by <= stop:
+            best, stop, rival_value = entered, enter[entered] + enter_by, -np.inf
+            entered += one
+        elif best + one < ranked:
+            best = heirs[best + one]
+            if rival_value > values[best] * sign:
+                best, rival_value = rival, -np.inf
+        else:
+            first, piece, most = best + one, entered, -np.inf
+            best = max(entered - one, first)
+            while piece > first:
+                piece -= one
+                value = values[piece] * sign
+                best = piece if value > most else best
+                most = value if value > most else most
+                heirs[piece] = best
+            ranked, rival_value = entered, -np.inf
+        if start < stop and own != previous:
+            keys[count], out[count], previous = start, own, own
+            count += one
+        start = stop
+    return int(count)
 
 
 @kernel
@@ -120,8 +139,9 @@ def combine(
 @kernel
 def sample(at: Ints, keys: Ints, values: Floats, out: Floats) -> None:
     """A step function's values at rising positions."""
-    step = 0
-    for index in range(len(at)):
-        while step + 1 < len(keys) and keys[step + 1] <= at[index]:
-            step += 1
-        out[index] = values[step]
+    one, index, total = np.uint64(1), np.uint64(0), np.uint64(len(at))
+    for step in range(len(keys) - 1):
+        while index < total and at[index] < keys[step + 1]:
+            out[index] = values[step]
+            index += one
+    out[index:] = values[-1]

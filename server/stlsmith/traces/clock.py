@@ -139,15 +139,26 @@ def _float_ticks(values: NDArray, shortest: float, longest: float) -> tuple[Ints
     if longest - shortest <= 2 * single_noise < shortest / 1000 and _is_even_in_single(values, single_noise, noise):
         return None, _shortest_decimal(duration / steps, single_noise / steps), single_noise
 
-    elapsed = np.subtract(values, values[0], dtype=np.float64)
-    if period := _hidden_period(elapsed, noise):
-        ticks = np.rint(elapsed / period)
-        period = duration / ticks[-1]
-        if np.abs(elapsed - ticks * period).max() <= noise:
-            return ticks.astype(np.int64), _shortest_decimal(period, noise / ticks[-1]), noise
+    ticks = np.empty(len(values), np.int64)
+    if period := _hidden_period(np.subtract(values[:_SAMPLE], values[0], dtype=np.float64), noise):
+        periods = round(duration / period)
+        if _round_to_ticks(values, duration / periods, ticks) <= noise:
+            return ticks, _shortest_decimal(duration / periods, noise / periods), noise
     tick = Fraction(10) ** math.ceil(math.log10(noise))
-    elapsed /= float(tick)
-    return np.rint(elapsed, out=elapsed).astype(np.int64), tick, 0.0
+    _round_to_ticks(values, float(tick), ticks)
+    return ticks, tick, 0.0
+
+
+@kernel
+def _round_to_ticks(values: NDArray, tick: float, ticks: Ints) -> float:
+    """Fills in the nearest tick to each time. Returns the furthest that a time was moved."""
+    first, furthest = np.float64(values[0]), 0.0
+    for row in range(len(values)):
+        elapsed = np.float64(values[row]) - first
+        ticks[row] = nearest = int(elapsed / tick + 0.5)
+        moved = abs(elapsed - nearest * tick)
+        furthest = moved if moved > furthest else furthest
+    return furthest
 
 
 def _is_even_in_single(values: NDArray, single_noise: float, noise: float) -> bool:
@@ -160,7 +171,7 @@ def _is_even_in_single(values: NDArray, single_noise: float, noise: float) -> bo
 
 def _hidden_period(elapsed: Floats, noise: float) -> float | None:
     """A period that divides the first steps, as in a 60 Hz log with dropped frames, which no decimal tick does."""
-    steps = np.diff(elapsed[:_SAMPLE])
+    steps = np.diff(elapsed)
     steps = steps[steps > 2 * noise]
     if not len(steps):
         return None
