@@ -28,3 +28,16 @@ def kernel(loop: Loop) -> Loop:
         return (loop if _elements_left > 0 else compiled())(*arguments)
 
     return cast(Loop, run)
+
+
+def warm_up() -> None:
+    """Start numba now, for a caller that has a thread to spare and knows that long work will follow."""
+    global _elements_left
+    _elements_left = 0
+    _count((0,))
+
+
+@kernel
+def _count(elements: tuple[int]) -> int:
+    """numba does most of its starting when it loads its first function."""
+    return len(elements)

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.support.timing import SHARED
 from stlsmith import InputError, check, traces
-from stlsmith.traces import delimited
+from stlsmith.traces import blocks, delimited
 from stlsmith.traces.header import read_signals
 
 PLAIN = "time,speed,mode\n0,1.5,OFF\n0.5,-2.25,ACTIVE\n1,3,ACTIVE\n"
@@ -140,7 +140,8 @@ def test_a_fault_in_an_unused_column_stops_nothing(log):
 
 
 def test_blocks_may_end_inside_quotes_and_types_may_change_late(log, monkeypatch):
-    monkeypatch.setattr(delimited, "_BLOCK", 700)
+    for module in (blocks, delimited):
+        monkeypatch.setattr(module, "BLOCK_BYTES", 700)
     rows = "".join(f'{row},"two\nlines",{row}\n' for row in range(300))
     trace = traces.load(log(f"time,note,x\n{rows}299.5,end,7.5 \n300,,\n"))
     assert trace.time.tolist() == [*range(300), 299.5, 300]

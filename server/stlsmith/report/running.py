@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from stlsmith import jit
 from stlsmith.editor.analysis import specification_faults
 from stlsmith.editor.diagnostics import static_diagnostics
 from stlsmith.editor.document import Document
@@ -114,7 +115,10 @@ def _answer(task: Task) -> list[list[Outcome]] | InputError:
 
     try:
         names = {name for _, formulas in task.files for formula in formulas for name in names_in(formula)}
-        runs = load_runs(task.source, names)
+        with ThreadPoolExecutor(1) as pool:
+            if not _is_small(task.source):
+                pool.submit(jit.warm_up)
+            runs = load_runs(task.source, names)
     except InputError as failure:
         return failure
     declared = [([run.in_units(signals) for run in runs], formulas) for signals, formulas in task.files]

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import mmap
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
@@ -15,14 +17,16 @@ from numpy.typing import NDArray
 
 from stlsmith.errors import InputError
 from stlsmith.traces import cells
+from stlsmith.traces.blocks import BLOCK_BYTES, ends_in_quotes, read_blocks
 from stlsmith.traces.fields import Field
 from stlsmith.traces.layout import Layout
 from stlsmith.traces.origin import Cells, Origin
 
 Types: TypeAlias = dict[str, type[pl.DataType]]  # by the column's place, as text
+Parsing: TypeAlias = Callable[[], pl.DataFrame]
 
 _SURPLUS = "surplus"
-_BLOCK = 1 << 22
+_BLOCKS_AT_ONCE = 3
 
 
 def read_cells(
@@ -74,7 +78,9 @@ def _empty(length: int, kind: np.dtype) -> NDArray:
     size = length * kind.itemsize
     # For a large array numpy would ask for huge pages, which virtual machines can take three times as long to supply.
     return (
-        np.empty(length, kind) if size < _BLOCK else np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), kind)
+        np.empty(length, kind)
+        if size < BLOCK_BYTES
+        else np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), kind)
     )
 
 
@@ -89,12 +95,12 @@ def _guess_type(layout: Layout, field: Field, time: Field | None) -> type[pl.Dat
 def _read(path: Path, name: str, layout: Layout, types: Types) -> dict[str, Cells]:
     collectors, size = {place: _Collector() for place in types}, path.stat().st_size
     row = layout.lines_before_data
-    for block in _read_ahead(_blocks(path, layout)):
-        if _ends_in_quotes(block):
-            stray = next(index for index, line in enumerate(block.split(b"\n")) if _ends_in_quotes(line))
+    for block, parse in _parsed(read_blocks(path, layout), partial(_parse, layout=layout, types=types)):
+        if ends_in_quotes(block):
+            stray = next(index for index, line in enumerate(block.split(b"\n")) if ends_in_quotes(line))
             raise InputError(f"{name}, row {row + 1 + stray} or a later one opens a quote that is never closed.")
         try:
-            frame = _parse(block, layout, types)
+            frame = parse()
         except pl.exceptions.PolarsError:
             collectors.clear()
             return _read(path, name, layout, _looser_types(block, f"{name}, after row {row},", layout, types))
@@ -110,47 +116,23 @@ def _read(path: Path, name: str, layout: Layout, types: Types) -> dict[str, Cell
         if last.strip() and b'"' not in last and last.count(layout.separator.encode()) < layout.width - 1:
             raise InputError(f"{name}, row {row} is cut off. Wait until the log is written, or delete that row.")
         for series in frame:
-            collectors[series.name].add(series, int(1.1 * frame.height * size / max(len(block), _BLOCK)))
+            collectors[series.name].add(series, int(1.1 * frame.height * size / max(len(block), BLOCK_BYTES)))
     if row == layout.lines_before_data:
         raise InputError(f"{name} has no rows of data.")
     return {place: collector.cells() for place, collector in collectors.items()}
 
 
-def _blocks(path: Path, layout: Layout) -> Iterator[bytes]:
-    """Whole rows, as UTF-8. Polars would map the file, and one that is rewritten meanwhile would kill the process."""
-    is_plain = layout.encoding.startswith("utf-8") and not layout.has_bare_returns
-    with path.open("rb") if is_plain else path.open(encoding=layout.encoding, errors="replace") as file:
-
-        def take(part: str | bytes) -> bytes:
-            return part.encode() if isinstance(part, str) else part
-
-        for _ in range(layout.lines_before_data):
-            file.readline()
-        while block := take(file.read(_BLOCK)) + take(file.readline()):
-            if _ends_in_quotes(block):
-                rest = [take(file.readline())]
-                while rest[-1] and not _ends_in_quotes(rest[-1]):
-                    rest.append(take(file.readline()))
-                block += b"".join(rest)
-            if b"#" in block:
-                block = re.sub(rb"(?m)^# [^\r\n]*", b"", block)
-            if layout.separator == " ":
-                block = re.sub(rb"(?m)^ | (?=\r?$)", b"", re.sub(rb"[ \t]+", b" ", block))
-            yield block
-
-
-def _read_ahead(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """Fetches each block of a long file while the one before is parsed."""
-    with ThreadPoolExecutor(1) as pool:
-        block = next(blocks, None)
-        while block is not None:
-            following = pool.submit(next, blocks, None) if len(block) >= _BLOCK else None
-            yield block
-            block = following.result() if following else next(blocks, None)
-
-
-def _ends_in_quotes(text: bytes) -> bool:
-    return b'"' in text and text.count(b'"') % 2 == 1
+def _parsed(blocks: Iterator[bytes], parse: Callable[[bytes], pl.DataFrame]) -> Iterator[tuple[bytes, Parsing]]:
+    """Each block and its frame. A long file is parsed a few blocks ahead, so that no core waits for the reader."""
+    with ThreadPoolExecutor(_BLOCKS_AT_ONCE) as pool:
+        pending: deque[tuple[bytes, Parsing]] = deque()
+        for block in blocks:
+            pending.append(
+                (block, pool.submit(parse, block).result if len(block) >= BLOCK_BYTES else partial(parse, block))
+            )
+            if len(pending) > _BLOCKS_AT_ONCE:
+                yield pending.popleft()
+        yield from pending
 
 
 def _looser_types(block: bytes, where: str, layout: Layout, types: Types) -> Types:
