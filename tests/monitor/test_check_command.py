@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from stlsmith import cli
-from stlsmith.report import running
+from stlsmith.report import workers
 
 LIMIT = "R-1:\n  stl: always(x < 5)\n"
 LOGS = {
@@ -94,9 +94,9 @@ def test_processes_and_threads_give_the_same_results(check, monkeypatch):
     spec, arguments = 'trace "low.csv"\ntrace "high.csv"\n' + LIMIT, ("b.req", "--json")
     alone = check(spec, *arguments)
     assert len(json.loads(alone[1])["results"]) == 4
-    monkeypatch.setattr(running, "_cores", lambda: 2)
+    monkeypatch.setattr(workers, "_cores", lambda: 2)
     for threshold in ("_ROWS_WORTH_THREADS", "_CHECKS_WORTH_PROCESSES"):
-        monkeypatch.setattr(running, threshold, 0)
+        monkeypatch.setattr(workers, threshold, 0)
         assert check(spec, *arguments) == alone
 
 

@@ -34,20 +34,22 @@ class Result:
 
 def check(formula: Node | str, trace: object) -> Result:
     """The verdict on a trace: a path, a data frame, a mapping of arrays or a loaded `Trace`."""
-    return result_of(*_prepare(formula, trace))
+    tree, run = _read(formula, trace)
+    return result_of(tree, Evaluation(finite_bounds(tree), run))
 
 
 def robustness(formula: Node | str, trace: object) -> Floats:
     """The margin at each row: positive where the formula holds, negative where not, NaN where that is unknown."""
-    formula, evaluation = _prepare(formula, trace, remember=False)
-    values = evaluation.timeline.at_rows(evaluation.of(formula))
+    tree, run = _read(formula, trace)
+    evaluation = Evaluation(finite_bounds(tree), run, remember=False)
+    values = evaluation.timeline.at_rows(evaluation.of(tree))
     kernels.to_robustness(values)
     return values
 
 
 def verdict(formula: Node | str, trace: object) -> Verdict:
-    formula, evaluation = _prepare(formula, trace)
-    return overall([judge(obligation, evaluation) for obligation in split(formula)])
+    tree, run = _read(formula, trace)
+    return verdicts(tree, [run])[0]
 
 
 def verdicts(formula: Node, runs: Iterable[Trace]) -> list[Verdict]:
@@ -81,6 +83,6 @@ def names_in(formula: Node) -> list[str]:
     return list(dict.fromkeys(node.name for node in walk(formula) if isinstance(node, Name)))
 
 
-def _prepare(formula: Node | str, source: object, remember: bool = True) -> tuple[Node, Evaluation]:
+def _read(formula: Node | str, source: object) -> tuple[Node, Trace]:
     tree = parse(formula) if isinstance(formula, str) else formula
-    return tree, Evaluation(finite_bounds(tree), traces.load(source, only=names_in(tree)), remember)
+    return tree, traces.load(source, only=names_in(tree))

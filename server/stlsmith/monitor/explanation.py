@@ -78,12 +78,12 @@ class Witness:
             case Unary("not", operand):
                 return self.why(operand, position, still)
             case Unary("rise" | "fall"):
-                return self._edge(node, position, holds, still)
+                return self._edge(node, position, holds)
             case Unary(op, operand):
                 row = self._timeline.row_of(position) + (1 if "next" in op else -1)
                 if 0 <= row < len(self._trace):
                     return self.why(operand, self._timeline.position_of(row))
-                return [Fact(position, "the log ended first" if row > 0 else "the log had no earlier row", "at")]
+                return [Fact(position, "the log ended first" if row > 0 else "the log had no earlier row")]
             case Connective(op, left, right):
                 left_sign = -1 if op == "->" else 1
                 if op == "<->" or holds == (op == "and"):
@@ -132,7 +132,7 @@ class Witness:
             return [Fact(last, f"{to_text(operand)} {_held(holds)}", f"from {self.time(first)} to")]
         return self.why(operand, last, "still ")
 
-    def _edge(self, node: Unary, position: int, holds: bool, still: str) -> list[Fact]:
+    def _edge(self, node: Unary, position: int, holds: bool) -> list[Fact]:
         verbs = ("rose", "did not rise") if node.op == "rise" else ("fell", "did not fall")
         if isinstance(node.operand, Name):
             return [Fact(position, f"{node.operand.name} {verbs[not holds]}")]

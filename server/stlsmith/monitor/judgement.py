@@ -37,7 +37,7 @@ def judge(obligation: Obligation, evaluation: Evaluation) -> Judgement:
     start = evaluation.timeline.covered(0, evaluation.reach(formula))[0]
     if start >= evaluation.timeline.end:
         return Judgement(obligation, "inconclusive", doubt="too short")
-    steps = since(evaluation.of(body), start)
+    steps = _onwards(evaluation.of(body), start)
     values = steps.values
     is_unknown, margin = values == 0, float(values.min())
     has_unknown = bool(is_unknown.any())
@@ -51,7 +51,7 @@ def judge(obligation: Obligation, evaluation: Evaluation) -> Judgement:
     if has_unknown and is_unknown.all():
         return Judgement(obligation, "inconclusive", open_from=open_from, doubt="too short")
     if trigger is not None:
-        triggers = since(evaluation.of(trigger), start)
+        triggers = _onwards(evaluation.of(trigger), start)
         if triggers.values.max() <= 0:
             return Judgement(obligation, "untriggered", margin, open_from=open_from)
         if has_unknown and evaluation.timeline.combine(ALL, triggers, steps).values.max() <= 0:
@@ -75,7 +75,7 @@ def robustness_of(judgements: list[Judgement]) -> float:
     return math.nan if margin == 0 else 0.0 if abs(margin) == TINY else margin
 
 
-def since(steps: Steps, start: int) -> Steps:
+def _onwards(steps: Steps, start: int) -> Steps:
     """The steps from a position on, with positions counted from there."""
     if start == 0:
         return steps
@@ -93,7 +93,7 @@ def _judge_at_start(obligation: Obligation, evaluation: Evaluation) -> Judgement
         return Judgement(obligation, "inconclusive", doubt="missing data" if data_matters else "too short")
     if isinstance(formula, Window) and formula.op == "always":
         start = evaluation.timeline.covered(0, evaluation.reach(formula))[0]
-        body = since(evaluation.of(formula.operand), start)
+        body = _onwards(evaluation.of(formula.operand), start)
         return Judgement(obligation, "fail", value, start + body.position(int(np.argmax(body.values < 0))))
     return Judgement(obligation, "fail", value)
 
@@ -101,11 +101,11 @@ def _judge_at_start(obligation: Obligation, evaluation: Evaluation) -> Judgement
 def _unknown_moments(obligation: Obligation, evaluation: Evaluation, start: int) -> tuple[int | None, int | None]:
     """The first moment that missing data leaves unknown, and the first that the end of the trace leaves open."""
     assert obligation.body is not None
-    steps = since(evaluation.of(obligation.body), start)
+    steps = _onwards(evaluation.of(obligation.body), start)
     is_open, missing_at = steps.values == 0, None
     if evaluation.atoms.met_missing_data:
         # A moment is unknown only because of the edges if it stays so however the missing data is filled in.
-        best, worst = (since(evaluation.of(obligation.body, missing), start) for missing in (TRUE, FALSE))
+        best, worst = (_onwards(evaluation.of(obligation.body, missing), start) for missing in (TRUE, FALSE))
         doubt = evaluation.timeline.combine(ANY, worst, best, negate_left=True)
         values, doubts, keys = evaluation.timeline.align(steps, doubt)
         steps, is_open, is_missing = Steps(values, keys), (values == 0) & (doubts == 0), (values == 0) & (doubts != 0)

@@ -9,12 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from stlsmith.errors import InputError
-from stlsmith.traces.clock import UNSTATED, Clock, Stamps
+from stlsmith.traces.clock import Clock
 from stlsmith.traces.fields import is_labelled
 from stlsmith.traces.files import Label, display_name, format_of, reading
 from stlsmith.traces.loading import load, read_table
 from stlsmith.traces.samples import read_sample
 from stlsmith.traces.sources import Source
+from stlsmith.traces.stamps import UNSTATED, Stamps
 from stlsmith.traces.table import Table
 from stlsmith.traces.trace import Column, Trace
 
@@ -93,7 +94,7 @@ def _sample_runs(path: Path) -> list[Trace]:
     for word in words:
         rows = len(word.bits) // len(propositions)
         columns = {
-            proposition: Column(values[index, start : start + rows], "bool", labels=("false", "true"))
+            proposition: Column.of_truths(values[index, start : start + rows])
             for index, proposition in enumerate(propositions)
         }
         runs.append(Trace(f"{name}:{word.line}", Clock(rows), columns, word.label, word.weight))

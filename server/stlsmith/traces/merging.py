@@ -8,7 +8,8 @@ import numpy as np
 
 from stlsmith.errors import InputError
 from stlsmith.logic.tree import SECONDS_PER_UNIT
-from stlsmith.traces.clock import UNSTATED, Stamps, make_clock, ranks_of
+from stlsmith.traces.clock import ranks_of
+from stlsmith.traces.stamps import UNSTATED, Stamps, make_clock
 from stlsmith.traces.table import Table
 from stlsmith.traces.trace import Column, Trace
 

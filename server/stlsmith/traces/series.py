@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ _MOST_NUMBERED_MODES = 32  # a gear column holds R, N, 1, 2, …; past this it i
 def read_column(raw: Cells, field: Field, origin: Origin, run_starts: NDArray | None) -> Column:
     series = as_series(raw)
     if series.dtype == pl.Boolean:
-        column = Column(series.cast(pl.Float64).to_numpy(), "bool", labels=("false", "true"))
+        column = Column.of_truths(series.cast(pl.Float64).to_numpy())
     elif series.dtype.is_numeric() or series.dtype == pl.Null:
         numbers = series if series.dtype == pl.Float32 else series.cast(pl.Float64)
         column = Column(as_doubles(numbers.to_numpy()), unit=field.unit)
@@ -29,7 +30,7 @@ def read_column(raw: Cells, field: Field, origin: Origin, run_starts: NDArray | 
         column = _from_text(series.cast(pl.String), field, origin)
     else:
         fault = f"{origin.name}, column '{field.name}' holds {series.dtype} values, which a formula cannot use."
-        return Column(np.full(len(series), np.nan), fault=fault)
+        return Column.unusable(len(series), fault)
     if not series.has_nulls():
         return column
     return column.with_values(_held(column.values, series.is_null().to_numpy(), run_starts))
@@ -86,7 +87,7 @@ def _from_text(texts: pl.Series, field: Field, origin: Origin) -> Column:
     labels = [label for label in texts.drop_nulls().unique(maintain_order=True) if label.lower() != "nan"]
     if any("�" in label for label in labels):
         where = origin.cell(texts.str.contains("�", literal=True).arg_max() or 0, field.name)
-        return Column(np.full(len(texts), np.nan), fault=f"{where} is not UTF-8 text. Save the file as UTF-8.")
+        return Column.unusable(len(texts), f"{where} is not UTF-8 text. Save the file as UTF-8.")
     truths = [{"0": 0, "1": 1}.get(label, cells.TRUTH_WORDS.get(label.lower())) for label in labels]
     if None not in truths:
         spelling = dict(zip(truths, labels, strict=True))
@@ -94,7 +95,7 @@ def _from_text(texts: pl.Series, field: Field, origin: Origin) -> Column:
     return Column(_coded(texts, labels, range(len(labels))), "enum", field.unit, tuple(labels), fault)
 
 
-def _coded(texts: pl.Series, labels: list[str], codes: Any) -> Floats:
+def _coded(texts: pl.Series, labels: list[str], codes: Iterable[Any]) -> Floats:
     return texts.replace_strict(
         labels, [float(code) for code in codes], default=None, return_dtype=pl.Float64
     ).to_numpy()

@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from stlsmith.errors import InputError
 from stlsmith.logic import units
-from stlsmith.traces.clock import Clock, Stamps, make_clock, measure_steps
+from stlsmith.traces.clock import Clock
 from stlsmith.traces.fields import Field
 from stlsmith.traces.origin import Cells, Origin
 from stlsmith.traces.rounding import as_doubles
+from stlsmith.traces.stamps import Stamps, make_clock, measure_steps
 from stlsmith.traces.trace import Column, Trace
 
 
@@ -82,7 +83,7 @@ class Table:
             values = self.cells.pop(field.place)
             if counts[field.name] > 1:
                 fault = f"{self.origin.name} has several columns called '{field.name}'. Give each its own name."
-                columns[field.name] = Column(np.full(len(values), np.nan), fault=fault)
+                columns[field.name] = Column.unusable(len(values), fault)
             elif isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
                 columns[field.name] = _numeric_column(values, field.unit)
             else:
@@ -110,5 +111,5 @@ def _are_day_numbers(values: NDArray) -> bool:
 
 def _numeric_column(values: NDArray, unit: str | None) -> Column:
     if values.dtype.kind == "b":
-        return Column(values.astype(np.float64), "bool", labels=("false", "true"))
+        return Column.of_truths(values.astype(np.float64))
     return Column(as_doubles(values), unit=unit)

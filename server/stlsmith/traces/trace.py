@@ -16,6 +16,8 @@ from stlsmith.traces.fields import missing_column
 from stlsmith.traces.files import Label
 from stlsmith.traces.rounding import rounded
 
+TRUTH_LABELS = ("false", "true")
+
 
 @dataclass(frozen=True, eq=False)
 class Column:
@@ -25,8 +27,16 @@ class Column:
     type: SignalType = "real"
     unit: str | None = None
     labels: tuple[str, ...] = ()
-    fault: str | None = None  # where the column holds text: the message for anyone who needs numbers
+    fault: str | None = None  # why the column cannot be used as numbers; raised only if a formula tries to
     _converted: dict[str, Column] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def of_truths(cls, values: Floats) -> Column:
+        return cls(values, "bool", labels=TRUTH_LABELS)
+
+    @classmethod
+    def unusable(cls, rows: int, fault: str) -> Column:
+        return cls(np.full(rows, np.nan), fault=fault)
 
     @cached_property
     def is_binary(self) -> bool:

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 
 def time_text(time: float, unit: str | None, period: float = 1.0) -> str:
-    """A moment, with as many decimals as the log's period has: "12.40 s", "row 3" or "time 5000"."""
+    """A moment, with as many decimals as the log's period has: "12.40 s", "step 3" or "time 5000"."""
     if unit != "s":
         return f"{'step' if unit else 'time'} {time:.12g}"
     unit, scale = ("s", 1) if time == 0 or time >= 0.01 else ("ms", 1e3) if time >= 1e-4 else ("µs", 1e6)

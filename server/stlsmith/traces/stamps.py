@@ -1,0 +1,140 @@
+"""From a column of timestamps to a clock, forgiving the rounding of floats and nothing more."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stlsmith.jit import kernel
+from stlsmith.logic.tree import SECONDS_PER_UNIT
+from stlsmith.traces.clock import Clock, Floats, Ints
+
+UNSTATED = ""  # as a unit of `Stamps`: already found to be unknown, from more rows than these
+_FIRST_ROWS = 1000  # enough for a guess that all rows then confirm
+
+
+class Stamps(NamedTuple):
+    """A time column as it was written: int64 or floats that never decrease, and their stated unit."""
+
+    values: NDArray
+    unit: str | None
+
+    def known_unit(self) -> str | None:
+        """The stated unit, else seconds, unless whole numbers usually step by more than 1."""
+        if self.unit is not None:
+            return self.unit or None
+        parts = (self.values[:_FIRST_ROWS], self.values) if self.values.dtype.kind == "f" else ()
+        if not all(np.array_equal(part, np.rint(part)) for part in parts):
+            return "s"
+        steps = np.diff(self.values)
+        return None if np.count_nonzero(steps > 1) > np.count_nonzero(steps == 1) else "s"
+
+
+def make_clock(stamps: Stamps, step_range: tuple[float, float] | None = None) -> Clock:
+    """`step_range` is the shortest and the longest step, for a caller that has already measured them."""
+    values = stamps.values
+    shortest, longest = step_range or measure_steps(values)
+    # In an even column the first rows tell the unit as well as all of them.
+    unit = (Stamps(values[:_FIRST_ROWS], stamps.unit) if longest - shortest < shortest * 1e-6 else stamps).known_unit()
+    if values.dtype.kind == "f":
+        ticks, tick, noise = _float_ticks(values, shortest, longest)
+    elif shortest == longest > 0:
+        ticks, tick, noise = None, Fraction(int(shortest)), 0.0
+    else:
+        ticks, tick, noise = values - values[0], Fraction(1), 0.0
+    if ticks is not None:
+        common = _common_divisor(ticks)
+        ticks, tick = (ticks // common if common > 1 else ticks), tick * common
+        if ticks[-1] == len(ticks) - 1 and np.all(np.diff(ticks) == 1):
+            ticks = None
+    return Clock(len(values), tick * SECONDS_PER_UNIT[unit or "s"], "s" if unit else None, ticks, float(noise / tick))
+
+
+@kernel
+def measure_steps(values: NDArray) -> tuple[float, float]:
+    """The shortest and the longest step; the shortest is negative if time runs backwards or is NaN."""
+    shortest = longest = values[min(1, len(values) - 1)] - values[0]
+    is_ordered = True
+    for row in range(1, len(values)):
+        step = values[row] - values[row - 1]
+        is_ordered &= step >= 0
+        shortest = step if step < shortest else shortest
+        longest = step if step > longest else longest
+    return (shortest if is_ordered else -1), longest
+
+
+def _float_ticks(values: NDArray, shortest: float, longest: float) -> tuple[Ints | None, Fraction, float]:
+    """Ticks (None if even), their length, and the rounding noise that was forgiven."""
+    size = max(abs(values[0]), abs(values[-1]))
+    duration = float(values[-1]) - float(values[0])
+    if duration == 0:
+        return np.zeros(len(values), np.int64), Fraction(1), 0.0
+    noise = max(2 * float(np.spacing(size)), duration * 1e-12)
+    steps = len(values) - 1
+    if longest - shortest <= 2 * noise < shortest / 10:
+        return None, _shortest_decimal(duration / steps, noise / steps), noise
+    single_noise = 2 * float(np.spacing(np.float32(min(size, 1e38))))
+    if longest - shortest <= 2 * single_noise < shortest / 1000 and _is_even_in_single(values, single_noise, noise):
+        return None, _shortest_decimal(duration / steps, single_noise / steps), single_noise
+
+    ticks = np.empty(len(values), np.int64)
+    if period := _hidden_period(np.subtract(values[:_FIRST_ROWS], values[0], dtype=np.float64), noise):
+        periods = round(duration / period)
+        if _round_to_ticks(values, duration / periods, ticks) <= noise:
+            return ticks, _shortest_decimal(duration / periods, noise / periods), noise
+    tick = Fraction(10) ** math.ceil(math.log10(noise))
+    _round_to_ticks(values, float(tick), ticks)
+    return ticks, tick, 0.0
+
+
+@kernel
+def _round_to_ticks(values: NDArray, tick: float, ticks: Ints) -> float:
+    """Fills in the nearest tick to each time. Returns the furthest that a time was moved."""
+    first, furthest = np.float64(values[0]), 0.0
+    for row in range(len(values)):
+        elapsed = np.float64(values[row]) - first
+        ticks[row] = nearest = int(elapsed / tick + 0.5)
+        moved = abs(elapsed - nearest * tick)
+        furthest = moved if moved > furthest else furthest
+    return furthest
+
+
+def _is_even_in_single(values: NDArray, single_noise: float, noise: float) -> bool:
+    """Oscilloscopes print single-precision times. That blurs most steps, where a late sample moves only two."""
+    grid = np.linspace(values[0], values[-1], len(values))
+    errors = np.abs(values - grid)
+    changes = np.abs(np.diff(values, 2))
+    return bool(len(values) > 20 and errors.max() <= single_noise and np.mean(changes > 2 * noise) > 0.25)
+
+
+def _hidden_period(elapsed: Floats, noise: float) -> float | None:
+    """A period that divides the first steps, as in a 60 Hz log with dropped frames, which no decimal tick does."""
+    steps = np.diff(elapsed)
+    steps = steps[steps > 2 * noise]
+    if not len(steps):
+        return None
+    period = float(steps.min())
+    while period > 100 * noise:
+        multiples = steps / period
+        misfits = np.abs(multiples - np.rint(multiples)) * period > noise * (1 + multiples)
+        if not misfits.any():
+            # The whole sample pins the period down far better than its shortest step.
+            return float(steps.sum() / np.rint(multiples).sum())
+        period /= max(2, Fraction(multiples[misfits][0]).limit_denominator(1000).denominator)
+    return None
+
+
+def _shortest_decimal(value: float, tolerance: float) -> Fraction:
+    texts = (f"{value:.{digits}e}" for digits in range(17))
+    return Fraction(next(text for text in texts if abs(float(text) - value) <= tolerance))
+
+
+def _common_divisor(ticks: Ints) -> int:
+    common = int(np.gcd.reduce(ticks[:_FIRST_ROWS]))
+    if common != 1 and (common == 0 or np.any(ticks // common * common != ticks)):
+        common = int(np.gcd.reduce(ticks))
+    return max(common, 1)
