@@ -11,8 +11,10 @@ from stlsmith.learner.limit import TimeLimit
 from stlsmith.learner.ltl.exhaustive import Enumeration
 from stlsmith.learner.maxsat import search as maxsat
 from stlsmith.learner.spelling import to_node
+from stlsmith.learner.stl import shapes
 from stlsmith.learner.terms import ALWAYS, AND, EVENTUALLY, IMPLIES, NEXT, NOT, OR, UNBOUNDED, UNTIL, Term, atom, make
 from stlsmith.logic.printer import to_text
+from stlsmith.traces import load
 
 
 def ragged(draw, random, count, longest, signals):
@@ -90,6 +92,14 @@ def test_the_window_scan_and_maxsat_prove_the_same_least_errors(sample_of, seed)
     if least:
         engines.search(beyond, TimeLimit(600), "maxsat", 1)
         assert beyond.floors[2] == least
+
+
+def test_the_proof_for_two_nodes_covers_an_atom_that_waits_for_itself(sample_of, monkeypatch):
+    runs = [load({"x": values}) for values in ([5, 5, 5, 5], [5, 5, 5, 2], [5, 5], [5, 2, 5, 5])]
+    monkeypatch.setattr(shapes, "pair_shapes", lambda _: [])  # which would find it too, but prove nothing
+    front = Front(sample_of(runs, [True, True, False, False]), 0)
+    engines.search(front, TimeLimit(600), "auto", 0)
+    assert front.floors[2] == 0
 
 
 def test_maxsat_recombines_the_parts_of_known_formulas(sample_of):

@@ -147,6 +147,22 @@ def test_a_banned_mode_is_one_comparison():
     assert (learned.formula, learned.size, learned.minimal) == ('always(m != "C")', 2, True)
 
 
+def test_a_run_that_is_only_ever_off_keeps_the_mode_column_in():
+    good = [{"mode": ["OFF", "OFF"]}, {"mode": ["OFF", "STANDBY"]}, {"mode": ["ON", "OFF"]}]
+    learned = stlsmith.learn(good, [{"mode": ["OFF", "FAULT"]}, {"mode": ["FAULT", "STANDBY"]}], max_loss=0)
+    assert (learned.formula, learned.loss) == ('always(mode != "FAULT")', 0)
+
+
+@pytest.mark.parametrize("count", [3, 100])
+def test_stray_text_does_not_turn_numbers_into_modes(tmp_path, count):
+    speeds = ["broken", *(f"{step}.5" for step in range(1, count))]
+    rows = [f"r{step},{int(step < 2)},0,{speed},1" for step, speed in enumerate(speeds)]
+    (tmp_path / "runs.csv").write_text("\n".join(["trace,label,time,speed,p", *rows]))
+    learned = stlsmith.learn(tmp_path / "runs.csv", max_loss=0)
+    assert "row 2, column 'speed': cannot use 'broken'" in learned.notes[0]
+    assert not any(".5" in alternative.formula for alternative in learned.alternatives)
+
+
 def test_a_range_may_reach_the_largest_float():
     assert stlsmith.learn([{"x": [sys.float_info.max, -sys.float_info.max]}]).loss == 0
 

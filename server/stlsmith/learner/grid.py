@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from fractions import Fraction
 
 import numpy as np
@@ -29,12 +28,12 @@ def build_sample(rows: Rows, good: np.ndarray, weights: np.ndarray, most_timed_s
             "Leave out some traces or columns."
         )
     grid = _Grid(rows, min(most, affordable, (has_windows and most_timed_steps) or most))
-    families, modes = [], Counter(feature.signal for feature in features)
+    families = []
     for feature in features:
         extremes = grid.extremes(feature.values)
         families.append(Family(feature.subject, *extremes, is_real=feature.is_real))
-        # `mode != A` is one comparison, and so smaller than `not mode == A`. Of two modes, it is the other one.
-        is_basic = isinstance(feature.subject, Compare) and modes[feature.signal] != 2
+        # `mode != A` is one comparison, and so smaller than `not mode == A`.
+        is_basic = isinstance(feature.subject, Compare) and not feature.is_one_of_two
         families.append(Family(feature.subject, *extremes, -1, feature.is_real, is_basic))
         if has_windows and not feature.is_real:
             # Negated, because an edge is of use as a trigger: `not rise(p) or X` is `rise(p) -> X`.

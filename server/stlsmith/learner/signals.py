@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,9 +11,10 @@ import numpy as np
 
 from stlsmith.errors import InputError
 from stlsmith.logic.tree import Compare, Name, Node, Text
-from stlsmith.traces.trace import Trace
+from stlsmith.traces.trace import Column, Trace
 
 MOST_MODES = 16
+_NUMERAL = re.compile(r"[-+]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)?")  # with any grouping
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Feature:
     subject: Node  # the signal, or a test for one of its modes
     values: np.ndarray
     is_real: bool
+    is_one_of_two: bool = False  # a mode whose opposite is the signal's other mode
 
 
 class Rows:
@@ -61,28 +64,45 @@ class Rows:
 
     def _features(self, name: str) -> list[Feature]:
         columns = [trace.columns[name] for trace in self.traces if name in trace.columns]
-        kinds = {column.type == "enum" for column in columns}
         if len(columns) < len(self.traces):
             return self._left_out(name, "not every trace has it")
-        if len(kinds) > 1 or any(column.fault and column.type != "enum" for column in columns):
-            return self._left_out(name, "it mixes numbers and text")
+        if fault := next((column.fault for column in columns if column.fault and column.type != "enum"), None):
+            return self._left_out(name, fault.removesuffix("."))
         if len({column.unit for column in columns} - {None}) > 1:
             return self._left_out(name, "its unit differs between traces")
         values = np.concatenate([column.values for column in columns])
         if not np.isfinite(values).any():
             return self._left_out(name, "it holds no values")
-        if kinds == {False}:
-            return [Feature(name, Name(name), values, not ((values == 0) | (values == 1) | np.isnan(values)).all())]
-        modes = list(dict.fromkeys(label for column in columns for label in column.labels))
+        if any(column.type == "enum" for column in columns):
+            return self._modes(name, columns, values)
+        return [Feature(name, Name(name), values, not ((values == 0) | (values == 1) | np.isnan(values)).all())]
+
+    def _modes(self, name: str, columns: list[Column], values: np.ndarray) -> list[Feature]:
+        """A run that is only ever OFF is read as Boolean, but keeps its spelling, so it counts as text here."""
+        if any(not column.labels and not np.isnan(column.values).all() for column in columns):
+            return self._left_out(name, "it holds numbers in some traces and text in others")
+        labels = dict.fromkeys(label for column in columns for label in _labels_in(column))
+        fault = next((column.fault for column in columns if column.fault), None)
+        modes = [label for label in labels if not (fault and _NUMERAL.fullmatch(label))]
         if len(modes) > MOST_MODES:
             return self._left_out(name, f"it has more than {MOST_MODES} different texts")
+        if len(modes) < len(labels):
+            advice = f"If they are modes, learn from a .req file that declares them: `signal {name}: {{…}}`."
+            self.notes.append(f"The numbers in the column {name} were left out: {fault} {advice}")
         features = []
         for mode in modes:
             codes = np.array([column.labels.index(mode) if mode in column.labels else -1 for column in columns])
             truth = np.where(np.isnan(values), np.nan, values == codes[self.owners])
-            features.append(Feature(name, Compare("==", Name(name), Text(mode)), truth, False))
+            test = Compare("==", Name(name), Text(mode))
+            features.append(Feature(name, test, truth, is_real=False, is_one_of_two=len(modes) == len(labels) == 2))
         return features
 
     def _left_out(self, name: str, reason: str) -> list[Feature]:
         self.notes.append(f"The column {name} was left out: {reason}.")
         return []
+
+
+def _labels_in(column: Column) -> Sequence[str]:
+    if column.type == "enum":
+        return column.labels
+    return [label for code, label in enumerate(column.labels) if (column.values == code).any()]

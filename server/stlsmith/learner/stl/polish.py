@@ -80,8 +80,9 @@ def _cuts(bench: Bench, term: Term, path: Path, part: Term) -> list[float]:
         passes, fails = np.where(is_open & verdicts, middle, passes), np.where(is_open & ~verdicts, middle, fails)
     turns, groups = np.unique(levels[fails], return_inverse=True)
     errors = np.cumsum(np.bincount(groups, np.where(sample.good, sample.weights, -sample.weights)))[:-1]
-    if len(turns) < 2:
-        return []
+    if len(turns) < 2:  # every trace turns at the same value, so only the digits can be improved
+        above = int(np.searchsorted(distinct, part.threshold, "right"))
+        return [round_between(distinct[above - 1], distinct[above])] if 0 < above < len(distinct) else []
     edges = turns.clip(distinct[0] - 1, distinct[-1] + 1) if len(distinct) else turns.clip(-1, 1)
     best = np.lexsort((-np.diff(edges), errors))[0]
     current = min(max(int(np.searchsorted(turns, part.threshold, "right")) - 1, 0), len(errors) - 1)

@@ -14,9 +14,10 @@ from stlsmith.learner.front import Entry, Front
 from stlsmith.learner.limit import TimeLimit
 from stlsmith.learner.stl import shapes
 from stlsmith.learner.stl.bench import MOST_NODES, Tuner
+from stlsmith.learner.stl.evaluate import ALIVE
 from stlsmith.learner.stl.polish import polish
 from stlsmith.learner.stl.tuning import best_window
-from stlsmith.learner.terms import ALWAYS, EVENTUALLY, Term, atom, node_count, places
+from stlsmith.learner.terms import ALWAYS, EVENTUALLY, UNTIL, Term, atom, node_count, places
 from stlsmith.learner.weights import balanced_weights
 
 _SCREENED_TRACES = 512
@@ -158,4 +159,14 @@ class _Search:
                     errors, low, high = best_window(full.atoms[row], full.masks, sample.planes, op == ALWAYS, seen)
                     found.append((errors, Term(op, (leaf,), low=low, high=high)))
                 self._record(min(found)[1])
+            if sample.lengths.min() < sample.steps:
+                self._record(min(self._best_hold(leaf, row) for row, leaf in enumerate(atoms, full.starts[family]))[1])
         front.floors[2] = front.errors_at(2)
+
+    def _best_hold(self, leaf: Term, row: int) -> tuple[int, Term]:
+        """`p until[a:inf] p` is as small as `always[0:a](p)`, but fails where that is unknown: on a short trace."""
+        sample = self.front.sample
+        holds = self.full.atoms[row] & self.full.masks[ALIVE, : self.full.atoms.shape[1]]
+        has_held = unpack(np.bitwise_and.accumulate(holds.reshape(sample.steps, -1)), sample.count)
+        errors = (has_held != sample.good) @ sample.weights
+        return errors.min(), Term(UNTIL, (leaf, leaf), low=int(errors.argmin()))
