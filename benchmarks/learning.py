@@ -1,8 +1,6 @@
-"""The learner on public LTLf samples, freshly planted formulas and measured signals. All times are CPU seconds."""
+"""The learner from Python, the command line and the server; then on public samples and freshly planted formulas."""
 
 import argparse
-import csv
-import re
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -12,7 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+import stlsmith
 from benchmarks.support import planting
+from benchmarks.support.client import Client
+from benchmarks.support.ltlf import FOLDER, Case, paper_times, peer_sizes, public_cases
 from benchmarks.support.scarlet import run_scarlet
 from benchmarks.support.timing import SHARED, command_time, print_table
 from stlsmith.learner.api import read_sources
@@ -24,21 +25,14 @@ from stlsmith.traces.sources import Source
 from stlsmith.traces.trace import Trace
 
 LIMIT = 30.0
-LTLF, SIGNALS = SHARED / "data" / "ltlf", SHARED / "data" / "signals"
-PARTS = ("ltlf", "maxsat", "stl", "signals")
+SIGNALS = SHARED / "data" / "signals"
+PARTS = ("routes", "ltlf", "maxsat", "stl", "signals")
 
 
 class Run(NamedTuple):
     learned: Learned
     found: float  # until the search first held its final formula, reading the file included
     finished: float
-
-
-class Case(NamedTuple):
-    name: str
-    path: Path
-    loss: float
-    planted_size: int
 
 
 def main() -> None:
@@ -51,14 +45,45 @@ def main() -> None:
     learn_from(planting.plant_ltl(5, 0).traces(50), Options(), TimeLimit(1))  # warms the process
     with tempfile.TemporaryDirectory() as folder:
         for part in arguments.only or PARTS:
-            if part == "stl":
+            if part == "routes":
+                routes(Path(folder), arguments.seed)
+            elif part == "stl":
                 planted_stl(Path(folder), arguments.seed, arguments.full)
             elif not SHARED.exists():
                 print(f"Skipping {part}: ../shared is absent.\n")
             elif part == "ltlf":
                 ltlf([*public_cases(arguments.full), *planted_cases(Path(folder), arguments.seed)], arguments)
+            elif part == "maxsat":
+                pure_maxsat()
             else:
-                pure_maxsat() if part == "maxsat" else measured_signals()
+                measured_signals()
+
+
+def routes(folder: Path, seed: int) -> None:
+    """Default options, from the file to the answer. These are wall seconds; the other parts give CPU seconds."""
+    rows = []
+    with Client() as client:
+        for name, path in route_inputs(folder, seed):
+            started = time.perf_counter()
+            learned = stlsmith.learn(path)
+            called = time.perf_counter()
+            client.request("stlsmith/learn", {"good": [str(path)]})
+            times = called - started, time.perf_counter() - called, command_time("learn", path)[0]
+            rows.append([name, learned.size, learned.loss, "yes" if learned.is_cut_short else "no", *times])
+    print_table(["input", "size", "loss", "cut short", "Python, wall s", "server, wall s", "command, wall s"], rows)
+
+
+def route_inputs(folder: Path, seed: int) -> Iterator[tuple[str, Path]]:
+    """Each kind at its usual size and ten times that, with 5% wrong labels where there are two classes."""
+    for scale in (1, 10):
+        traces = planting.plant_ltl(6, seed).traces(1000 * scale, noise=0.05)
+        yield f"LTLf, {len(traces):,} traces of 10 steps", planting.write_trace_file(folder / "runs.trace", traces)
+    for scale in (1, 10):
+        traces = planting.plant_stl("always(P -> eventuallyV(P))", seed).traces(2000 * scale, noise=0.05)
+        yield f"STL, {len(traces):,} traces of 100 rows", planting.write_labelled_csv(folder / "runs.csv", traces)
+    for scale in (1, 10):
+        traces = planting.braking_runs(np.random.default_rng(seed), 20 * scale)
+        yield f"good only, {len(traces)} of 6,000 rows", planting.write_labelled_csv(folder / "runs.csv", traces)
 
 
 def read(path: Path) -> list[Trace]:
@@ -71,30 +96,6 @@ def timed(path: Path, options: Options) -> Run:
     return Run(learned, stamps[-1], LIMIT - limit.left())
 
 
-def table(name: str) -> list[dict[str, str]]:
-    return list(csv.DictReader((LTLF / name).read_text().splitlines()))
-
-
-def public_cases(is_full: bool) -> Iterator[Case]:
-    recorded = {row["sample"] for row in table("peer_results.csv")}
-    for row in table("index.csv"):
-        path = LTLF / row["file"]
-        if is_full or path.stem in recorded:
-            yield Case(path.stem, path, 0.05 if float(row["noise"]) else 0, prefix_size(row["ground_truth"]))
-
-
-def prefix_size(formula: str) -> int:
-    """Distinct subformulas of a formula such as `&(F(a),b)`."""
-    parts = set(re.findall(r"[a-z]\d*", formula))
-    starts: list[int] = []
-    for token in re.finditer(r"(?:->|[^\w(),]|[A-Z])\(|\)", formula):
-        if token[0] == ")":
-            parts.add(formula[starts.pop() : token.end()])
-        else:
-            starts.append(token.start())
-    return len(parts)
-
-
 def planted_cases(folder: Path, seed: int) -> Iterator[Case]:
     for nodes, loss in ((6, 0.05), (8, 0), (10, 0.05), (12, 0)):
         planted, name = planting.plant_ltl(nodes, seed + nodes), f"planted_{seed + nodes}"
@@ -102,22 +103,16 @@ def planted_cases(folder: Path, seed: int) -> Iterator[Case]:
         yield Case(name, path, loss, formula_size(planted.formula))
 
 
-def paper_times() -> dict[str, float]:
-    rows = [row for row in table("peer_results.csv") if row["peer"] == "maxsat-flie"]
-    return {row["sample"]: float(row["cpu_s"]) if row["status"] == "ok" else LIMIT for row in rows}
-
-
 def ltlf(cases: Sequence[Case], arguments: argparse.Namespace) -> None:
-    peers, paper = table("peer_results.csv"), paper_times()
+    paper = paper_times(LIMIT)
     rows = []
     ratios: dict[str, list[float]] = {}
     reached = no_larger = above_a_peer = 0
     for case in cases:
         learned, found, finished = timed(case.path, Options(max_loss=case.loss))
-        is_compared = case.name in paper or case.path.parent != LTLF
+        is_compared = case.name in paper or case.path.parent != FOLDER
         scarlet = run_scarlet(arguments.scarlet, case.name, read(case.path), case.loss, LIMIT) if is_compared else None
-        sizes = [int(row["dag_size"]) for row in peers if row["sample"] == case.name and row["dag_size"]]
-        peer_size = min([*sizes, *([scarlet.size] if scarlet and scarlet.size else [])], default=None)
+        peer_size = min([*peer_sizes(case.name), *([scarlet.size] if scarlet and scarlet.size else [])], default=None)
         reached += learned.is_within_loss
         no_larger += learned.is_within_loss and learned.size <= case.planted_size
         above_a_peer += peer_size is not None and learned.size > peer_size
@@ -145,7 +140,7 @@ def ltlf(cases: Sequence[Case], arguments: argparse.Namespace) -> None:
 
 
 def pure_maxsat() -> None:
-    rows, paper = [], paper_times()
+    rows, paper = [], paper_times(LIMIT)
     for case in public_cases(is_full=False):
         if (theirs := paper[case.name]) < LIMIT:
             run = timed(case.path, Options(max_loss=case.loss, engine="maxsat"))

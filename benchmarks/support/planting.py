@@ -79,6 +79,18 @@ def coin_flips(random: np.random.Generator, count: int, steps: int = 10, signals
     return [Trace("", clock, {n: Column(v, "bool") for n, v in zip(signals, run, strict=True)}) for run in values]
 
 
+def braking_runs(random: np.random.Generator, count: int, steps: int = 6000) -> list[Trace]:
+    """Good runs at 10 Hz, in which `held` follows `brake` within 0.4 s and keeps the speed below 5."""
+    clock, runs = Clock(steps, Fraction(1, 10), "s"), []
+    for index in range(count):
+        phase = (np.arange(steps) + random.integers(100)) % 100
+        held = (phase >= random.integers(2, 5)) & (phase < 30)
+        speed = (random.random(steps) * np.where(held, 4.9, 118)).round(2)
+        columns = {"brake": Column((phase < 20) * 1.0, "bool"), "held": Column(held * 1.0, "bool")}
+        runs.append(Trace(f"run{index}", clock, columns | {"speed": Column(speed)}, label="good"))
+    return runs
+
+
 def plant_stl(shape: str, seed: int) -> Planted:
     def fill(random: np.random.Generator) -> str:
         signals = iter(random.permutation(list("abcd")))
