@@ -19,6 +19,7 @@ LOGS = {
     "gap.csv": "time,x,p\n0,1,0\n0.5,NaN,0\n",
     "text.csv": "time,x,p\n0,1,0\n0.5,ERR,0\n",
     "ticks.csv": "stamp,x\n0,1\n500,7\n",
+    "units.csv": "time,v [km/h],w [m/s]\n0,20,10\n",
     "set.trace": "1;1\n---\n1;0\n",
 }
 
@@ -62,6 +63,7 @@ def check(tmp_path, monkeypatch, capsys):
         (LIMIT, ["ticks.csv", "--time", "stamp", "--time-unit", "ms"], 1, "at 0.5 s"),
         ('trace "ticks.csv" time stamp [ms]\n' + LIMIT, ["ticks.csv"], 1, "at 0.5 s"),
         (LIMIT, ["low.csv", "--time", "stamp"], 2, "no column 'stamp'"),
+        ("R-1:\n  stl: always(v > w)\n", ["units.csv"], 0, "[unit-mismatch]"),
     ],
 )
 def test_exit_status_and_message(check, spec, arguments, status, text):
@@ -87,6 +89,13 @@ def test_each_log_is_converted_from_its_own_unit(check):
     _, output, _ = check("signal v: real [km/h]\nR-1:\n  stl: v <= 36\n", "metric.csv", "si.csv", "--json")
     results = [(result["verdict"], result["robustness"]) for result in json.loads(output)["results"]]
     assert results == [("pass", 0), ("fail", pytest.approx(-3.6))]
+
+
+def test_a_signal_that_one_log_lacks_is_no_mode_word(check):
+    Path("m1.csv").write_text("time,mode,wanted\n0,A,B\n")
+    Path("m2.csv").write_text("time,mode\n0,A\n")
+    status, _, messages = check('trace "m?.csv"\nR-1:\n  stl: always(mode != wanted)\n')
+    assert status == 2 and "m2.csv has no column 'wanted'" in messages
 
 
 def test_processes_and_threads_give_the_same_results(check, monkeypatch):

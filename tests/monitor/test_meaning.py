@@ -108,6 +108,24 @@ def test_boolean_atoms_never_mask_a_margin():
     np.testing.assert_array_equal(values, [2, 0, -math.inf, NAN])
 
 
+@pytest.mark.parametrize(
+    ("term", "x", "y", "limit"),
+    [("x - y", 1.1, 1, 0.1), ("x - y", 1013.3, 1013.2, 0.1), ("x + y", 0.1, 0.2, 0.3), ("x * y", 1.1, 3, 3.3)]
+    + [("x / y", 0.3, 0.1, 3), ("x - y", 3e-20, 0, 3e-20), ("x - y", 2.0**52 + 1, 2.0**52, 1)],
+)
+def test_calculated_decimals_sit_on_their_limits(term, x, y, limit):
+    verdicts = [check(f"{term} {op} {limit}", trace(x=[x], y=[y])).verdict for op in ("<", "<=", "==", ">=", ">")]
+    assert verdicts == ["fail", "pass", "pass", "pass", "fail"]
+
+
+def test_a_calculation_keeps_a_real_excess():
+    assert check("x - y <= 0.1", trace(x=[1.1000000000001], y=[1])).verdict == "fail"
+
+
+def test_a_boolean_equals_its_digit():
+    assert check('p == "1"', trace(p=[True])).verdict == "pass"
+
+
 def test_the_callers_arrays_are_left_alone():
     log = {"time": np.arange(3.0), "x": np.array([0.0, 1.0, 0.0])}
     for formula in ("x", "x > 0", "not x", "always[0:0](x)"):
@@ -126,6 +144,10 @@ def test_the_callers_arrays_are_left_alone():
         ('always(mode == "ACTIVE")', trace(mode=[0, 2]), "holds numbers"),
         ("always(x == 3)", trace(x=["3", "ERR"]), "row 2, column 'x': cannot use 'ERR'"),
         ("always(x == limit)", trace(x=[3]), "no column 'limit'"),
+        ("always(brake != throtle)", trace(brake=[True], throttle=[True]), "Did you mean 'throttle'"),
+        ("always(a != b)", trace(a=["RUN"], b=["Run"]), "nearly but not exactly"),
+        ("always(mode != FAULT)", trace(mode=["'FAULT'"]), "nearly but not exactly"),
+        ("always(mode != FAULT)", trace(mode=["\x1b[31mFAULT\x1b[0m"]), "nearly but not exactly"),
     ],
 )
 def test_formulas_that_do_not_fit_the_log(formula, log, message):

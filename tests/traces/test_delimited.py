@@ -69,6 +69,41 @@ def test_columns_aligned_with_spaces(log):
     assert (trace.time.tolist(), trace.columns["x"].values.tolist()) == ([0, 0.5], [1.5, -2])
 
 
+@pytest.mark.parametrize(
+    ("heading", "seconds"),
+    [("time_hr", 3600), ("time_mins", 60), ("time_micros", 1e-6), ("TIME(S)", 1)]
+    + [(each, 0.001) for each in ("time.ms", "Time<ms>", "time_millisec", "Time (millisec)", "elapsedMillis")],
+)
+def test_the_unit_in_a_time_heading(log, heading, seconds):
+    assert traces.load(log(f"{heading},x\n0.5,1\n1.5,1\n")).clock.duration == seconds
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "mode,x\nFAULT,n/a\nIDLE,1\nIDLE,2\n",
+        "mode,x\nFAULT,\nIDLE,1\nIDLE,2\n",
+        "x,mode,time\nn/a,FAULT,1\n1,IDLE,2\n2,IDLE,3\n",
+        "mode,x\n-,km/h\nFAULT,0\nIDLE,1\nIDLE,2\n",
+        "time,mode,x\ns,string,double\n0,FAULT,0\n1,IDLE,1\n2,IDLE,2\n",
+    ],
+)
+def test_a_first_row_of_words_is_told_from_a_row_of_units(log, content):
+    assert traces.load(log(content)).columns["mode"].labels == ("FAULT", "IDLE")
+
+
+def test_a_first_mode_without_a_time_is_no_unit(log):
+    with pytest.raises(InputError, match="row 2, column 'time': the time is missing"):
+        traces.load(log("time,mode\n,FAULT\n1,IDLE\n2,IDLE\n"))
+
+
+@pytest.mark.parametrize("mark", "\t;|")
+@pytest.mark.parametrize("times", [("0", "1", "2"), ("10:00:00", "10:00:01", "10:00:02")])
+def test_a_mark_in_a_note_is_no_separator(log, mark, times):
+    trace = traces.load(log("time,x,note\n{},1,a{mark}b\n{},2,\n{},3,\n".format(*times, mark=mark)))
+    assert trace.columns["x"].values.tolist() == [1, 2, 3]
+
+
 def test_a_date_column_carries_time_over_midnight(log):
     trace = traces.load(log("Date;Time;x\n30.01.2024;10:00:00;1\n31.01.2024;10:00:01;2\n"))
     assert trace.time.tolist() == [0, 86401]
@@ -110,10 +145,18 @@ LONG = "time,x\n" + "".join(f"{row},{row}\n" for row in range(400))
         (LONG + "# note\n400,n/a\n", "row 403, column 'x': cannot use 'n/a'"),
         (LONG + "400,1.5.2\n", "row 402, column 'x'"),
         (LONG + "400,1,5\n", "row 402 has more cells"),
-        (LONG + LONG, "row 402, column 'time': cannot use 'time'"),
+        (LONG + LONG, "row 402, column 'time': cannot read 'time' as a time"),
         ("time,x\n0,1\n1,1\ntime,x\n2,1\n3,1\n", "row 4, column 'time'"),
         ("time,x,y\n0,1,2\n1,1", "row 3 is cut off"),
-        ('time,x\n0,1\n1,"2\n2,3\n', "row 3 or a later one opens a quote"),
+        ('time,x\n0,1\n1,"2\n2,3\n', "row 3 opens a quote"),
+        ('time,note,x\n0,a,1\n1,",-9\n2,",1\n3,a,1\n', "row 3 opens a quote that takes in the rows"),
+        ("time,x\n0,-9\n1,-9\ntime,x,y\n2,1,1\n3,1,1\n4,1,1\n5,1,1\n", "row 4: the columns are named again"),
+        ("time,x,y\n0,-9,1\ntime,y,x\n2,1,1\n3,1,1\n", "row 3: the columns are named again"),
+        ("time x y\n0 1 1\n1   9\n2 1 1\n3 1 1\n", "row 3 has too few cells"),
+        ("time,x\n31 Jan 2024,1\n1 Feb 2024,1\n", "as a time"),
+        ("time,x\n0,true\n1,n/a\n", "row 3, column 'x': cannot use 'n/a'"),
+        ("time;x\n0;1\u00a0200,5\n", "digits are grouped"),
+        ("time_days,x\n0,1\n0.5,1\n", "'days' is not a unit of time"),
         ("time\tx\n0\t1,400\n1\t2\n", "row 2, column 'x': cannot use '1,400'"),
         ("time;x\n0;1.400\n0,5;2\n", "row 2, column 'x': cannot use '1.400'"),
         ("time,x\n01/02/2024 10:00:00,1\n", "row 2, column 'time'.*ISO 8601"),

@@ -2,6 +2,7 @@
 
 import math
 from datetime import datetime, timedelta
+from enum import Enum
 
 import numpy as np
 import polars as pl
@@ -42,6 +43,26 @@ def test_all_forms_read_alike(form, time, tmp_path):
         "on": [1, 0, 1],
         "mode": [0, 0, 1],
     }
+
+
+def test_pandas_keeps_its_time_index_and_its_repeated_names():
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame({"run": [7, 7], "time": [0, 0.5], "x": [1, 2]})
+    assert traces.load(frame.set_index(["run", "time"])).time.tolist() == [0, 0.5]
+    with pytest.raises(InputError, match="several columns called 'x'"):
+        check("x > 0", frame.rename(columns={"run": "x"}))
+
+
+Mode = Enum("Mode", "IDLE FAULT")
+
+
+@pytest.mark.parametrize("modes", [np.array([b"IDLE", b"FAULT"]), list(Mode), np.ma.array(["IDLE", "FAULT"])])
+def test_modes_as_python_holds_them(modes):
+    assert check("always(mode != FAULT)", {"mode": modes}).verdict == "fail"
+
+
+def test_times_wider_than_numpy_has():
+    assert traces.load({"time": pl.Series([0, 1], dtype=pl.Int128)}).time.tolist() == [0, 1]
 
 
 def test_half_a_parquet_file(tmp_path):

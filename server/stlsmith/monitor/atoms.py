@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import unicodedata
 from typing import TypeAlias
 
@@ -27,9 +28,10 @@ from stlsmith.logic.tree import (
 from stlsmith.monitor import kernels
 from stlsmith.monitor.kernels import FALSE, TINY, TRUE
 from stlsmith.monitor.timeline import Steps, Timeline
-from stlsmith.traces.cells import TRUTH_WORDS, to_number
+from stlsmith.traces.cells import to_number, truth_of
 from stlsmith.traces.clock import Floats
-from stlsmith.traces.trace import Column, Trace
+from stlsmith.traces.rounding import snapped
+from stlsmith.traces.trace import TRUTH_LABELS, Column, Trace
 
 Term: TypeAlias = Steps | float
 
@@ -81,10 +83,7 @@ class Atoms:
                 return self._shifted(self.term(operand), offset)
             case Arithmetic(op, left, right):
                 left_values, right_values, keys = self._aligned(self.term(left), self.term(right))
-                with np.errstate(all="ignore"):
-                    if op == "/":
-                        right_values = np.where(right_values == 0, np.nan, right_values)
-                    values = _OPERATIONS[op](left_values, right_values)
+                values = _calculate(op, left_values, right_values)
                 return Steps(values, keys) if values.ndim else float(values)
         raise InputError(f"`{to_text(node)}` is not a number, so it cannot be compared or calculated with.")
 
@@ -114,12 +113,16 @@ class Atoms:
             other_column = self._trace.column(other_name)
             if not (column.type == "enum" and other_column.labels) or self._is_spoilt(column):
                 return None
-            codes = np.array([self._code(name, word) for word in other_column.labels] + [np.nan])
+            codes = np.array(
+                [self._code(name, word, word not in column.labels) for word in other_column.labels] + [np.nan]
+            )
             recoded = codes[np.nan_to_num(other_column.values, nan=-1).astype(np.intp)]
             return self._coded(signal, column.values), self._coded(other, recoded)
         if isinstance(other, Text):
             word = other.value
         elif isinstance(other, Name) and column.labels:
+            if not self._is_word_for(column, other.name):
+                raise self._trace.missing(other.name)
             word = other.name
         elif isinstance(other, Number) and column.type == "enum" and column.fault is None:
             word = number_text(other.value)
@@ -127,16 +130,23 @@ class Atoms:
             return None
         return self._coded(signal, column.values), self._code(name, word, check_spelling=True)
 
+    def _is_word_for(self, column: Column, name: str) -> bool:
+        """Whether a name that is no column stands for one of this column's values, and not for a missing signal."""
+        if name in self._trace.declared:
+            return False
+        return truth_of(name) is not None or tuple(map(str.lower, column.labels)) != TRUTH_LABELS
+
     @staticmethod
     def _is_spoilt(column: Column) -> bool:
         """Numbers with stray text among them, rather than modes."""
         return column.fault is not None and any(to_number(label) is not None for label in column.labels)
 
-    def _code(self, name: str, word: str, check_spelling: bool = False) -> float:
+    def _code(self, name: str, word: str, check_spelling: bool) -> float:
         """The number that stands for the word in this column, or -1 if it never occurs."""
         column = self._trace.column(name)
         if column.type == "bool":
-            return float(TRUTH_WORDS.get(word.lower(), -1))
+            truth = truth_of(word)
+            return -1.0 if truth is None else float(truth)
         if column.type == "real":
             number = to_number(word)
             if number is None and not np.isnan(column.values).all():
@@ -153,7 +163,7 @@ class Atoms:
             if label != word and _loosely(label) == _loosely(word):
                 raise InputError(
                     f"{self._trace.name}, column '{name}' holds {label!r}, which is nearly but not exactly {word!r}. "
-                    "Spell the value one way, in the log and in the formula."
+                    "Spell the value one way, wherever it is written."
                 )
         return float(column.labels.index(word)) if word in column.labels else -1.0
 
@@ -183,8 +193,17 @@ class Atoms:
 _OPERATIONS: dict[str, np.ufunc] = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
 
 
+def _calculate(op: str, left: Floats | float, right: Floats | float) -> Floats:
+    with np.errstate(all="ignore"):
+        result = _OPERATIONS[op](left, np.where(right == 0, np.nan, right) if op == "/" else right)
+        # A difference inherits the rounding errors of its operands, however small it is itself.
+        return snapped(result, np.abs(left) + np.abs(right) if op in "+-" else 2 * np.abs(result))
+
+
 def _loosely(word: str) -> str:
-    return unicodedata.normalize("NFKC", word).casefold().rstrip(".")
+    """Without what exporting can add to a word: case, terminal colours, quotes and a mark at the end."""
+    plain = re.sub(r"\x1b\[[\d;]*m", "", unicodedata.normalize("NFKC", word))
+    return plain.casefold().rstrip(".,;").strip("\"' ")
 
 
 def _name_in(node: Node) -> str | None:

@@ -88,7 +88,7 @@ class Report:
         if traces:
             subject += f" on {_counted(len(traces), 'trace')}"
         if bad := list(traces.values()).count(False):
-            subject += f" ({bad} marked bad, which do not count)"
+            subject += f" ({bad} marked bad, which {'does' if bad == 1 else 'do'} not count)"
         return f"{subject}: {', '.join(filter(None, parts)) or 'nothing to check'}."
 
 

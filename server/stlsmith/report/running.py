@@ -39,6 +39,10 @@ def prepare(path: Path, logs: list[Path], time: str | None, time_unit: str | Non
     ]
     document = Document(spec, None)
     diagnostics = [*static_diagnostics(document), *specification_faults(document, Job())]
+    if spec is not informed:
+        diagnostics += (
+            each for each in informed.diagnostics if each.code == "unit-mismatch" and each not in diagnostics
+        )
     diagnostics.sort(key=lambda diagnostic: diagnostic.span.start)
     return FileReport(spec, diagnostics, informed.scope.signals, list(dict.fromkeys(sources)), checked, errors)
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from stlsmith.traces import cells
 from stlsmith.traces.layout import Layout
 
 BLOCK_BYTES = 1 << 22
@@ -32,6 +33,20 @@ def read_blocks(path: Path, layout: Layout) -> Iterator[bytes]:
 
 def ends_in_quotes(text: bytes) -> bool:
     return b'"' in text and text.count(b'"') % 2 == 1
+
+
+def row_with_stray_quote(block: bytes, layout: Layout) -> int | None:
+    """The row, counted from 1, whose quote is never closed, or is closed only after lines that look like rows."""
+    row, is_quoted = 0, False
+    for line in block.split(b"\n"):
+        if is_quoted:
+            texts = line.decode(errors="replace").split(layout.separator)
+            if len(texts) >= max(layout.width, 2) and cells.is_value(texts[0].strip()):
+                return row
+        else:
+            row += 1
+        is_quoted ^= ends_in_quotes(line)
+    return row if is_quoted else None
 
 
 def _as_bytes(text: str | bytes) -> bytes:

@@ -18,6 +18,15 @@ def to_number(text: str) -> float | None:
     return float(text) if re.match(NUMBER, text) else None
 
 
+def is_grouped(text: str) -> bool:
+    """For text that is no plain number: whether it is digits with marks between them."""
+    return bool(re.fullmatch(r"[-+]?[.,]?[0-9][0-9.,'\s]*", text))
+
+
+def truth_of(text: str) -> int | None:
+    return int(text) if text in ("0", "1") else TRUTH_WORDS.get(text.lower())
+
+
 def is_value(text: str) -> bool:
     """Whether a cell looks like data rather than a name or a unit."""
     return bool(_VALUE.fullmatch(text) or text.lower() in TRUTH_WORDS or re.match(DATE_OR_TIME, text))

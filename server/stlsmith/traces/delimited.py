@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from stlsmith.errors import InputError
 from stlsmith.traces import cells
-from stlsmith.traces.blocks import BLOCK_BYTES, ends_in_quotes, read_blocks
+from stlsmith.traces.blocks import BLOCK_BYTES, ends_in_quotes, read_blocks, row_with_stray_quote
 from stlsmith.traces.fields import Field
 from stlsmith.traces.layout import Layout
 from stlsmith.traces.origin import Cells, Origin
@@ -25,7 +25,7 @@ from stlsmith.traces.origin import Cells, Origin
 Types: TypeAlias = dict[str, type[pl.DataType]]  # by the column's place, as text
 Parsing: TypeAlias = Callable[[], pl.DataFrame]
 
-_SURPLUS = "surplus"
+_SURPLUS, _SHORT = "surplus", "short"  # columns that flag a row with too many cells, or too few
 _BLOCKS_AT_ONCE = 3
 
 
@@ -97,29 +97,50 @@ def _read(path: Path, name: str, layout: Layout, types: Types) -> dict[str, Cell
     row = layout.lines_before_data
     for block, parse in _parsed(read_blocks(path, layout), partial(_parse, layout=layout, types=types)):
         if ends_in_quotes(block):
-            stray = next(index for index, line in enumerate(block.split(b"\n")) if ends_in_quotes(line))
-            raise InputError(f"{name}, row {row + 1 + stray} or a later one opens a quote that is never closed.")
+            _check_quotes(block, name, row, layout)
         try:
             frame = parse()
         except pl.exceptions.PolarsError:
             collectors.clear()
             return _read(path, name, layout, _looser_types(block, f"{name}, after row {row},", layout, types))
-        surplus = frame.drop_in_place(_SURPLUS)
-        if surplus.any():
-            raise InputError(
-                f"{name}, row {row + 1 + (surplus.arg_max() or 0)} has more cells than there are column names "
-                f"({layout.width}). Name the extra column, or put quotes around cells that hold {layout.separator!r}."
-            )
+        _check_rows(block, frame, name, row, layout)
         row += frame.height
-        # A last line with no line end and too few cells was cut off, perhaps in the middle of a number.
-        last = block[block.rfind(b"\n") + 1 :]
-        if last.strip() and b'"' not in last and last.count(layout.separator.encode()) < layout.width - 1:
-            raise InputError(f"{name}, row {row} is cut off. Wait until the log is written, or delete that row.")
-        for series in frame:
-            collectors[series.name].add(series, int(1.1 * frame.height * size / max(len(block), BLOCK_BYTES)))
+        for place, collector in collectors.items():
+            collector.add(frame[place], int(1.1 * frame.height * size / max(len(block), BLOCK_BYTES)))
     if row == layout.lines_before_data:
         raise InputError(f"{name} has no rows of data.")
     return {place: collector.cells() for place, collector in collectors.items()}
+
+
+def _check_rows(block: bytes, frame: pl.DataFrame, name: str, rows_before: int, layout: Layout) -> None:
+    def first_row(flag: str) -> int:
+        return rows_before + 1 + (frame[flag].arg_max() or 0)
+
+    if b'"' in block and block.count(b"\n") + (not block.endswith(b"\n")) > frame.height:
+        _check_quotes(block, name, rows_before, layout)
+    if frame[_SURPLUS].any():
+        raise InputError(
+            f"{name}, row {first_row(_SURPLUS)} has more cells than there are column names "
+            f"({layout.width}). Name the extra column, or put quotes around cells that hold {layout.separator!r}."
+        )
+    # A last line with no line end and too few cells was cut off, perhaps in the middle of a number.
+    last = block[block.rfind(b"\n") + 1 :]
+    if last.strip() and b'"' not in last and last.count(layout.separator.encode()) < layout.width - 1:
+        raise InputError(
+            f"{name}, row {rows_before + frame.height} is cut off. Wait until the log is written, or delete that row."
+        )
+    if layout.separator == " " and frame[_SHORT].any():
+        raise InputError(
+            f"{name}, row {first_row(_SHORT)} has too few cells, and spaces do not show which is missing. "
+            "Fill it in, with NaN if it is unknown."
+        )
+
+
+def _check_quotes(block: bytes, name: str, rows_before: int, layout: Layout) -> None:
+    if row := row_with_stray_quote(block, layout):
+        raise InputError(
+            f"{name}, row {rows_before + row} opens a quote that takes in the rows after it. Close it or remove it."
+        )
 
 
 def _parsed(blocks: Iterator[bytes], parse: Callable[[bytes], pl.DataFrame]) -> Iterator[tuple[bytes, Parsing]]:
@@ -153,6 +174,8 @@ def _looser_types(block: bytes, where: str, layout: Layout, types: Types) -> Typ
 def _parse(block: bytes, layout: Layout, types: Types) -> pl.DataFrame:
     schema = {str(place): types.get(str(place), pl.String) for place in range(layout.width)} | {_SURPLUS: pl.String}
     columns = [_stripped(place) if kind == pl.String else pl.col(place) for place, kind in types.items()]
+    if layout.separator == " ":
+        columns.append((pl.col("0").is_not_null() & pl.col(str(layout.width - 1)).is_null()).alias(_SHORT))
     scan = pl.scan_csv(
         block,
         has_header=False,

@@ -17,7 +17,8 @@ _NO_UNIT = frozenset(("", "-", "1", "–"))
 _TIME_NAMES = "time timestamp timestamps datetime zeit t elapsed elapsedtime date".split()
 _ENDS_IN_TIME = re.compile(r"(?i)time(stamp)?(?![a-z])|^(ms|millis|secs?|seconds)$")  # sim_time, but not timeout
 _UNIT_SUFFIX = re.compile(
-    r"(?i)(?:^(?=..)|[_ /]|(?<=time)|(?<=stamp))([nuµm]?s(?:ecs?)?|[a-z]*seconds|millis|min(?:utes)?|h(?:ours)?)$"
+    r"(?i)(?:^(?=..)|[\W_]|(?<=time)|(?<=stamp)|(?<=elapsed))"
+    r"([pnuµμm]?s(?:ecs?)?|(?:milli|micro|nano)s(?:ecs?)?|[a-z]*seconds|min(?:s|utes)?|h(?:rs?|ours)?|days)[}>]?$"
 )
 
 
@@ -62,7 +63,8 @@ def find_time(where: str, fields: list[Field], stated: str | None, first_is_date
     if sum(field.heading == found[0].heading for field in fields) > 1:
         raise InputError(f"{where} has several columns called '{found[0].heading}'. Give each its own name.")
     suffix = _UNIT_SUFFIX.search(found[0].name)
-    return found[0]._replace(unit=found[0].unit or (suffix and units.time_unit(suffix[1].lower())) or None)
+    spelling = found[0].unit or suffix and suffix[1]
+    return found[0]._replace(unit=_time_unit(spelling) if spelling else None)
 
 
 def is_time_heading(heading: str) -> bool:
@@ -80,6 +82,12 @@ def missing_column(where: str, name: str, names: list[str]) -> InputError:
     else:
         advice = f"Its columns are: {', '.join(names[:12]) or 'none'}{', …' if len(names) > 12 else '.'}"
     return InputError(f"{where} has no column '{name}'. {advice}")
+
+
+def _time_unit(spelling: str) -> str:
+    """In a time column S is not siemens. A spelling that is no unit of time is kept, to be refused when it is read."""
+    word = re.sub(r"^(milli|micro|nano)s(ecs?)?$", r"\1seconds", spelling.lower())
+    return units.time_unit(word) or spelling
 
 
 def _time_rank(field: Field) -> int | None:

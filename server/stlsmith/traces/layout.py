@@ -106,7 +106,12 @@ def _is_table(rows: list[Row], separator: str) -> bool:
     tail = rows[len(rows) // 2 :]
     if not split or separator == " " and not all(cells.is_value(text) for row in tail for text in row.cells):
         return False
-    if all(cells.is_value(row.cells[0]) for row in tail if len(row.cells) == 1):
+    if all(_is_one_value(row.cells[0]) for row in tail if len(row.cells) == 1):
         # Rows that hold only a time count as split. A single column of decimal commas has no split heading.
         return separator != "," or any(not cells.is_value(row.cells[0]) for row in split) or len(split) == len(rows)
     return sum(len(row.cells) > 1 for row in tail) * 2 > len(tail)
+
+
+def _is_one_value(text: str) -> bool:
+    """Rather than a whole row, left unsplit by the wrong separator."""
+    return cells.is_value(text) and bool(re.fullmatch(r"[^\t;|,]*(,\d+([eE][-+]?\d+)?)?", text))

@@ -44,13 +44,11 @@ def read_table(source: Any, time: str | None, only: Collection[str] | None) -> T
                 raise _many_runs(display_name(path))
             table = (_read_parquet if kind == "parquet" else _read_delimited)(path, time, only)
     elif isinstance(source, Mapping):
-        table = _read_mapping(source, time, only)
+        table = _read_arrays(list(source.items()), time, only)
     elif hasattr(source, "get_columns"):
-        table = _read_mapping({series.name: series for series in source.get_columns()}, time, only)
+        table = _read_arrays([(series.name, series) for series in source.get_columns()], time, only)
     elif hasattr(source, "reset_index") and hasattr(source, "columns"):
-        has_time_index = source.index.dtype.kind in "mM" or source.index.name not in (None, *source.columns)
-        frame = source.reset_index(names=source.index.name or "time") if has_time_index else source
-        table = _read_mapping(dict(frame.items()), time, only)
+        table = _read_arrays(_pandas_columns(source), time, only)
     else:
         raise InputError(f"A trace is a path, a data frame or a mapping of arrays, not {type(source).__name__}.")
     if not len(table.origin.rows):
@@ -82,9 +80,16 @@ def _read_parquet(path: Path, time: str | None, only: Collection[str] | None) ->
     return Table(Origin(name, range(1, rows + 1)), fields, time_field, cells)
 
 
-def _read_mapping(arrays: Mapping[Any, Any], time: str | None, only: Collection[str] | None) -> Table:
-    name, values = "The trace", list(arrays.values())
-    fields = read_fields([str(key) for key in arrays])
+def _pandas_columns(frame: Any) -> list[tuple[Any, Any]]:
+    """An index is a column too, if it has a name or holds times."""
+    levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)]
+    named = [(level.name or "time", level) for level in levels if level.name or level.dtype.kind in "mM"]
+    return [*((name, level) for name, level in named if name not in list(frame.columns)), *frame.items()]
+
+
+def _read_arrays(arrays: list[tuple[Any, Any]], time: str | None, only: Collection[str] | None) -> Table:
+    name, values = "The trace", [array for _, array in arrays]
+    fields = read_fields([str(key) for key, _ in arrays])
     time_field = find_time(name, fields, time)
     cells = {
         field.place: _as_cells(values[field.place], field) for field in _wanted(fields, time_field, only) or fields[:1]
@@ -100,7 +105,9 @@ def _as_cells(values: Any, field: Field) -> Cells:
     if hasattr(values, "has_nulls"):
         return values
     try:
-        array = np.ma.filled(values.astype(float), np.nan) if np.ma.isMaskedArray(values) else np.asarray(values)
+        if np.ma.isMaskedArray(values):
+            values = np.ma.filled(values.astype(float if values.dtype.kind in "biuf" else object), np.nan)
+        array = np.asarray(values)
     except ValueError:
         array = np.empty(())
     if array.ndim != 1:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from stlsmith.traces.clock import Floats
 
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
+_SHORT_DECIMALS = 9
 
 
 def as_doubles(values: NDArray) -> NDArray:
@@ -16,6 +17,13 @@ def as_doubles(values: NDArray) -> NDArray:
         return np.ascontiguousarray(values, np.float64)
     short = rounded(values.astype(np.float64), 7)
     return np.where(short.astype(np.float32) == values, short, values)
+
+
+def snapped(values: Floats, size: Floats) -> Floats:
+    """1.1 - 1.0 becomes 0.1: a value within one rounding error of `size` from a short decimal is that decimal."""
+    short, error = np.round(values, _SHORT_DECIMALS), size * np.finfo(float).eps
+    # A larger error could reach a short decimal by chance.
+    return np.where((np.abs(short - values) <= error) & (error < 10.0**-_SHORT_DECIMALS), short, values)
 
 
 def rounded(values: Floats, digits: int) -> Floats:

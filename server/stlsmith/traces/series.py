@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -67,10 +68,12 @@ def read_numbers(texts: pl.Series, origin: Origin) -> pl.Series:
 
 
 def not_a_number(texts: pl.Series, numbers: pl.Series, origin: Origin, column: str) -> str:
-    """The message for the first cell that is no number."""
-    index = (numbers.is_null() & texts.is_not_null()).arg_max() or 0
+    """The message for the first cell that is no number, or among truth words the first that is neither."""
+    is_text = numbers.is_null() & texts.is_not_null()
+    is_stray = is_text & ~texts.str.to_lowercase().is_in(list(cells.TRUTH_WORDS))
+    index = (is_stray if is_stray.any() else is_text).arg_max() or 0
     text = texts[index]
-    if cells.is_value(text) and set(text) <= set("0123456789+-.,' "):
+    if cells.is_grouped(text):
         advice = "its digits are grouped, or may be. Write numbers without grouping, as 1234.5"
     else:
         advice = "it is text where a number is needed. Correct it, empty it to hold the last value, or write NaN"
@@ -88,7 +91,7 @@ def _from_text(texts: pl.Series, field: Field, origin: Origin) -> Column:
     if any("�" in label for label in labels):
         where = origin.cell(texts.str.contains("�", literal=True).arg_max() or 0, field.name)
         return Column.unusable(len(texts), f"{where} is not UTF-8 text. Save the file as UTF-8.")
-    truths = [{"0": 0, "1": 1}.get(label, cells.TRUTH_WORDS.get(label.lower())) for label in labels]
+    truths = [cells.truth_of(label) for label in labels]
     if None not in truths:
         spelling = dict(zip(truths, labels, strict=True))
         return Column(_coded(texts, labels, truths), "bool", labels=(spelling.get(0, "false"), spelling.get(1, "true")))
@@ -110,5 +113,7 @@ def _held(values: Floats, is_empty: NDArray, run_starts: NDArray | None) -> Floa
 
 
 def _text(value: object) -> str | None:
-    text = "" if value is None else str(value).strip()
+    if isinstance(value, bytes):
+        value = value.decode(errors="replace")
+    text = "" if value is None else value.name if isinstance(value, Enum) else str(value).strip()
     return None if text in ("", "<NA>", "NaT") else text

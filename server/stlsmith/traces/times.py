@@ -21,7 +21,8 @@ def read_times(raw: Cells, dates: list[Cells], origin: Origin, column: str) -> t
     if series.has_nulls():
         raise InputError(f"{origin.cell(series.is_null().arg_max() or 0, column)}: the time is missing.")
     if series.dtype.is_numeric():
-        return (series.cast(pl.Float64) if series.dtype.is_decimal() else series).to_numpy(), None
+        is_too_wide = series.dtype.is_decimal() or series.dtype in (pl.Int128, pl.UInt128)  # for numpy
+        return (series.cast(pl.Float64) if is_too_wide else series).to_numpy(), None
     if series.dtype == pl.Duration:
         return series.dt.total_nanoseconds().to_numpy(), "ns"
     if series.dtype in (pl.Date, pl.Datetime):
@@ -42,11 +43,7 @@ def read_times(raw: Cells, dates: list[Cells], origin: Origin, column: str) -> t
         whole = (hours.cast(pl.Int64) * 60 + minutes.cast(pl.Int64)) * 60 + seconds.cast(pl.Int64)
         stamps = whole * 10**9 + fraction.fill_null("").str.pad_end(9, "0").str.head(9).cast(pl.Int64)
     if stamps.has_nulls():
-        index = stamps.is_null().arg_max() or 0
-        raise InputError(
-            f"{origin.cell(index, column)}: cannot read {str(texts[index])[:40]!r} as a time. Write all rows alike, "
-            "as numbers, as 13:05:20.5, or as ISO 8601 date-times such as 2024-01-31T13:05:20.5."
-        )
+        raise _not_a_time(texts, stamps, origin, column)
     return stamps.to_numpy(), "ns"
 
 
@@ -54,8 +51,18 @@ def _numbers(texts: pl.Series, origin: Origin, column: str) -> NDArray:
     whole = texts.cast(pl.Int64, strict=False)
     numbers = read_numbers(texts, origin) if whole.has_nulls() else whole
     if numbers.has_nulls():
-        raise InputError(not_a_number(texts, numbers, origin, column))
+        if cells.is_grouped(texts[numbers.is_null().arg_max() or 0]):
+            raise InputError(not_a_number(texts, numbers, origin, column))
+        raise _not_a_time(texts, numbers, origin, column)
     return numbers.to_numpy()
+
+
+def _not_a_time(texts: pl.Series, stamps: pl.Series, origin: Origin, column: str) -> InputError:
+    index = stamps.is_null().arg_max() or 0
+    return InputError(
+        f"{origin.cell(index, column)}: cannot read {str(texts[index])[:40]!r} as a time. Write all rows alike, "
+        "as numbers, as 13:05:20.5, or as ISO 8601 date-times such as 2024-01-31T13:05:20.5."
+    )
 
 
 def _dates(texts: pl.Series) -> pl.Series:

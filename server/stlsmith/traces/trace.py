@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -65,6 +65,7 @@ class Trace:
     label: Label | None = None
     weight: float = 1.0  # for learning
     unread: tuple[str, ...] = ()  # columns that the file has but nobody asked for
+    declared: Collection[str] = ()  # the signals that a requirement file knows, whether or not this run has them
 
     def __len__(self) -> int:
         return self.clock.rows
@@ -83,8 +84,11 @@ class Trace:
 
     def column(self, name: str) -> Column:
         if name not in self.columns:
-            raise missing_column(self.name, name, [*self.columns, *self.unread])
+            raise self.missing(name)
         return self.columns[name]
+
+    def missing(self, name: str) -> InputError:
+        return missing_column(self.name, name, [*self.columns, *self.unread])
 
     def in_units(self, signals: Mapping[str, Signal]) -> Trace:
         """The trace as the declarations describe it: in their units, and with their modes as text."""
@@ -100,4 +104,4 @@ class Trace:
                     columns[name] = column.in_unit(signal.unit)
                 except InputError as error:
                     columns[name] = replace(column, fault=f"{self.name}, column '{name}': {error}")
-        return replace(self, columns=columns)
+        return replace(self, columns=columns, declared=frozenset(signals))
