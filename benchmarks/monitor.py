@@ -1,4 +1,4 @@
-"""The monitor beside sentil, through the server, and from the command line."""
+"""The monitor beside sentil, from Python, through the server, and from the command line."""
 
 import compileall
 import importlib.util
@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from benchmarks.support.client import Client
 from benchmarks.support.timing import STLSMITH, best_time, command_time, percentile, print_table
 
 SAMPLES = 1_000_000
+SIZES = (SAMPLES, 10 * SAMPLES)
 EXAMPLE = Path(__file__).resolve().parents[1] / "examples" / "cruise.req"
 FORMULAS = {
     "always[0:10]": "always[0:10](x > 0)",
@@ -35,17 +37,26 @@ def main() -> None:
     compileall.compile_dir(Path(stlsmith.__file__).parent, quiet=1)  # as installing does
     _beside_sentil()
     _window_lengths()
+    _from_python()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        for rows, is_even in product(SIZES, (True, False)):
+            _write_log(_log(folder, rows, is_even), rows, is_even)
         _through_the_server(folder)
-        _long_log(folder, 10 * SAMPLES)
+        _long_logs(folder)
         _small_commands(folder)
 
 
-def _signals(is_even: bool) -> dict[str, np.ndarray]:
+def _signals(is_even: bool, is_noise: bool = True, samples: int = SAMPLES) -> dict[str, np.ndarray]:
+    """Noise changes direction all the time; waves seldom do. Each is the hard case for some window algorithm."""
     random = np.random.default_rng(1)
-    steps = np.ones(SAMPLES) if is_even else random.uniform(0.5, 1.5, SAMPLES)
-    return {"time": np.cumsum(steps), "x": random.normal(size=SAMPLES), "y": random.normal(size=SAMPLES)}
+    times = np.cumsum(np.ones(samples) if is_even else random.uniform(0.5, 1.5, samples))
+    x, y = random.normal(size=(2, samples)) if is_noise else (2 * np.sin(times / 3000), 2 * np.cos(times / 700))
+    return {"time": times, "x": x, "y": y}
+
+
+def _spacing(is_even: bool) -> str:
+    return "even" if is_even else "uneven"
 
 
 def _beside_sentil() -> None:
@@ -55,8 +66,8 @@ def _beside_sentil() -> None:
     import sentil
 
     rows = []
-    for is_even in (True, False):
-        data = _signals(is_even)
+    for is_noise, is_even in product((True, False), repeat=2):
+        data = _signals(is_even, is_noise)
         loaded = sentil.Trace(data["time"], {"x": data["x"], "y": data["y"]})
         for name, text in FORMULAS.items():
             theirs = partial(sentil.Formula.parse(text.replace(":", ",")).robustness_signal, loaded)
@@ -64,11 +75,11 @@ def _beside_sentil() -> None:
             if is_even and not text.startswith("always(("):
                 np.testing.assert_array_equal(ours()[:-1000], theirs()[:-1000])
             their_time, our_time = best_time(theirs, 1 if "until[0:1000]" in text else 5), best_time(ours, 9)
-            rows.append(
-                ("even" if is_even else "uneven", name, their_time * 1e3, our_time * 1e3, their_time / our_time)
-            )
+            case = "noise" if is_noise else "waves", _spacing(is_even), name
+            rows.append((*case, their_time * 1e3, our_time * 1e3, their_time / our_time))
     print(f"Robustness of {SAMPLES:,} samples, CPU time\n")
-    print_table(("Times", "Formula", "sentil, evaluation alone (ms)", "stlsmith, from arrays (ms)", "Ratio"), rows)
+    timed = "sentil, evaluation alone (ms)", "stlsmith, from arrays (ms)"
+    print_table(("Signals", "Times", "Formula", *timed, "Ratio"), rows)
 
 
 def _window_lengths() -> None:
@@ -76,8 +87,22 @@ def _window_lengths() -> None:
     for is_even in (True, False):
         data = _signals(is_even)
         calls = [partial(stlsmith.robustness, f"(x > -1) until[0:{window}] (y > 1)", data) for window in windows]
-        rows.append(("even" if is_even else "uneven", *(best_time(call) * 1e3 for call in calls)))
+        rows.append((_spacing(is_even), *(best_time(call) * 1e3 for call in calls)))
     print_table(("Times", *(f"until[0:{window}] (ms)" for window in windows)), rows)
+
+
+def _from_python() -> None:
+    formula, rows = FORMULAS["response, window 1000"], []
+    for samples, is_even in product(SIZES, (True, False)):
+        data = _signals(is_even, samples=samples)
+        times = (best_time(partial(call, formula, data), 3) * 1e3 for call in (stlsmith.check, stlsmith.robustness))
+        rows.append((f"{samples:,}", _spacing(is_even), *times))
+    print("The response from Python, CPU time\n")
+    print_table(("Samples", "Times", "stlsmith.check (ms)", "stlsmith.robustness (ms)"), rows)
+
+
+def _log(folder: Path, rows: int, is_even: bool = True) -> Path:
+    return folder / f"{rows}-{_spacing(is_even)}.csv"
 
 
 def _write_log(path: Path, rows: int, is_even: bool = True) -> None:
@@ -93,14 +118,13 @@ def _write_log(path: Path, rows: int, is_even: bool = True) -> None:
 
 
 def _through_the_server(folder: Path) -> None:
-    rows = []
-    for is_even in (True, False):
-        log = folder / f"live-{is_even}.csv"
-        _write_log(log, SAMPLES, is_even)
+    table = []
+    for rows, is_even in product(SIZES, (True, False)):
         with Client(options={"clientCommands": True}) as client:
-            rows += [("even" if is_even else "uneven", *row) for row in _server_times(client, log)]
-    print(f"Through the server, {SAMPLES:,} rows\n")
-    print_table(("Times", "Step", "Median (ms)", "95th percentile (ms)", "Server's CPU, mean (ms)"), rows)
+            steps = _server_times(client, _log(folder, rows, is_even))
+        table += [(f"{rows:,}", _spacing(is_even), *step) for step in steps]
+    print("Through the server\n")
+    print_table(("Rows", "Times", "Step", "Median (ms)", "95th percentile (ms)", "Server's CPU, mean (ms)"), table)
 
 
 def _server_times(client: Client, log: Path) -> list[tuple[str, float, float, float]]:
@@ -129,20 +153,23 @@ def _server_times(client: Client, log: Path) -> list[tuple[str, float, float, fl
     return [("edit to new lens", *measure(edit)), ("zoom the plot", *measure(zoom))]
 
 
-def _long_log(folder: Path, rows: int) -> None:
-    log, spec = folder / "long.csv", folder / "long.req"
-    _write_log(log, rows)
+def _long_logs(folder: Path) -> None:
+    spec, table = folder / "long.req", []
     limits = [f"R-{index}:\n  stl: always(abs(s{index}) < 4)\n" for index in range(3, 9)]
     spec.write_text(f"R-0:\n  stl: {RESPONSE.format(window=100)}\n" + "".join(limits))
-    commands = {
-        "polars.read_csv": [sys.executable, "-c", "import polars, sys; polars.read_csv(sys.argv[1])", str(log)],
-        "stlsmith check, 7 requirements on all columns": [STLSMITH, "check", str(spec), str(log)],
-    }
-    measured = {name: min(_measure_process(command) for _ in range(2)) for name, command in commands.items()}
-    wall, cpu, _ = measured["polars.read_csv"]
-    print(f"A CSV file of {rows:,} rows and 10 columns, {log.stat().st_size / 1e6:.0f} MB; whole processes\n")
-    table = [(name, own[0], own[0] / wall, own[1], own[1] / cpu, own[2]) for name, own in measured.items()]
-    print_table(("Command", "Wall (s)", "Ratio", "CPU (s)", "Ratio", "Peak memory (MB)"), table)
+    for rows, is_even in product(SIZES, (True, False)):
+        log = _log(folder, rows, is_even)
+        commands = {
+            "polars.read_csv": [sys.executable, "-c", "import polars, sys; polars.read_csv(sys.argv[1])", str(log)],
+            "stlsmith check": [STLSMITH, "check", str(spec), str(log)],
+        }
+        measured = {name: min(_measure_process(command) for _ in range(2)) for name, command in commands.items()}
+        read_wall, read_cpu, _ = measured["polars.read_csv"]
+        case = f"{rows:,}", _spacing(is_even), log.stat().st_size / 1e6
+        for name, (wall, cpu, memory) in measured.items():
+            table.append((*case, name, wall, wall / read_wall, cpu, cpu / read_cpu, memory))
+    print("7 requirements on all 10 columns of a CSV file; whole processes\n")
+    print_table(("Rows", "Times", "MB", "Command", "Wall (s)", "Ratio", "CPU (s)", "Ratio", "Peak memory (MB)"), table)
 
 
 def _measure_process(command: list[str]) -> tuple[float, float, float]:
@@ -174,7 +201,7 @@ def _small_commands(folder: Path) -> None:
     os.environ["NUMBA_CACHE_DIR"] = str(folder / "empty-cache")
     rows.append(("the example, nothing compiled yet", *command_time("check", EXAMPLE)))
     rows.append(
-        ("a million rows, nothing compiled yet", *command_time("check", folder / "long.req", folder / "live-True.csv"))
+        ("a million rows, nothing compiled yet", *command_time("check", folder / "long.req", _log(folder, SAMPLES)))
     )
     del os.environ["NUMBA_CACHE_DIR"]
     print_table(("stlsmith check", "Wall (s)", "CPU (s)"), rows)
