@@ -94,6 +94,13 @@ def test_two_mode_signals_are_compared_by_their_declared_values():
     assert {*columns["m"], *columns["n"]} == {"B"}
 
 
+def test_numbered_modes_take_their_declared_values():
+    formula, signals = parse("always(gear <= 2)"), {"gear": Signal("gear", "enum", values=("1", "2", "3"))}
+    assert set(passing_example(formula, signals).table.columns["gear"]) <= {1, 2}
+    assert max(failing_example(formula, signals).table.columns["gear"]) == 3
+    assert set(passing_example(parse("always(p -> gear != 1)"), signals).table.columns["gear"]) <= {1, 2, 3}
+
+
 @pytest.mark.parametrize("text", ["always(x > 1e308 * 10)", 'always(gear == "nan")'])
 def test_what_no_log_can_hold_gets_no_example(text):
     assert passing_example(parse(text), {}) is None

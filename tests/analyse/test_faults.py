@@ -95,6 +95,11 @@ def test_only_declared_modes_are_taken_to_be_all_there_are(tmp_path):
     assert findings(*formulas, declarations='trace "log.csv"\n', path=tmp_path / "a.req") == []
 
 
+def test_numbered_modes_are_equal_however_they_are_spelled():
+    declarations = "signal m: {1, 2}\nsignal n: {1, 2.0}\n"
+    assert findings("always(m == n)", "always(m != 1)", declarations=declarations) == []
+
+
 def test_unchanged_requirements_are_not_proved_again(monkeypatch, tmp_path):
     formulas = ["always(x > 5 and x < 3)", "always(y < 5)", "always(y < 7)"]
     before = findings(*formulas, path=tmp_path / "a.req")

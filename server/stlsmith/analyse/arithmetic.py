@@ -12,6 +12,7 @@ from itertools import pairwise
 from typing import Any
 
 from stlsmith.analyse.atoms import Above, UnsupportedError, signals_of
+from stlsmith.logic.declarations import Signal
 from stlsmith.logic.tree import Abs, Arithmetic, Name, Negate, Node, Number
 
 _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
@@ -44,8 +45,8 @@ class Problem:
         core = {str(mark) for mark in self.solver.unsat_core()}
         return [atom for atom, mark in self.marks.items() if str(mark) in core]
 
-    def values(self, earlier: Mapping[str, float]) -> dict[str, float] | None:
-        """Values that make every comparison as wanted: the earlier ones where they will do, else round ones."""
+    def values(self, earlier: Mapping[str, float], signals: Mapping[str, Signal]) -> dict[str, float] | None:
+        """Values that make every comparison as wanted: the earlier ones if they do, else declared or round ones."""
         self.solver.add(*self.marks.values(), *(divisor != 0 for divisor in self.divisors))
         if self.solver.check() != self.z3.sat:
             return None
@@ -58,6 +59,8 @@ class Problem:
             if abs(found) > _LARGEST:
                 return None
             wishes = [Fraction(str(earlier[name]))] if name in earlier else []
+            if name in signals and signals[name].has_numeric_values:
+                wishes += map(Fraction, signals[name].values)
             wishes += self._round_values(name, found)
             fits = (wish for wish in wishes if abs(wish) <= _LARGEST and self._allows(variable == self._number(wish)))
             if (chosen := next(fits, None)) is None:

@@ -83,7 +83,7 @@ class UnsupportedError(Exception):
 @dataclass(frozen=True)
 class Vocabulary:
     flags: frozenset[str]
-    domains: Mapping[str, tuple[str, ...]]
+    domains: Mapping[str, tuple[str, ...]]  # of text signals; numbered modes compare as numbers
 
     def split(self, node: Node) -> Atom | Node:
         """A leaf's atom, or the same condition spelled with simpler leaves."""
@@ -96,10 +96,9 @@ class Vocabulary:
                 return Unary("not", Compare("==", left, right))
             case Compare("==", Name(name), Text(value)) | Compare("==", Text(value), Name(name)):
                 return Mode(name, value, self._modes(name))
-            case Compare("==", Name(a) as left, Name(b) as right) if self._modes(a) and self._modes(b):
-                shared = [Text(value) for value in self._modes(a) if value in self._modes(b)]
+            case Compare("==", Name(a) as left, Name(b) as right) if shared := self._shared_modes(a, b):
                 alike = [Connective("and", Compare("==", left, mode), Compare("==", right, mode)) for mode in shared]
-                return join("or", [Truth(False), *alike])
+                return join("or", [*alike])
             case Compare("==", left, right) if self._is_condition(left) and self._is_condition(right):
                 return Connective("<->", left, right)
             case Compare():
@@ -108,6 +107,9 @@ class Vocabulary:
 
     def _modes(self, name: str) -> tuple[str, ...]:
         return self.domains.get(name, ())
+
+    def _shared_modes(self, first: str, second: str) -> list[Text]:
+        return [Text(value) for value in self._modes(first) if value in self._modes(second)]
 
     def _is_condition(self, node: Node) -> bool:
         is_flag = isinstance(node, Name) and node.name in self.flags
@@ -144,7 +146,8 @@ def vocabulary_of(formulas: Iterable[Node], signals: Mapping[str, Signal]) -> Vo
                 names.add(node.name)
     known = [signals[name] for name in sorted(names) if name in signals]
     flags |= {signal.name for signal in known if signal.type == "bool"}
-    return Vocabulary(frozenset(flags), {signal.name: signal.values for signal in known})
+    domains = {signal.name: signal.values for signal in known if not signal.has_numeric_values}
+    return Vocabulary(frozenset(flags), domains)
 
 
 def comparisons_in(truths: Mapping[Atom, bool]) -> dict[Above, bool]:

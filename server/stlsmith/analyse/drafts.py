@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
 from itertools import pairwise
 
 from pysat.examples.rc2 import RC2
 from pysat.formula import WCNF
 
 from stlsmith.analyse.arithmetic import Theory
-from stlsmith.analyse.atoms import Atom, Flag, Mode, comparisons_in, vocabulary_of
+from stlsmith.analyse.atoms import Above, Atom, Flag, Mode, comparisons_in, vocabulary_of
 from stlsmith.analyse.clauses import Clauses
 from stlsmith.analyse.grid import MAX_UNEVEN_ROWS, Grid, row_times
 from stlsmith.analyse.table import Cell, Table
@@ -38,6 +39,9 @@ def drafts(
     for literal in wished:
         problem.append([literal], weight=_STAGING_WEIGHT)
     for atom in atoms:
+        if len(declared := _declared_truths(atom, signals)) == 1:
+            for row in rows:
+                problem.append([row[atom] if True in declared else -row[atom]], weight=1)
         for before, after in pairwise(rows):
             same = clauses.fresh()
             clauses.add(-same, -before[atom], after[atom])
@@ -62,6 +66,15 @@ def drafts(
                 solver.add_clause([-v if v in model else v for row in rows for v in row.values()] or [-1])
 
 
+def _declared_truths(atom: Atom, signals: Mapping[str, Signal]) -> set[bool]:
+    """What a comparison of a numbered mode comes to at its declared values, which an example should keep to."""
+    if not (isinstance(atom, Above) and atom.quantity.is_one_signal):
+        return set()
+    [name] = atom.quantity.signals
+    values = map(Fraction, signals[name].values) if name in signals and signals[name].has_numeric_values else ()
+    return {value > atom.limit if atom.is_strict else value >= atom.limit for value in values}
+
+
 def _fill(
     times: list[int],
     truths: list[dict[Atom, bool]],
@@ -76,7 +89,7 @@ def _fill(
         unnamed += "_"
     for n, truth in enumerate(truths):
         if (comparisons := comparisons_in(truth)) and (n == 0 or truth != truths[n - 1]):
-            if (solved := theory.problem(comparisons).values(numbers)) is None:
+            if (solved := theory.problem(comparisons).values(numbers, signals)) is None:
                 return None
             numbers = solved
         row: dict[str, Cell] = {atom.name: is_true for atom, is_true in truth.items() if isinstance(atom, Flag)}
@@ -86,4 +99,4 @@ def _fill(
     # A signal that cancels out, as in `x - x`, still needs its column.
     names = dict.fromkeys(node.name for formula in formulas for node in walk(formula) if isinstance(node, Name))
     columns = {name: [row.get(name, 0.0) for row in rows] for name in names}
-    return Table(times, columns, {name: unit for name in names if name in signals and (unit := signals[name].unit)})
+    return Table(times, columns, {name: signals[name] for name in names if name in signals})

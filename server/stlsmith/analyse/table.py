@@ -23,20 +23,20 @@ _STARTS_A_SPREADSHEET_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 class Table:
     ticks: list[int]
     columns: dict[str, list[Cell]]
-    units: dict[str, str]
+    signals: dict[str, Signal]  # those that are declared
 
     @property
     def seconds(self) -> list[float]:
         return [tick / TICKS_PER_SECOND for tick in self.ticks]
 
     def as_trace(self) -> Trace:
-        trace = traces.load(self.columns | {"time": self.seconds}, time_unit="s")
-        return trace.in_units({name: Signal(name, "real", unit) for name, unit in self.units.items()})
+        return traces.load(self.columns | {"time": self.seconds}, time_unit="s").in_units(self.signals)
 
     def as_csv(self) -> str:
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
-        headings = [f"{name} [{self.units[name]}]" if name in self.units else name for name in self.columns]
+        units = {name: signal.unit for name, signal in self.signals.items() if signal.unit}
+        headings = [f"{name} [{units[name]}]" if name in units else name for name in self.columns]
         writer.writerow(["time [s]", *map(_cell_text, headings)])
         for tick, *cells in zip(self.ticks, *self.columns.values(), strict=True):
             writer.writerow([f"{(Decimal(tick) / TICKS_PER_SECOND).normalize():f}", *map(_cell_text, cells)])
