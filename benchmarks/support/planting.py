@@ -86,7 +86,7 @@ def braking_runs(random: np.random.Generator, count: int, steps: int = 6000) -> 
         phase = (np.arange(steps) + random.integers(100)) % 100
         held = (phase >= random.integers(2, 5)) & (phase < 30)
         speed = (random.random(steps) * np.where(held, 4.9, 118)).round(2)
-        columns = {"brake": Column((phase < 20) * 1.0, "bool"), "held": Column(held * 1.0, "bool")}
+        columns = {"brake": Column((phase < 20).astype(float), "bool"), "held": Column(held.astype(float), "bool")}
         runs.append(Trace(f"run{index}", clock, columns | {"speed": Column(speed)}, label="good"))
     return runs
 
