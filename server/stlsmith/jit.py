@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import gc
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -31,10 +32,11 @@ def kernel(loop: Loop) -> Loop:
 
 
 def warm_up() -> None:
-    """Start numba now, for a caller that has a thread to spare and knows that long work will follow."""
+    """Start numba now, for a command that has a thread to spare and knows that long work will follow."""
     global _elements_left
     _elements_left = 0
     _count((0,))
+    gc.freeze()  # numba's objects are never garbage, and walking them at exit takes a quarter of a second
 
 
 @kernel

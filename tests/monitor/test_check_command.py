@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from stlsmith import cli
+from stlsmith import cli, jit
 from stlsmith.report import workers
 
 LIMIT = "R-1:\n  stl: always(x < 5)\n"
@@ -107,6 +107,14 @@ def test_processes_and_threads_give_the_same_results(check, monkeypatch):
     for threshold in ("_ROWS_WORTH_THREADS", "_CHECKS_WORTH_PROCESSES"):
         monkeypatch.setattr(workers, threshold, 0)
         assert check(spec, *arguments) == alone
+
+
+def test_a_long_log_starts_numba_while_it_is_read(check, monkeypatch):
+    alone = check(LIMIT, "high.csv")
+    monkeypatch.setattr(workers, "_BYTES_IN_A_SMALL_LOG", 0)
+    monkeypatch.setattr(jit, "_elements_left", 10**9)
+    assert check(LIMIT, "high.csv") == alone
+    assert jit._elements_left <= 0 and jit._count((0,)) == 1
 
 
 def test_reports_keep_markup_as_text(check):
