@@ -33,10 +33,13 @@ class Dense(Timeline):
             raise InputError(f"{self.slots - 1} rows share a timestamp: too many for a log this long and this fine.")
         self._spare = _SPARE_TICKS if divisions * _SPARE_TICKS <= room else 1
         self.refinement = min(divisions * self._spare, room)
-        self._rows = clock.ticks * (self.refinement * self.slots)
+        self.end = (clock.last_tick * self.refinement + 1) * self.slots - 1
+        # The rows' positions are a view of their edges, which saves each window a copy.
+        self._row_edges = np.empty(clock.rows + 3, np.int64)
+        self._row_edges[[0, -2, -1]] = -_FAR, self.end, _FAR
+        self._rows = np.multiply(clock.ticks, self.refinement * self.slots, out=self._row_edges[1:-2])
         if ranks is not None:
             self._rows += ranks
-        self.end = (clock.last_tick * self.refinement + 1) * self.slots - 1
 
     def from_rows(self, values: Floats) -> Steps:
         return Steps(values, self._rows)
@@ -127,14 +130,19 @@ class Dense(Timeline):
         return np.where(positions == gaps - self.slots + 1, positions, gaps)
 
     def _padded(self, steps: Steps, outside: float) -> tuple[Floats, Ints]:
-        """The values with a piece before and after the trace, and the edges of all pieces."""
+        """A copy of the values with a piece before and after the trace, and the edges of all pieces."""
         values = np.concatenate(([outside], steps.values, [outside]))
+        if steps.keys is self._rows:
+            return values, self._row_edges
         return values, np.concatenate(([-_FAR], _keys(steps), [self.end, _FAR]))
 
     def _envelope(self, values: Floats, enter: Ints, enter_by: int, leave: Ints, leave_by: int, sign: float) -> Steps:
-        keys, out = np.empty(len(values), np.int64), np.empty(len(values))
-        count = kernels.envelope(values, enter, enter_by, leave, leave_by, sign, keys, out)
-        return self._clipped(out[:count], keys[:count], may_repeat=False)
+        """Uses up `values`."""
+        keys = np.empty(len(values), np.int64)
+        count = kernels.envelope(values, enter, enter_by, leave, leave_by, sign, keys)
+        # A short view would keep the whole array alive.
+        values = values[:count].copy() if count < len(values) // 2 else values[:count]
+        return self._clipped(values, keys[:count], may_repeat=False)
 
     def _clipped(self, values: Floats, keys: Ints, may_repeat: bool = True) -> Steps:
         inside = slice(int(keys.searchsorted(0, "right")) - 1, int(keys.searchsorted(self.end)))

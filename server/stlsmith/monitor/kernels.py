@@ -71,14 +71,14 @@ def until(hold: Floats, goal: Floats, beyond: float, out: Floats) -> None:
 
 
 @kernel
-def envelope(
-    values: Floats, enter: Ints, enter_by: int, leave: Ints, leave_by: int, sign: float, keys: Ints, out: Floats
-) -> int:
+def envelope(values: Floats, enter: Ints, enter_by: int, leave: Ints, leave_by: int, sign: float, keys: Ints) -> int:
     """The maximum or minimum of pieces that count from `enter + enter_by` until `leave + leave_by`, both rising.
 
-    Writes the steps of the result and returns their number. The best piece stands until a better one enters or it
-    leaves. Its successor comes from a queue of two stacks, which on noise branches far less than a monotonic queue:
-    `heirs[i]` is the best of the pieces from `i` up to `ranked`, and `rival` the best of those that entered since.
+    Writes the steps of the result over `keys` and `values`, and returns their number.
+
+    The best piece stands until a better one enters or it leaves. Its successor comes from a queue of two stacks, which
+    on noise branches far less than a monotonic queue: `heirs[n]` is the best of the last `n` pieces before `ranked`,
+    and `rival` the best of those that entered since.
     """
     one, total = np.uint64(1), np.uint64(len(values))  # unsigned, so that numba need not allow for negative indices
     heirs = np.empty(len(values), np.uint64)
@@ -96,7 +96,7 @@ def envelope(
             best, stop, rival_value = entered, enter[entered] + enter_by, -np.inf
             entered += one
         elif best + one < ranked:
-            best = heirs[best + one]
+            best = heirs[ranked - best - one]
             if rival_value > values[best] * sign:
                 best, rival_value = rival, -np.inf
         else:
@@ -107,10 +107,10 @@ def envelope(
                 value = values[piece] * sign
                 best = piece if value > most else best
                 most = value if value > most else most
-                heirs[piece] = best
+                heirs[entered - piece] = best
             ranked, rival_value = entered, -np.inf
         if start < stop and own != previous:
-            keys[count], out[count], previous = start, own, own
+            keys[count], values[count], previous = start, own, own
             count += one
         start = stop
     return int(count)

@@ -84,23 +84,24 @@ def _float_ticks(values: NDArray, shortest: float, longest: float) -> tuple[Ints
     ticks = np.empty(len(values), np.int64)
     if period := _hidden_period(np.subtract(values[:_FIRST_ROWS], values[0], dtype=np.float64), noise):
         periods = round(duration / period)
-        if _round_to_ticks(values, duration / periods, ticks) <= noise:
+        if _round_to_ticks(values, duration / periods, noise, ticks):
             return ticks, _shortest_decimal(duration / periods, noise / periods), noise
     tick = Fraction(10) ** math.ceil(math.log10(noise))
-    _round_to_ticks(values, float(tick), ticks)
+    _round_to_ticks(values, float(tick), math.inf, ticks)
     return ticks, tick, 0.0
 
 
 @kernel
-def _round_to_ticks(values: NDArray, tick: float, ticks: Ints) -> float:
-    """Fills in the nearest tick to each time. Returns the furthest that a time was moved."""
-    first, furthest = np.float64(values[0]), 0.0
+def _round_to_ticks(values: NDArray, tick: float, tolerance: float, ticks: Ints) -> bool:
+    """Fills in the nearest tick to each time. Gives up, with False, at a time that is further than `tolerance` away."""
+    first = np.float64(values[0])
     for row in range(len(values)):
         elapsed = np.float64(values[row]) - first
-        ticks[row] = nearest = int(elapsed / tick + 0.5)
-        moved = abs(elapsed - nearest * tick)
-        furthest = moved if moved > furthest else furthest
-    return furthest
+        nearest = np.rint(elapsed / tick)
+        if abs(elapsed - nearest * tick) > tolerance:
+            return False
+        ticks[row] = nearest
+    return True
 
 
 def _is_even_in_single(values: NDArray, single_noise: float, noise: float) -> bool:
