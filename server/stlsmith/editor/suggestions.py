@@ -31,10 +31,15 @@ class Slot(NamedTuple):
 
 
 def translation_of(document: Document, requirement: Requirement, model: Path | None) -> Translation:
-    table = _translations.table(document, model)
+    table = _table(document, model)
     if (translation := table.get(requirement.english)) is None:
         translation = table[requirement.english] = suggest(requirement.english, document.scope, model)
     return translation
+
+
+def _table(document: Document, model: Path | None) -> dict[str, Translation]:
+    """The model reads the declarations in order, which equal scopes need not share."""
+    return _translations.table(document, (model, *document.scope.signals, *document.scope.constants))
 
 
 def slot_at(document: Document, offset: int) -> Slot | None:
@@ -99,24 +104,28 @@ def suggestion_actions(document: Document, requirement: Requirement, translation
 
 def confidence_text(candidate: Candidate) -> str:
     # Rounded down: nothing that a model says is 100% sure.
-    return f"{min(int(candidate.confidence * 100), 99)}% likely"
+    return f"{min(int(candidate.confidence * 100), 99) or 'under 1'}% likely"
 
 
 def translation_hints(document: Document, model: Path | None, job: Job) -> list[Diagnostic]:
     """Why sentences that have no formula get none, where their author can do something about it."""
-    keep_only(_translations.table(document, model), (item.english for item in document.spec.requirements))
+    keep_only(_table(document, model), (item.english for item in document.spec.requirements))
     waiting = _untranslated(document)
-    for done, requirement in enumerate(waiting):
-        job.check()
+    translations = {}  # not read back from the table, which a request about an earlier text may replace
+    for done, requirement in enumerate(job.each(waiting)):
         job.report(f"{done} of {len(waiting)} sentences", done / len(waiting))
-        translation_of(document, requirement, model)
-    return known_translation_hints(document, model)
+        translations[requirement.english] = translation_of(document, requirement, model)
+    return _hints(document, translations)
 
 
 def known_translation_hints(document: Document, model: Path | None) -> list[Diagnostic]:
-    table, found = _translations.table(document, model), []
+    return _hints(document, _table(document, model))
+
+
+def _hints(document: Document, translations: dict[str, Translation]) -> list[Diagnostic]:
+    found = []
     for requirement in _untranslated(document):
-        translation = table.get(requirement.english)
+        translation = translations.get(requirement.english)
         if translation and translation.hint and (span := requirement.english_span):
             if translation.problem == "unit":
                 found.append(Diagnostic(span, "warning", "unit-mismatch", translation.hint))
