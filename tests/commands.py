@@ -6,4 +6,4 @@ import sys
 
 def command(*arguments, cwd=None):
     line = [sys.executable, "-m", "stlsmith", *map(str, arguments)]
-    return subprocess.run(line, cwd=cwd, capture_output=True, text=True)
+    return subprocess.run(line, cwd=cwd, capture_output=True, encoding="utf-8")

@@ -71,7 +71,7 @@ class Client:
                 self.process.kill()
 
     def open(self, path: Path, text: str | None = None) -> str:
-        uri = path.resolve().as_uri()
+        uri = path.absolute().as_uri()
         self.texts[uri] = path.read_bytes().decode() if text is None else text
         self.versions[uri] = self.versions.get(uri, 0) + 1
         language = "stlsmith-stl" if path.suffix == ".stl" else "stlsmith"

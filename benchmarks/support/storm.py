@@ -67,7 +67,7 @@ class _Storm:
             folder / "rtamt.stl": "input float a\nconst float k = 2\nlow = a < k\nout = always[0:2s](low)\n",
         }
         self.paths = {client.open(path, text): path for path, text in self.originals.items()}
-        self.attaching = (folder / "attaching.req").resolve().as_uri()
+        self.attaching = (folder / "attaching.req").absolute().as_uri()
 
     def play_round(self) -> None:
         moves = [self.edit, self.ask, self.cancel, self.change_disk, self.reopen, self.rest]

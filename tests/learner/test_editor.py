@@ -45,6 +45,7 @@ def test_the_action_on_a_trace_line_learns_in_the_declared_unit_and_plots_both_c
     assert [line["role"] for line in panel["series"]] == ["good"] * 3 + ["bad"] * 3
     [(start, end)] = panel["windows"]
     assert 0 < start <= 1 <= end < 2
+    assert " s " in best["english"]  # the logs say what the bare bounds count
     [requirement] = parse_spec(best["insertText"]).requirements
     assert (requirement.english, requirement.formula_text) == (best["english"], best["formula"])
 

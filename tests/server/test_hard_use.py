@@ -91,6 +91,17 @@ def test_rename_reaches_every_file_that_shares_the_name(client, tmp_path):
     assert starts == {"a.req": [(1, 11)], "closed.req": [(1, 11)], "common.req": [(0, 6)]}
 
 
+def test_other_files_are_named_through_the_link_that_this_one_was_opened_by(client, tmp_path):
+    (tmp_path / "real").mkdir()
+    (tmp_path / "link").symlink_to("real")
+    (tmp_path / "real/common.req").write_text("const k = 1\n")
+    uri = client.open(tmp_path / "link/a.req", 'include "common.req"\n  stl: y > k')
+    at, common = client.at(uri, len(client.texts[uri])), (tmp_path / "link/common.req").as_uri()
+    assert [found["uri"] for found in client.request("textDocument/definition", at)] == [common]
+    changes = client.request("textDocument/rename", at | {"newName": "limit"})["documentChanges"]
+    assert [change["textDocument"]["uri"] for change in changes] == [uri, common]
+
+
 def test_a_refusal_is_a_plain_message(client, tmp_path):
     uri = client.open(tmp_path / "a.req", "Only English.")
     with pytest.raises(RequestError, match="^Put the cursor on a name") as refusal:
@@ -99,13 +110,13 @@ def test_a_refusal_is_a_plain_message(client, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "reading"),
+    "text",
     [
-        ("input float a\nout = always[0:2](a > 1)\nbad = (a >\n", "within the first 2 s"),
-        ("signal a\nphi := alw_[0,2] (a[t] > 1)\nbad := (a[t] >\n", "within the first 2 s"),
+        "input float a\nout = always[0:2](a > 1)\nbad = (a >\n",
+        "signal a\nphi := alw_[0,2] (a[t] > 1)\nbad := (a[t] >\n",
     ],
 )
-def test_other_tools_files(client, tmp_path, text, reading):
+def test_other_tools_files(client, tmp_path, text):
     uri = client.open(tmp_path / "spec.stl", text)
     assert {found["range"]["start"]["line"] for found in client.diagnostics(uri) if found["severity"] == 1} == {2}
     assert (

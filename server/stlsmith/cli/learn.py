@@ -137,10 +137,8 @@ def _tree_lines(tree: object, lead: str = "", indent: str = "") -> list[str]:
 
 
 def _report(learned: Learned, scope: Scope) -> list[str]:
-    from stlsmith.logic.readback import explain
-
     weighted = f", weighted {learned.weighted_loss:.3g}" if learned.weighted_loss != learned.loss else ""
-    lines = [learned.formula, f"  {explain(learned.node, scope)}"]
+    lines = [learned.formula, f"  {learned.english(scope)}"]
     lines.append(f"  Size {learned.size}, loss {learned.loss:.3g}{weighted} ({len(learned.misclassified)} wrong).")
     if learned.minimal_among:
         lines.append(f"  Minimal among {learned.minimal_among}." if learned.minimal else "  Not proved minimal.")

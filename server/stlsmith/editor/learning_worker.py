@@ -4,47 +4,47 @@ from __future__ import annotations
 
 import os
 import pickle
-import sys
 import threading
 from collections.abc import Callable
 
 from stlsmith.editor.edits import FORMULA_LEAD
 from stlsmith.editor.learning import Answer, Choice, Task
 from stlsmith.editor.learning_plot import plot_classes
+from stlsmith.editor.streams import take_standard_streams
 from stlsmith.errors import InputError
 from stlsmith.learner.api import read_sources
 from stlsmith.learner.limit import TimeLimit
 from stlsmith.learner.run import learn_from
-from stlsmith.logic.readback import explain
 
 
 def main() -> None:
-    output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    incoming, output = take_standard_streams()
 
     def send(message: object) -> None:
         pickle.dump(message, output)
         output.flush()
 
+    with open(incoming, "rb", closefd=False) as requests:
+        task = pickle.load(requests)
     try:
-        send(_answer(pickle.load(sys.stdin.buffer), send))
+        send(_answer(task, incoming, send))
     except InputError as error:
         send(InputError(str(error)))
 
 
-def _answer(task: Task, send: Callable[[object], None]) -> Answer:
+def _answer(task: Task, incoming: int, send: Callable[[object], None]) -> Answer:
     limit = TimeLimit(task.options.timeout)
     traces = read_sources(task.sources, task.scope.signals)
 
     def stop_when_input_closes() -> None:
-        os.read(sys.stdin.fileno(), 1)
+        os.read(incoming, 1)
         limit.stop.set()
 
     threading.Thread(target=stop_when_input_closes, daemon=True).start()
     learned = learn_from(traces, task.options, limit, send)
     choices = []
     for found in sorted(learned.alternatives, key=lambda alternative: alternative.node != learned.node):
-        english = explain(found.node, task.scope)
+        english = found.english(task.scope)
         choices.append(
             Choice(
                 formula=found.formula,

@@ -38,6 +38,7 @@ class Judge:
             int(self.weights[wrong].sum()) / int(self.weights.sum()),
             minimal,
             tuple(self.traces[index].name for index in suspects),
+            all(trace.clock.unit == "s" for trace in self.traces),
         )
 
     def seconds_for(self, formula: Node) -> float:

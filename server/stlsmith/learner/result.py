@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from stlsmith.errors import InputError
+from stlsmith.logic.declarations import Scope
 from stlsmith.logic.printer import to_text
-from stlsmith.logic.tree import Node
+from stlsmith.logic.readback import explain
+from stlsmith.logic.tree import Interval, Node, Wait, Window, map_children
 
 Engine: TypeAlias = Literal["auto", "maxsat"]
 SLACK = 1e-12  # so that 5 errors in 100 are within a loss of 0.05, however the floats round
@@ -42,10 +44,22 @@ class Alternative:
     weighted_loss: float
     minimal: bool
     misclassified: tuple[str, ...]
+    is_in_seconds: bool  # its bare bounds; else they count rows, or a time column's own numbers
 
     @property
     def formula(self) -> str:
         return to_text(self.node)
+
+    def english(self, scope: Scope | None = None) -> str:
+        return explain(_in_seconds(self.node) if self.is_in_seconds else self.node, scope)
+
+
+def _in_seconds(node: Node) -> Node:
+    node = map_children(node, _in_seconds)
+    if not isinstance(node, Window | Wait) or node.interval is None:
+        return node
+    low, high = (replace(bound, unit="s") for bound in (node.interval.low, node.interval.high))
+    return replace(node, interval=Interval(low, high))
 
 
 @dataclass(frozen=True)

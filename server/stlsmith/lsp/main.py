@@ -3,11 +3,11 @@
 import ctypes
 import gc
 import logging
-import os
 import sys
 
 from pygls.exceptions import JsonRpcRequestCancelled
 
+from stlsmith.editor.streams import take_standard_streams
 from stlsmith.lsp import (
     analysis,
     completing,
@@ -37,10 +37,6 @@ _M_ARENA_MAX = -8
 
 
 def serve() -> None:
-    if sys.platform == "win32":
-        # There, importing it for the first time can hang while another thread is reading standard input.
-        import numpy  # noqa: F401
-
     _share_one_heap()
     _log_to_standard_error()
     server = Server()
@@ -54,10 +50,8 @@ def serve() -> None:
     # Each keystroke replaces thousands of objects, which at the usual threshold sets off a pass over every tree.
     gc.set_threshold(50_000)
 
-    # Whatever a library or a child process prints must not end up in the protocol's stream.
-    protocol_output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    server.start_io(PriorityInput(sys.stdin.fileno(), server.jobs.priority), protocol_output)
+    incoming, outgoing = take_standard_streams()
+    server.start_io(PriorityInput(incoming, server.jobs.priority), outgoing)
 
 
 def _share_one_heap() -> None:

@@ -5,7 +5,7 @@ from lsprotocol import types
 from stlsmith.editor import navigation, rename
 from stlsmith.editor.job import Job
 from stlsmith.editor.names import Symbol, occurrence_at, occurrences_of
-from stlsmith.lsp.positions import Lines, path_of
+from stlsmith.lsp.positions import Lines, path_of, uri_beside
 from stlsmith.lsp.server import Server
 from stlsmith.lsp.snapshot import Snapshot
 from stlsmith.lsp.wire import Json
@@ -16,7 +16,10 @@ def register(server: Server) -> None:
     def definition(params: types.DefinitionParams) -> list[Json]:
         snapshot = server.snapshot(params.text_document.uri)
         return [
-            {"uri": path.as_uri(), "range": Lines(text, snapshot.encoding, is_from_disk=True).range(span)}
+            {
+                "uri": uri_beside(path, snapshot.document.path),
+                "range": Lines(text, snapshot.encoding, is_from_disk=True).range(span),
+            }
             if path
             else {"uri": snapshot.uri, "range": snapshot.range(span)}
             for path, text, span in navigation.definitions_at(snapshot.document, snapshot.offset(params.position))
@@ -57,7 +60,7 @@ async def _sharing(server: Server, snapshot: Snapshot, symbol: Symbol) -> list[S
     def search(job: Job) -> list[Snapshot]:
         open_paths = {file.document.path.resolve() for file in (snapshot, *opened) if file.document.path}
         closed = [
-            Snapshot(path.as_uri(), None, text, snapshot.encoding).reread()
+            Snapshot(uri_beside(path, snapshot.document.path), None, text, snapshot.encoding).reread()
             for path, text in navigation.neighbours(snapshot.document, filter(None, roots), job)
             if path not in open_paths
         ]

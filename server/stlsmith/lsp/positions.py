@@ -1,6 +1,7 @@
 """The protocol's positions and addresses, against our code-point offsets and paths."""
 
 import io
+import os
 from bisect import bisect_right
 from itertools import accumulate
 from pathlib import Path
@@ -18,6 +19,14 @@ def path_of(uri: str) -> Path | None:
     """None for a buffer that is not a file, such as an untitled one."""
     path = to_fs_path(uri)
     return Path(path) if path else None
+
+
+def uri_beside(path: Path, origin: Path | None) -> str:
+    """Of a resolved path, by way of the links or mapped drive that the editor opened `origin` through."""
+    for folder in origin.parents if origin else ():
+        if path.is_relative_to(real := os.path.realpath(folder)):
+            return (folder / path.relative_to(real)).as_uri()
+    return path.as_uri()
 
 
 class Lines:
