@@ -129,6 +129,18 @@ def test_commands_write_vectors_that_check_agrees_with(tmp_path):
     assert json.loads(same.stdout)["relation"] == "equivalent"
 
 
+def test_undeclared_words_may_be_signals_so_nothing_is_proved_from_their_differing():
+    compared = command("compare", "always(x == A -> x != B)", "always(true)", "--json")
+    assert json.loads(compared.stdout)["relation"] != "equivalent"
+
+
+def test_a_refused_requirement_leaves_the_others_their_examples(tmp_path):
+    (tmp_path / "a.req").write_text("R-1:\n  stl: always(time < 5)\nR-2:\n  stl: always(x < 5)\n")
+    finished = command("examples", tmp_path / "a.req", "--json")
+    refused, served = json.loads(finished.stdout)["examples"]
+    assert finished.returncode == 3 and "time" in refused["note"] and served["passing"] and served["failing"]
+
+
 def test_through_the_server(tmp_path):
     with Client(options={"clientCommands": True}) as client:
         uri = client.open(tmp_path / "a.req", SPEC + "R-3:\n  stl: always(speed > 140)\n")

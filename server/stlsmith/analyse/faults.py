@@ -110,7 +110,7 @@ class _Search:
         claims = [
             claim for rule in rules.values() for claim in (rule.kept, rule.broken, *(t.occurs for t in rule.triggers))
         ]
-        opposites = Opposites(leaves_of(All(tuple(claims))))
+        opposites = Opposites(leaves_of(All(tuple(claims))), check)
         self.users: dict[str, list[int]] = defaultdict(list)
         for n, rule in rules.items():
             for name in rule.signals:

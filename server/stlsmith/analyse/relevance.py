@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from stlsmith.analyse.atoms import Above, Mode, signals_of
 from stlsmith.analyse.claims import All, Any, Claim, Every, Holds, Neighbour, Some, Started
@@ -33,7 +33,7 @@ def leaves_of(claim: Claim) -> list[Holds]:
 class Opposites:
     """Which of a file's leaves contradict which."""
 
-    def __init__(self, leaves: Iterable[Holds]) -> None:
+    def __init__(self, leaves: Iterable[Holds], check: Callable[[], None]) -> None:
         # Equal leaves are told apart by identity, so each kind is compared once.
         kinds: dict[tuple[object, bool], list[Holds]] = defaultdict(list)
         for leaf in leaves:
@@ -47,6 +47,7 @@ class Opposites:
         self._against: dict[int, int] = defaultdict(int)
         for sharing in by_signal.values():
             for leaf, bit in sharing:
+                check()
                 self._against[bit] |= sum(other_bit for other, other_bit in sharing if _may_clash(leaf, other))
 
     def attacked_by(self, claim: Claim) -> int:

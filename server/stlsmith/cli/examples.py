@@ -16,17 +16,18 @@ def examples(
     as_json: JsonOption = False,
 ) -> None:
     """Make a small passing trace and a small failing one."""
-    from stlsmith.editor.analysis_examples import examples_of
+    from stlsmith.editor.analysis_examples import examples_of, examples_of_all
     from stlsmith.editor.job import Job
     from stlsmith.logic.printer import to_text
 
     if source.lower().endswith((".req", ".stl")):
         document = document_of(Path(source))
         formulas = {each.id: each.formula for each in document.spec.requirements if each.formula is not None}
+        results = examples_of_all(document, Job())
     else:
         document = document_of(spec_file)
         formulas = dict([named_formula(source, document, "example")])
-    results = {name: examples_of(document, formula, Job()) for name, formula in formulas.items()}
+        results = {name: examples_of(document, formula, Job()) for name, formula in formulas.items()}
     tables = {
         f"{name}-{kind}": example.table.as_csv()
         for name, result in results.items()

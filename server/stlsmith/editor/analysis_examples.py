@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from stlsmith.analyse.examples import Example
 
 _MISSING = {
-    "passing": "No passing trace was found: the formula may be impossible to meet once triggered.",
-    "failing": "No failing trace was found: the formula may be unable to fail.",
+    "passing": "No passing trace was found: the formula may be unable to hold once triggered, or beyond the search.",
+    "failing": "No failing trace was found: the formula may be unable to fail, or beyond the search.",
 }
 
 
@@ -28,10 +28,11 @@ _MISSING = {
 class Examples:
     formula: Node
     found: "dict[str, Example]"  # by "passing" and "failing"
+    refusal: str | None = None
 
     @property
     def note(self) -> str | None:
-        return " ".join(text for kind, text in _MISSING.items() if kind not in self.found) or None
+        return self.refusal or " ".join(text for kind, text in _MISSING.items() if kind not in self.found) or None
 
 
 @dataclass(frozen=True)
@@ -74,12 +75,25 @@ def examples_of(document: Document, formula: Node, job: Job) -> Examples:
     return Examples(formula, {kind: example for kind, example in found.items() if example})
 
 
+def examples_of_all(document: Document, job: Job) -> dict[str, Examples]:
+    """By ID. One requirement that is refused does not keep the others from theirs."""
+    results = {}
+    for requirement in document.spec.requirements:
+        if requirement.formula is not None:
+            try:
+                results[requirement.id] = examples_of(document, requirement.formula, job)
+            except InputError as refusal:
+                results[requirement.id] = Examples(requirement.formula, {}, str(refusal))
+    return results
+
+
 def difference_between(document: Document, first: Node, second: Node, job: Job) -> Difference:
     from stlsmith.analyse.examples import are_proved_equivalent, disagreement
 
     signals = declared_signals(document)
+    # A proof must hold whether an undeclared word turns out to be a mode or a signal.
+    is_equivalent = are_proved_equivalent(resolve(first, document.scope), resolve(second, document.scope), signals)
     formulas = _ready(first, document.scope), _ready(second, document.scope)
-    is_equivalent = are_proved_equivalent(*formulas, signals)
     return Difference(formulas, None if is_equivalent else disagreement(*formulas, signals, job.check), is_equivalent)
 
 

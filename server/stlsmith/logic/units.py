@@ -126,12 +126,13 @@ def _conversion(source: str, target: str) -> tuple[Any, Any] | str:
         # To pint an angle is a plain number, so it would turn degrees into percent and 60 rpm into 6.28 Hz.
         if quantity(1.0, old).to_root_units().units != quantity(1.0, new).to_root_units().units:
             return "they measure different things"
-        zero, one, two = (quantity(amount, old).to(new).magnitude for amount in (0.0, 1000.0, 2000.0))
+        one, two, three = (quantity(amount, old).to(new).magnitude for amount in (100.0, 200.0, 300.0))
+        if not abs((three - two) - (two - one)) <= 1e-9 * abs(two - one):
+            return "one is not a multiple of the other"  # such as dBm and W
+        zero, thousand = (quantity(amount, old).to(new).magnitude for amount in (0.0, 1000.0))
     except (pint.PintError, ArithmeticError):
         return "they measure different things"
-    if not abs((two - one) - (one - zero)) <= 1e-9 * abs(one - zero):
-        return "one is not a multiple of the other"
-    return float(f"{(one - zero) / 1000:.15g}"), float(f"{zero:.15g}")
+    return float(f"{(thousand - zero) / 1000:.15g}"), float(f"{zero:.15g}")
 
 
 @lru_cache(maxsize=1024)
