@@ -21,6 +21,7 @@ from stlsmith.translator.encoding import MAX_TOKENS, Encoded, Pieces, encode, pi
 from training.corpus.pair import Pair, read_pairs
 from training.targets import NoSourceError, Step, target_steps
 
+_SMALLEST_POOL = 600
 _PARTS_PER_BATCH = 2
 
 
@@ -68,7 +69,7 @@ def usable_examples(pairs: Iterable[Pair], pieces: Pieces) -> Iterator[Example]:
 
 def batches(pairs: Iterable[Pair], pieces: Pieces, tokens: int, rng: random.Random) -> Iterator[list[Padded]]:
     """Each batch has parts of different lengths; within a part lengths are alike, so little is padding."""
-    examples, pool_size = usable_examples(pairs, pieces), tokens // 2
+    examples, pool_size = usable_examples(pairs, pieces), max(_SMALLEST_POOL, tokens // 8)
     while pool := sorted(islice(examples, pool_size), key=lambda example: len(example.encoded.tokens)):
         parts: list[list[Example]] = [[]]
         for example in pool:

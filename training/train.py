@@ -56,7 +56,9 @@ def main() -> None:
         size = sum(1 for _ in lines)
     while run.pairs < options.pairs:
         rest = CorpusBatches(options.corpus, run.pairs % size, load_tokenizer(), run.model.config.batch_tokens)
-        loader = DataLoader(rest, batch_size=None, num_workers=options.workers, pin_memory=DEVICE == "cuda")
+        # A worker makes several batches at once, and must not wait for them to be used.
+        ahead = 16 if options.workers else None
+        loader = DataLoader(rest, None, num_workers=options.workers, prefetch_factor=ahead, pin_memory=DEVICE == "cuda")
         train(run, loader, options.pairs, options.checkpoint)
 
 
