@@ -140,3 +140,10 @@ def test_small_checks_load_no_heavy_library(check, logs, unwanted):
     finished = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
     assert "typer" in imported and imported.isdisjoint(unwanted)
+
+
+@pytest.mark.parametrize(("last", "status"), [(1, 0), (2, 1), (7, 2)])
+def test_declared_gears_in_a_log_that_never_shows_neutral(check, last, status):
+    Path("gears.csv").write_text(f"time,gear\n0,1\n1,{last}\n")
+    spec = "signal gear: {1, 2, N}\nR-1:\n  stl: always(gear != N and gear == 1)\n"
+    assert check(spec, "gears.csv")[0] == status

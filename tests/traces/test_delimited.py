@@ -163,6 +163,8 @@ LONG = "time,x\n" + "".join(f"{row},{row}\n" for row in range(400))
         ("time,x\n2024-01-01T10:00:00Z,1\n2024-01-01T10:00:01,1\n", "row 3, column 'time'"),
         ("time,x\n45352.4166666667,1\n45352.4166782407,1\n", "count of days"),
         ("time [days],x\n0,1\n1,1\n", "'days' is not a unit of time"),
+        ("Time (Minuten),x\n0,1\n0.5,1\n", "'Minuten' is not a unit of time"),
+        ("time,x\n-1e308,1\n0,1\n1e308,1\n", "too long"),
         ("time,X\n0,1\n", "has no column 'x'. Did you mean 'X'"),
         ("time,x,x\n0,1,2\n", "several columns called 'x'"),
         ("0,1\n1,2\n", "no row of column names"),
@@ -176,6 +178,10 @@ LONG = "time,x\n" + "".join(f"{row},{row}\n" for row in range(400))
 def test_unusable_logs_say_where_and_why(log, content, message):
     with pytest.raises(InputError, match=message):
         check("always(x >= 0)", log(content))
+
+
+def test_a_unit_in_the_middle_of_the_time_heading(log):
+    assert check("always(x < 5)", log("Time [ms] UTC,x\n0,1\n0.5,9\n")).first_violation == 0.0005
 
 
 def test_a_fault_in_an_unused_column_stops_nothing(log):

@@ -20,6 +20,10 @@ _UNIT_SUFFIX = re.compile(
     r"(?i)(?:^(?=..)|[\W_]|(?<=time)|(?<=stamp)|(?<=elapsed))"
     r"([pnuµμm]?s(?:ecs?)?|(?:milli|micro|nano)s(?:ecs?)?|[a-z]*seconds|min(?:s|utes)?|h(?:rs?|ours)?|days)[}>]?$"
 )
+# As in "Time [ms] UTC". Other languages' words, as in "Zeit (Minuten)", are caught so that they can be refused.
+_UNIT_INSIDE = re.compile(
+    r"(?i)[\[(]\s*([pnuµμm]?s(?:ecs?)?|h|(?:min|milli|mili|mi[ck]ro|nano|stund|hour|heure|hora|day|tag|jour)\w*)\s*[\])]"
+)
 
 
 class Field(NamedTuple):
@@ -62,7 +66,7 @@ def find_time(where: str, fields: list[Field], stated: str | None, first_is_date
         return None
     if sum(field.heading == found[0].heading for field in fields) > 1:
         raise InputError(f"{where} has several columns called '{found[0].heading}'. Give each its own name.")
-    suffix = _UNIT_SUFFIX.search(found[0].name)
+    suffix = _UNIT_SUFFIX.search(found[0].name) or _UNIT_INSIDE.search(found[0].name)
     spelling = found[0].unit or suffix and suffix[1]
     return found[0]._replace(unit=_time_unit(spelling) if spelling else None)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from stlsmith.errors import InputError
 from stlsmith.jit import kernel
 from stlsmith.logic.tree import SECONDS_PER_UNIT
 from stlsmith.traces.clock import Clock, Floats, Ints
@@ -71,6 +72,8 @@ def _float_ticks(values: NDArray, shortest: float, longest: float) -> tuple[Ints
     """Ticks (None if even), their length, and the rounding noise that was forgiven."""
     size = max(abs(values[0]), abs(values[-1]))
     duration = float(values[-1]) - float(values[0])
+    if duration == math.inf:
+        raise InputError(f"The times run from {values[0]:g} to {values[-1]:g}, which is too long to be a log's time.")
     if duration == 0:
         return np.zeros(len(values), np.int64), Fraction(1), 0.0
     noise = max(2 * float(np.spacing(size)), duration * 1e-12)

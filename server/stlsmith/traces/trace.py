@@ -11,6 +11,7 @@ import numpy as np
 from stlsmith.errors import InputError
 from stlsmith.logic import units
 from stlsmith.logic.declarations import Signal, SignalType
+from stlsmith.traces.cells import to_number
 from stlsmith.traces.clock import Clock, Floats
 from stlsmith.traces.fields import missing_column
 from stlsmith.traces.files import Label
@@ -45,6 +46,15 @@ class Column:
 
     def with_values(self, values: Floats) -> Column:
         return Column(values, self.type, self.unit, self.labels, self.fault)
+
+    def as_modes(self, modes: tuple[str, ...]) -> Column:
+        """For gears such as 1, 2 and N, in a log that never shows N. Other numbers leave the column as it is."""
+        codes = np.full(len(self.values), np.nan)
+        for code, number in enumerate(map(to_number, modes)):
+            if number is not None:
+                codes[self.values == number] = code
+        is_whole = self.fault is None and np.array_equal(np.isnan(codes), np.isnan(self.values))
+        return Column(codes, "enum", labels=modes) if is_whole else self
 
     def in_unit(self, unit: str) -> Column:
         if unit not in self._converted:
@@ -99,6 +109,8 @@ class Trace:
                 continue
             if signal.type == "enum" and column.type == "enum" and not signal.has_numeric_values:
                 columns[name] = replace(column, fault=None)
+            elif signal.values and column.type == "real" and not signal.has_numeric_values:
+                columns[name] = column.as_modes(signal.values)
             elif signal.unit and column.type == "real":
                 try:
                     columns[name] = column.in_unit(signal.unit)
