@@ -34,6 +34,7 @@ screenshots: vsix .venv/.test .tools/code-server
 	$(BIN)/python -m tests.editor.screenshots
 
 benchmark: .venv/.test
+	$(BIN)/python -m pip install --quiet --editable ".[benchmarks]"
 	$(BIN)/python -m compileall -q server
 	$(BIN)/python -m benchmarks
 

@@ -21,7 +21,8 @@ from stlsmith.editor.job import Job
 from stlsmith.editor.suggestions import translation_hints
 from stlsmith.editor.verdict_lenses import find_verdicts
 
-CANCELLED, REFUSED = -32800, -32803
+CANCELLED, OVERTAKEN, REFUSED = -32800, -32801, -32803
+_ERRORS = {CANCELLED: "cancelled", OVERTAKEN: "overtaken by an edit", REFUSED: "refused"}
 STEPS_PER_ROUND = 50
 SNIPPETS = [
     *'()[]:#`"<>=-.,{}\\ \t\n\n\r\f\u2028é😀□',
@@ -143,8 +144,8 @@ class _Storm:
             try:
                 self.client.result(self.pending.pop())
             except RequestError as error:
-                assert error.code in (CANCELLED, REFUSED), error.message
-                self.tally.counts["cancelled" if error.code == CANCELLED else "refused"] += 1
+                assert error.code in _ERRORS, error.message
+                self.tally.counts[_ERRORS[error.code]] += 1
 
     def check_messages(self) -> None:
         """Checks each publication against the text it names, until every file's latest one is right for today."""

@@ -1,5 +1,6 @@
 import time
 
+import psutil
 import pytest
 
 from benchmarks.support.client import Client, RequestError
@@ -100,6 +101,25 @@ def test_other_files_are_named_through_the_link_that_this_one_was_opened_by(clie
     assert [found["uri"] for found in client.request("textDocument/definition", at)] == [common]
     changes = client.request("textDocument/rename", at | {"newName": "limit"})["documentChanges"]
     assert [change["textDocument"]["uri"] for change in changes] == [uri, common]
+
+
+def test_a_request_is_never_answered_from_an_edit_that_followed_it(client, tmp_path):
+    uri = client.open(tmp_path / "a.req", "  stl: always(x < 1)")
+    client.diagnostics(uri)
+    server = psutil.Process(client.process.pid)
+    server.suspend()  # so that it finds both messages waiting
+    asked = client.send("textDocument/hover", client.at(uri, 8))
+    client.change(uri, 18, 19, "2")
+    server.resume()
+    assert "less than 1" in client.result(asked)["contents"]["value"]
+
+
+def test_the_server_ends_when_its_editor_goes_away(tmp_path):
+    client = Client()
+    client.diagnostics(client.open(tmp_path / "a.req", requirement_file(500)))
+    client.process.stdin.write(b"Content-Length: 90\r\n\r\n{")
+    client.process.stdin.close()
+    assert client.process.wait(60) == 0
 
 
 def test_a_refusal_is_a_plain_message(client, tmp_path):

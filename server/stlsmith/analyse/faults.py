@@ -123,6 +123,7 @@ class _Search:
 
     def _neighbours(self, names: Iterable[str]) -> list[int]:
         """Only rules that share a signal can bear on each other."""
+        self.check()
         return sorted({m for name in names for m in self.users[name] if m in self.rules})
 
     def faults(self) -> Iterator[Fault]:
@@ -135,7 +136,6 @@ class _Search:
             conflicts += self._conflicts(n, rule)
         yield from _smallest(conflicts)
         for n, rule in self.rules.items():
-            self.check()
             stronger = (m for m in self._neighbours(rule.signals) if self._makes_redundant(m, n))
             if (other := next(stronger, None)) is not None:
                 yield Fault("redundant", n, (other,))
@@ -153,13 +153,13 @@ class _Search:
         return all(way & attacked for way in self.escapes[claim])
 
     def _is_impossible(self, *claims: Claim) -> bool:
+        self.check()
         attacked = self._attacked(claims)
         return (
             all(self._is_cornered(claim, attacked) for claim in claims) and self._refute([*claims, _LATE]) is not None
         )
 
     def _fault_alone(self, n: int, rule: _Rule) -> Fault | None:
-        self.check()
         if self._is_impossible(rule.kept):
             return Fault("unsatisfiable", n)
         for trigger in rule.triggers:

@@ -47,7 +47,7 @@ def interval_problem(interval: Interval) -> Diagnostic | None:
         return None
     if low.value == high.value == math.inf:
         return error("malformed-interval", low.span, "An interval cannot start at inf. Start it at a number.")
-    if low.value == math.inf or low.seconds > high.seconds:
+    if low.value == math.inf or (low.value and low.seconds > high.seconds):
         swapped = interval_text(replace(interval, low=high, high=low))
         message = f"The interval {interval_text(interval)} ends before it starts. Put the smaller bound first."
         return error(

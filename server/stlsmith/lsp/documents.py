@@ -141,7 +141,8 @@ class Documents:
         findings = Findings()
         with self._server.reporting_errors():
             try:
-                findings = await self._server.jobs.run(work, background.title, lane=(snapshot.uri, background))
+                lane = snapshot.uri, background
+                findings = await self._server.jobs.run(work, background.title, lane=lane, is_background=True)
             except Cancelled:
                 return
         snapshot.findings[background] = findings

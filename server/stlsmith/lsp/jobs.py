@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, TypeVar
 
 from lsprotocol import types
@@ -29,7 +30,12 @@ class Jobs:
         self.priority = Priority()
 
     async def run(
-        self, work: Callable[[Job], T], title: str | None = None, job: Job | None = None, lane: Hashable = None
+        self,
+        work: Callable[[Job], T],
+        title: str | None = None,
+        job: Job | None = None,
+        lane: Hashable = None,
+        is_background: bool = False,
     ) -> T:
         """Jobs that name the same lane take turns, so those cancelled while they wait never start."""
         while lane is not None and lane in self._lanes:
@@ -41,11 +47,12 @@ class Jobs:
             latest.message = message
             latest.percentage = None if fraction is None else round(100 * min(max(fraction, 0), 1))
 
-        job.listener, job.give_way = listen, self.priority.give_way
+        job.listener, job.give_way = listen, partial(self.priority.give_way, work, is_background)
         running = asyncio.get_running_loop().run_in_executor(self._threads, work, job)
         if lane is not None:
             self._lanes[lane] = running
         running.add_done_callback(lambda _: self._finish(running, lane))
+        running.add_done_callback(lambda _: self.priority.end_turn(work))
         try:
             if title:
                 await self._show_progress(running, title, job, latest)

@@ -19,8 +19,8 @@ from stlsmith.lsp import (
     presenting,
     translating,
 )
-from stlsmith.lsp.priority import PriorityInput
 from stlsmith.lsp.server import Refusal, Server
+from stlsmith.lsp.transport import listen
 
 FEATURES = [
     lifecycle,
@@ -43,15 +43,14 @@ def serve() -> None:
     for feature in FEATURES:
         feature.register(server)
 
-    # A message changes threads several times on its way in, and each time waits this long for background work.
+    # Each time that the event loop wakes, it waits this long for a job to let go of the interpreter.
     sys.setswitchinterval(0.0002)
     gc.freeze()
     gc.enable()
     # Each keystroke replaces thousands of objects, which at the usual threshold sets off a pass over every tree.
     gc.set_threshold(50_000)
 
-    incoming, outgoing = take_standard_streams()
-    server.start_io(PriorityInput(incoming, server.jobs.priority), outgoing)
+    listen(server, *take_standard_streams())
 
 
 def _share_one_heap() -> None:
