@@ -33,7 +33,7 @@ test-editor: vsix .venv/.test .tools/code-server .tools/nvim
 screenshots: vsix .venv/.test .tools/code-server
 	$(BIN)/python -m tests.editor.screenshots
 
-benchmark: .venv/.test
+benchmark: .venv/.test .tools/scarlet
 	$(BIN)/python -m pip install --quiet --editable ".[benchmarks]"
 	$(BIN)/python -m compileall -q server
 	$(BIN)/python -m benchmarks
@@ -62,6 +62,10 @@ vsix: .venv/.runtime $(CLIENT)/node_modules
 $(CLIENT)/node_modules: $(CLIENT)/package-lock.json
 	$(NPM) ci --ignore-scripts --no-audit --no-fund
 	touch $@
+
+.tools/scarlet: | .venv/.runtime
+	$(BIN)/python -m venv $@
+	$(BIN)/python -m pip --python $@ install --quiet scarlet-ltl==0.0.4
 
 .tools/code-server:
 	micromamba create --quiet --yes --prefix "$(CURDIR)/$@" --channel conda-forge code-server=4.114.0

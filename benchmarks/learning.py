@@ -39,7 +39,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=PARTS, action="append")
     parser.add_argument("--full", action="store_true", help="all 40 samples, all 20 planted STL cases, whole commands")
-    parser.add_argument("--scarlet", metavar="PYTHON", help="run Scarlet with this Python where no result is kept")
     parser.add_argument("--seed", type=int, default=7000, help="of the planted formulas")
     arguments = parser.parse_args()
     learn_from(planting.plant_ltl(5, 0).traces(50), Options(), TimeLimit(1))  # warms the process
@@ -111,7 +110,7 @@ def ltlf(cases: Sequence[Case], arguments: argparse.Namespace) -> None:
     for case in cases:
         learned, found, finished = timed(case.path, Options(max_loss=case.loss))
         is_compared = case.name in paper or case.path.parent != FOLDER
-        scarlet = run_scarlet(arguments.scarlet, case.name, read(case.path), case.loss, LIMIT) if is_compared else None
+        scarlet = run_scarlet(read(case.path), case.loss, LIMIT) if is_compared else None
         peer_size = min([*peer_sizes(case.name), *([scarlet.size] if scarlet and scarlet.size else [])], default=None)
         reached += learned.is_within_loss
         no_larger += learned.is_within_loss and learned.size <= case.planted_size

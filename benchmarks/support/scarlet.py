@@ -1,7 +1,7 @@
-"""Runs Scarlet (`scarlet-ltl` on PyPI) on one sample. Results are kept under runs/, since each can take 30 s."""
+"""Runs Scarlet (`scarlet-ltl` on PyPI) on one sample. `make benchmark` gives it an environment of its own."""
 
 import csv
-import json
+import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -10,7 +10,9 @@ from typing import NamedTuple
 from benchmarks.support.planting import write_trace_file
 from stlsmith.traces.trace import Trace
 
-KEPT = Path(__file__).resolve().parents[2] / "runs" / "scarlet"
+PYTHON = (
+    Path(__file__).resolve().parents[2] / ".tools/scarlet" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+)
 # Scarlet stamps its results with time.time, which is made CPU time here, like its limit.
 _DRIVER = """
 import os, sys, threading, time
@@ -35,20 +37,15 @@ class Outcome(NamedTuple):
     finished: float  # or the limit
 
 
-def run_scarlet(python: str | None, name: str, traces: list[Trace], loss: float, limit: float) -> Outcome | None:
-    """The kept result, else a new one if there is a Python with Scarlet in it."""
-    kept = KEPT / f"{name}.json"
-    if not kept.exists() and python:
-        with tempfile.TemporaryDirectory() as folder:
-            sample, results = write_trace_file(Path(folder) / "sample.trace", traces), Path(folder) / "results.csv"
-            subprocess.run(
-                [python, "-c", _DRIVER, sample, results, str(loss), str(limit)], check=True, capture_output=True
-            )
-            rows = [row for row in csv.reader(results.read_text().splitlines()[1:]) if row]
-        outcome = Outcome(None, limit, limit)
-        if rows:
-            first = next(row for row in rows if row[2] == rows[-1][2])
-            outcome = Outcome(int(first[1]), float(first[0]), float(rows[-1][0]) if len(rows[-1]) > 3 else limit)
-        KEPT.mkdir(parents=True, exist_ok=True)
-        kept.write_text(json.dumps(outcome))
-    return Outcome(*json.loads(kept.read_text())) if kept.exists() else None
+def run_scarlet(traces: list[Trace], loss: float, limit: float) -> Outcome | None:
+    """None if Scarlet is not installed."""
+    if not PYTHON.exists():
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        sample, results = write_trace_file(Path(folder) / "sample.trace", traces), Path(folder) / "results.csv"
+        subprocess.run([PYTHON, "-c", _DRIVER, sample, results, str(loss), str(limit)], check=True, capture_output=True)
+        rows = [row for row in csv.reader(results.read_text().splitlines()[1:]) if row]
+    if not rows:
+        return Outcome(None, limit, limit)
+    first = next(row for row in rows if row[2] == rows[-1][2])
+    return Outcome(int(first[1]), float(first[0]), float(rows[-1][0]) if len(rows[-1]) > 3 else limit)

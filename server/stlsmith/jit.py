@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import gc
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -36,7 +35,6 @@ def warm_up() -> None:
     global _elements_left
     _elements_left = 0
     _count((0,))
-    gc.freeze()  # numba's objects are never garbage, and walking them at exit takes a quarter of a second
 
 
 @kernel

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -28,6 +30,8 @@ COMMANDS = (
 
 def main() -> None:
     gc.set_threshold(50_000)  # importing and parsing make many objects and little garbage
+    atexit.register(gc.freeze)  # walking numba's objects at exit would take a quarter of a second
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here needs them, and they spin as numpy loads
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would otherwise fail on "≤" in redirected output
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
