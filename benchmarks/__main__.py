@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from benchmarks.support.timing import reference_time
+
 FOLDER = Path(__file__).parent
 
 
@@ -20,7 +22,7 @@ def main() -> int:
 
     failed = []
     for area in areas:
-        print(f"\n# {area}\n", flush=True)
+        print(f"\n# {area}\n\nThe reference loop takes {1000 * reference_time():.1f} ms.\n", flush=True)
         if subprocess.run([sys.executable, "-m", f"benchmarks.{area}"], cwd=FOLDER.parent).returncode:
             failed.append(area)
     if failed:

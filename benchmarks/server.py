@@ -36,28 +36,28 @@ Timings = Iterator[tuple[str, list[Sample]]]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--full", action="store_true", help="more samples, and a storm of 10,000 steps")
+    parser.add_argument("--full", action="store_true", help="a storm of 10,000 steps")
     parser.add_argument("--sizes", type=int, nargs="+", default=[20, 2_000, 20_000], help="requirements in each file")
     parser.add_argument("--only", choices=["speed", "storm"])
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if arguments.only != "storm":
-            report_speed(Path(folder), arguments.sizes, 200 if arguments.full else 40)
+            report_speed(Path(folder), arguments.sizes)
         if arguments.only != "speed":
             report_storm(Path(folder), 10_000 if arguments.full else 1_000)
 
 
-def report_speed(folder: Path, sizes: list[int], samples: int) -> None:
+def report_speed(folder: Path, sizes: list[int]) -> None:
     rows: dict[str, list[str]] = {}
     for size in sizes:
         path = folder / f"plant{size}.req"
         text = f'trace "plant{size}.csv"\n' + requirement_file(size)
         path.write_text(text)
         path.with_suffix(".csv").write_text(log_for(text, rows=100))
-        starts = [start_time(path) for _ in range(3 if size < 10_000 else 1)]
+        starts = [start_time(path) for _ in range(5 if size < 10_000 else 1)]
         rows.setdefault("Start to first diagnostics", []).append(summary(starts))
         with Client(OPTIONS) as client:
-            session = Session(client, client.open(path), samples if size < 10_000 else samples // 2)
+            session = Session(client, client.open(path), 200 if size < 10_000 else 40)
             for name, taken in (*session.typing(), *session.requests(), *session.suggestions()):
                 rows.setdefault(name, []).append(summary(taken))
             megabytes = psutil.Process(client.process.pid).memory_info().rss / 1e6

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import sysconfig
 import time
+import timeit
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -23,6 +24,11 @@ def best_time(call: Callable[[], object], repeats: int = 5, clock: Callable[[], 
         call()
         times.append(clock() - started)
     return min(times)
+
+
+def reference_time() -> float:
+    """Mean seconds for a fixed Python loop. On a shared host it varies twofold, and every wall time with it."""
+    return timeit.timeit(lambda: sum(n * n for n in range(200_000)), number=100) / 100
 
 
 def percentile(values: Iterable[float], rank: float) -> float:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from stlsmith.analyse.faults import Fault, Memory
 
 MAX_REQUIREMENTS = 5000
-_MOST_KEPT = 200  # each one adds to every keystroke
+_MOST_KEPT = 100  # each one adds to every keystroke
 _memories: "Memo[None, Memory]" = Memo()
 _kept: "Memo[None, list[tuple[Fault, dict[int, Block]]]]" = Memo()
 

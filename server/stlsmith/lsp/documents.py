@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -45,7 +44,6 @@ class Documents:
         self._server = server
         # For each file its follower, then its background work. A TaskGroup would leave each snapshot in a cycle.
         self._tasks: dict[str, list[asyncio.Task[None]]] = {}
-        self._parse_seconds: dict[str, float] = {}
 
     def open(self, item: types.TextDocumentItem) -> None:
         self._replace(Snapshot(item.uri, item.version, item.text, self._server.encoding))
@@ -65,7 +63,6 @@ class Documents:
     def close(self, uri: str) -> None:
         if self.snapshots.pop(uri, None):
             _cancel(self._tasks.pop(uri))
-            self._parse_seconds.pop(uri, None)
             self._clear(uri)
 
     def restart_all(self) -> None:
@@ -113,12 +110,9 @@ class Documents:
 
     async def _follow(self, snapshot: Snapshot, is_disk_busy: bool) -> None:
         with self._server.reporting_errors():
-            # Edits that queued up during a slow parse get to replace this one first.
-            await asyncio.sleep(min(self._parse_seconds.get(snapshot.uri, 0) / 20, 0.01))
-            started = time.thread_time()
+            await asyncio.sleep(0)  # an edit that is already waiting gets to replace this one first
             with self._server.jobs.priority.urgently():
                 self._publish(snapshot)
-            self._parse_seconds[snapshot.uri] = time.thread_time() - started
             if snapshot.document.is_settled:
                 finding = [asyncio.create_task(self._find(snapshot, each)) for each in self.backgrounds]
                 self._tasks[snapshot.uri] += finding

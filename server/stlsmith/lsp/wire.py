@@ -27,8 +27,11 @@ def to_json(value: Any) -> Any:
     """Fields that are None are left out. The protocol's own types pass through, for pygls to convert."""
     if isinstance(value, float):
         return value if math.isfinite(value) else None if math.isnan(value) else str(value)
-    if isinstance(value, list | tuple):
-        return [to_json(item) for item in value]
+    if isinstance(value, (list, tuple)):  # a plot has tens of thousands of plain items
+        return [
+            item if type(item) is str or (type(item) is float and math.isfinite(item)) else to_json(item)
+            for item in value
+        ]
     if isinstance(value, dict):
         return {key: to_json(item) for key, item in value.items()}
     if dataclasses.is_dataclass(value):
