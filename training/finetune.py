@@ -21,7 +21,8 @@ from stlsmith.translator.encoding import pieces_of
 from training.batches import batches, usable_examples
 from training.corpus.mixture import WRITTEN_SHARE, mixed_pairs
 from training.corpus.pair import Pair
-from training.corpus.written import read_requirements, varied
+from training.corpus.variation import varied
+from training.corpus.written import read_requirements
 from training.export import export, import_model
 from training.train import begin, resume, train
 

@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.support.client import Client, RequestError
 from stlsmith import parse, traces
-from stlsmith.editor import logs, verdict_lenses
+from stlsmith.editor import logs, outcomes, verdict_lenses
 from stlsmith.editor.document import open_document
 from stlsmith.editor.job import Job
 from stlsmith.editor.plotting import Chart
@@ -39,8 +39,8 @@ def test_a_log_that_is_gone_or_unreadable_never_leaves_a_plain_pass(tmp_path):
 def test_an_edit_checks_only_what_it_touched(tmp_path, monkeypatch):
     (tmp_path / "a.csv").write_text(LOW)
     findings(tmp_path)
-    checked, check_run = [], verdict_lenses.check_run
-    monkeypatch.setattr(verdict_lenses, "check_run", lambda *given: checked.append(given[0]) or check_run(*given))
+    checked, check_run = [], outcomes.check_run
+    monkeypatch.setattr(outcomes, "check_run", lambda *given: checked.append(given[0]) or check_run(*given))
     monkeypatch.setattr("stlsmith.traces.labelled.load_runs", None)
     titles, _ = findings(tmp_path, SPEC + "R-2:\n  stl: always(x > 1)\n")
     assert checked == [parse("always(x > 1)")]

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from training.corpus.crowd import with_twin
 from training.corpus.generator import generated_pairs
 from training.corpus.pair import Pair
-from training.corpus.written import declined_pairs, varied, with_typo, written_pairs
+from training.corpus.variation import varied, with_typo
+from training.corpus.written import declined_pairs, written_pairs
 
 WRITTEN_SHARE = 0.55
 _DECLINED_SHARE_OF_WRITTEN = 0.11

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from stlsmith.editor.document import Document
 from stlsmith.editor.job import Job
 from stlsmith.editor.plot import Plot
+from stlsmith.editor.requirement_plot import plot_requirement
 from stlsmith.editor.results import Findings, Lens
-from stlsmith.editor.verdict_lenses import find_verdicts, lenses_meanwhile, plot_requirement
+from stlsmith.editor.verdict_lenses import find_verdicts, lenses_meanwhile
 from stlsmith.lsp.server import Server
 
 
