@@ -40,6 +40,12 @@ def running_editor(browser, home):
         yield editor
 
 
+@pytest.fixture(autouse=True)
+def room_for_notifications(editor):
+    """VS Code puts any notification beyond three in 0.8 s under the bell, unseen."""
+    editor.page.wait_for_timeout(1000)
+
+
 def script(path, body):
     path.write_text(f"#!/bin/sh\n{body}\n")
     path.chmod(0o755)
