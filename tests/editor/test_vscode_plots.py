@@ -10,6 +10,7 @@ COUNT_PIXELS = """(figure, [name, top]) => {
     probe.fillRect(0, 0, 1, 1);
     const wanted = probe.getImageData(0, 0, 1, 1).data;
     const canvas = figure.querySelector("canvas");
+    if (!canvas) return null;
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height * top);
     let count = 0;
     for (let i = 0; i < data.length; i += 4)
@@ -32,7 +33,10 @@ TRY_TO_LOAD = """body => new Promise((resolve) => {
 
 def pixels(figure, colour, top=1):
     """How many pixels in the `top` share of a chart have one of the current theme's colours."""
-    return figure.evaluate(COUNT_PIXELS, [f"--vscode-charts-{colour}", top])
+    for _ in range(5):  # a redraw can replace the chart between finding it and reading it
+        if (count := figure.evaluate(COUNT_PIXELS, [f"--vscode-charts-{colour}", top])) is not None:
+            return count
+    raise AssertionError("The figure has no chart.")
 
 
 def span(view):
