@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from stlsmith.errors import InputError
 from stlsmith.logic.tree import (
     MIRRORED,
-    NEGATED,
     SECONDS_PER_UNIT,
     Abs,
     Arithmetic,
@@ -26,6 +25,7 @@ from stlsmith.logic.tree import (
     Window,
     join,
     map_children,
+    negation,
     operands,
     walk,
 )
@@ -66,13 +66,9 @@ def canonical(node: Node) -> Node:
 
 def _negated(node: Node) -> Node:
     match node:
-        case Unary("not", operand):
-            return operand
-        case Compare(op, left, right):
-            return Compare(NEGATED[op], left, right)
         case Connective("and" | "or" as op) if op == "or" or len(_runs(operands(op, node))) == 1:
             return join("or" if op == "and" else "and", [_negated(member) for member in operands(op, node)])
-    return Unary("not", node)
+    return negation(node)
 
 
 def _runs(members: list[Node]) -> list[list[Node]]:

@@ -33,9 +33,8 @@ def files_of(patterns: list[str]) -> list[Path]:
 
 def requirement_named(text: str, spec: "Spec") -> "Requirement | None":
     """None for a formula. A mistyped ID such as `CC-9` must not pass for a subtraction."""
-    for requirement in spec.requirements:
-        if requirement.id == text:
-            return requirement
+    if requirement := spec.requirement(text):
+        return requirement
     if spec.path and re.fullmatch(r"\w[\w.-]*\d", text) and not spec.scope.defines(text):
         raise InputError(f"{spec.path} has no requirement {text}.")
     return None

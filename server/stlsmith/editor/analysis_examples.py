@@ -51,9 +51,8 @@ class Difference:
 
 
 def requirement_named(document: Document, name: str) -> Requirement:
-    for requirement in document.spec.requirements:
-        if requirement.id == name:
-            return requirement
+    if requirement := document.spec.requirement(name):
+        return requirement
     raise InputError(f"There is no requirement {quoted(name)}.")
 
 

@@ -26,7 +26,7 @@ def plot_requirement(
     document: Document, id: str, trace: str | None, view: tuple[float | None, float | None], width: int, job: Job
 ) -> Plot:
     """On the named run, or else on the one that did worst."""
-    requirement = next((each for each in document.spec.requirements if each.id == id), None)
+    requirement = document.spec.requirement(id)
     if requirement is None or requirement.formula is None:
         raise InputError(
             f"There is no requirement {id} any more." if not requirement else f"{id} has no valid formula."

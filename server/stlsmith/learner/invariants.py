@@ -14,8 +14,7 @@ import numpy as np
 from stlsmith.learner.limit import TimeLimit
 from stlsmith.learner.rounding import roundest
 from stlsmith.learner.signals import Feature, Rows
-from stlsmith.learner.spelling import negation
-from stlsmith.logic.tree import Bound, Compare, Connective, Interval, Name, Node, Number, Unary, Window, join
+from stlsmith.logic.tree import Bound, Compare, Connective, Interval, Name, Node, Number, Unary, Window, join, negation
 
 _LEAST_BITS = 3.0
 _RANGE_BITS = 10.0  # a plain range ranks with what had one chance in a thousand

@@ -6,7 +6,19 @@ import math
 
 from stlsmith.learner.sample import Family, Sample
 from stlsmith.learner.terms import ALWAYS, AND, ATOM, EVENTUALLY, NOT, OR, UNBOUNDED, UNTIL, Term
-from stlsmith.logic.tree import NEGATED, Bound, Compare, Connective, Interval, Name, Node, Number, Unary, Wait, Window
+from stlsmith.logic.tree import (
+    Bound,
+    Compare,
+    Connective,
+    Interval,
+    Name,
+    Node,
+    Number,
+    Unary,
+    Wait,
+    Window,
+    negation,
+)
 
 
 def to_node(sample: Sample, term: Term) -> Node:
@@ -23,15 +35,6 @@ def to_node(sample: Sample, term: Term) -> Node:
     if term.op == OR and not sample.is_ltlf:
         return _readable_or(first, last)
     return Connective("and" if term.op == AND else "or" if term.op == OR else "->", first, last)
-
-
-def negation(node: Node) -> Node:
-    match node:
-        case Unary("not", operand):
-            return operand
-        case Compare(op, left, right):
-            return Compare(NEGATED[op], left, right)
-    return Unary("not", node)
 
 
 def _readable_or(left: Node, right: Node) -> Node:

@@ -13,9 +13,9 @@ from stlsmith.learner.front import Front
 from stlsmith.learner.limit import TimeLimit
 from stlsmith.learner.result import SLACK, Branch, Options
 from stlsmith.learner.sample import Sample
-from stlsmith.learner.spelling import negation, to_node
+from stlsmith.learner.spelling import to_node
 from stlsmith.learner.weights import balanced_weights
-from stlsmith.logic.tree import Connective, Node, Truth
+from stlsmith.logic.tree import Connective, Node, Truth, negation
 
 _DEEPEST = 24
 _NODES_PER_LIMIT = 10  # each node gets this fraction of the effort

@@ -208,6 +208,15 @@ def depth(node: Node) -> int:
     return levels
 
 
+def negation(node: Node) -> Node:
+    match node:
+        case Unary("not", operand):
+            return operand
+        case Compare(op, left, right):
+            return Compare(NEGATED[op], left, right)
+    return Unary("not", node)
+
+
 def operands(op: ConnectiveOp, node: Node) -> list[Node]:
     """The members of a chain of `and` or `or`, however it is bracketed."""
     members, pending = [], [node]

@@ -7,6 +7,7 @@ import numpy as np
 from stlsmith.errors import InputError
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.tree import (
+    PAST_OPS,
     Bound,
     Compare,
     Connective,
@@ -56,7 +57,7 @@ class Evaluation:
         return steps
 
     def reach(self, node: Window | Wait) -> Reach:
-        is_past = node.op in ("historically", "once", "since")
+        is_past = node.op in PAST_OPS
         low = self.ticks[node.interval.low] if node.interval else 0
         if node.interval is None or is_unbounded(node):
             return Reach(

@@ -170,6 +170,9 @@ class Spec:
         starts = self._line_starts
         return self.text[starts[line - 1] : starts[line] if line < len(starts) else None].rstrip("\r\n")
 
+    def requirement(self, id: str) -> Requirement | None:
+        return next((each for each in self.requirements if each.id == id), None)
+
     def block_at(self, offset: int) -> Requirement | Declaration | None:
         for placed in (self.requirements, self.declarations):
             index = bisect_right(placed, offset, key=lambda item: item.start) - 1

@@ -15,6 +15,7 @@ from stlsmith.logic.linear import linear_form, without_abs
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.tree import (
     NEGATED,
+    UNIVERSAL_OPS,
     Bound,
     Compare,
     CompareOp,
@@ -84,7 +85,7 @@ def _clauses(node: Node, holds: bool) -> Clauses:
 
 
 def _window(op: str, operand: Node, bounds: tuple[Hashable, Hashable], holds: bool) -> Clauses:
-    is_universal = op in _UNIVERSAL.values()
+    is_universal = op in UNIVERSAL_OPS
     if bounds[0] == bounds[1]:  # a single moment: "always" and "eventually" agree
         return _distribute((_UNIVERSAL[op], bounds), _clauses(operand, holds), True)
     return _distribute((_UNIVERSAL[op], bounds), _clauses(operand, is_universal), holds == is_universal)
