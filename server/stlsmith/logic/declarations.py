@@ -18,6 +18,7 @@ class Signal:
     unit: str | None = None
     values: tuple[str, ...] = ()
     about: str = ""
+    hold: float | None = None  # the longest time for which a sample counts, in seconds or rows
 
     @property
     def has_numeric_values(self) -> bool:
