@@ -76,6 +76,7 @@ class Trace:
     weight: float = 1.0  # for learning
     unread: tuple[str, ...] = ()  # columns that the file has but nobody asked for
     declared: Collection[str] = ()  # the signals that a requirement file knows, whether or not this run has them
+    hold: float | None = None  # the limit that the `trace` line sets for signals with none of their own
 
     def __len__(self) -> int:
         return self.clock.rows
