@@ -15,6 +15,16 @@ if TYPE_CHECKING:
 
 SpecOption = Annotated[Path | None, typer.Option("--spec", help="Take declarations and IDs from this file.")]
 OutOption = Annotated[Path | None, typer.Option("--out", help="Save the traces as CSV files in this folder.")]
+TimeOption = Annotated[
+    str | None,
+    typer.Option("--time", metavar="COLUMN", help="The logs' time column; Date+Time for two; none to count rows."),
+]
+TimeUnitOption = Annotated[
+    str | None, typer.Option("--time-unit", metavar="UNIT", help="Its unit: ns, us, ms, s, min, h or days.")
+]
+TimeFormatOption = Annotated[
+    str | None, typer.Option("--time-format", metavar="FORMAT", help='Its format, such as "%d/%m/%Y %H:%M:%S".')
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from fractions import Fraction
 from typing import Any
 
 from lark.exceptions import UnexpectedInput
@@ -14,7 +15,7 @@ from stlsmith.logic.diagnostic import FormulaError, error, quoted
 from stlsmith.logic.grammar import load_grammar
 from stlsmith.logic.printer import name_text, number_text, to_text
 from stlsmith.logic.suggestions import did_you_mean
-from stlsmith.logic.tree import Span, Text
+from stlsmith.logic.tree import SECONDS_PER_UNIT, Span, Text
 from stlsmith.logic.units import time_unit
 from stlsmith.spec.model import Block, TraceLine
 
@@ -28,9 +29,9 @@ _PART_OF_NUMBER = re.compile(
     r"^(?:_|x[0-9a-fA-F]+$|[ke]$|(?:pi|π|thousand|million)\b|[a-z]+\d\d)|^(?!\[).*(?<!/)(?<!per) \d"
 )
 _FORMS = {
-    "signal": 'signal NAME: real [km/h] "description", with bool or {A, B} for other types',
+    "signal": 'signal NAME: real [km/h] hold 2s "description", with bool or {A, B} for other types',
     "const": "const NAME = 100 ms, with one number and an optional unit; a calculation takes 'let'",
-    "trace": 'trace "logs/*.csv" time COLUMN [ms] good, where all after the path is optional',
+    "trace": 'trace "logs/*.csv" time COLUMN [ms] format "%H:%M" hold 2s good, where all after the path is optional',
     "include": 'include "signals.req"',
 }
 
@@ -68,7 +69,9 @@ def parse_declaration(text: str, head: re.Match[str]) -> Block:
 def signal_text(signal: Signal) -> str:
     values = ", ".join(value if re.fullmatch(r"[\w.+-]+", value) else to_text(Text(value)) for value in signal.values)
     kind = f"{{{values}}}" if values else "text" if signal.type == "enum" else signal.type
-    parts = (kind, signal.unit and f"[{signal.unit}]", signal.about and to_text(Text(" ".join(signal.about.split()))))
+    about = signal.about and to_text(Text(" ".join(signal.about.split())))
+    hold = None if signal.hold is None else f"hold {number_text(signal.hold)}"
+    parts = (kind, signal.unit and f"[{signal.unit}]", hold, about)
     return " ".join([f"signal {name_text(signal.name)}:", *filter(None, parts)])
 
 
@@ -76,20 +79,22 @@ def constant_text(constant: Constant) -> str:
     return f"const {name_text(constant.name)} = {number_text(constant.value)} {constant.unit or ''}".rstrip()
 
 
-def _signal(name: Any, type_word: Any, listed: Any, unit: Any, about: Any) -> Signal:
+def _signal(name: Any, type_word: Any, listed: Any, unit: Any, hold: Any, ending: Any) -> Signal:
     kind = _TYPES.get(type_word.lower()) if type_word else None
     if type_word and (kind is None or listed and kind != "enum"):
         advice, fixes = did_you_mean(type_word, () if listed else ("real", "bool"), span_of(type_word))
         message = f"A signal is real, bool or a list of modes such as {{OFF, ON}}, not {quoted(type_word)}.{advice}"
         raise FormulaError([error("malformed-declaration", span_of(type_word), message, *fixes)])
     values = tuple(map(_unquoted, listed.children)) if listed else ()
-    return Signal(name_of(name), "enum" if values else kind, _unit(unit), values, text_of(about) if about else "")
+    about, late_hold = ending.children if ending else (None, None)
+    if hold and late_hold:
+        raise _said_twice(late_hold)
+    description, limit = text_of(about) if about else "", _hold(hold or late_hold)
+    return Signal(name_of(name), "enum" if values else kind, _unit(unit), values, description, limit)
 
 
 def _constant(name: Any, amount: Any, unit: Any) -> Constant:
-    value = float(re.sub(r"[−–]", "-", "".join(amount.split())))
-    if math.isinf(value) and "inf" not in amount:
-        raise FormulaError([error("malformed-declaration", span_of(amount), "The number is too large. Write inf.")])
+    value = _number(amount)
     if unit and _PART_OF_NUMBER.search(unit):
         message = (
             f"This would count as {number_text(value)}, with the unit {quoted(unit)}. "
@@ -99,14 +104,53 @@ def _constant(name: Any, amount: Any, unit: Any) -> Constant:
     return Constant(name_of(name), value, _unit(unit))
 
 
-def _trace(span: Span, paths: Any, column: Any, unit: Any, label: Any) -> TraceLine:
-    spelled = time_unit(_unit(unit) or "")
-    if unit and spelled is None:
-        message = f"{quoted(unit)} is neither a unit of time (ns, us, ms, s, min, h) nor 'good' or 'bad'."
-        raise FormulaError([error("malformed-declaration", span_of(unit), message)])
+def _trace(span: Span, paths: Any, *clauses: Any) -> TraceLine:
+    said: dict[str, Any] = {}
+    for clause in clauses:
+        if said.setdefault(clause.data, clause) is not clause:
+            raise _said_twice(clause)
+    columns, unit = said["time"].children if "time" in said else (None, None)
     return TraceLine(
-        tuple(map(_path, paths.children)), column and _unquoted(column), spelled, label and label.value, span
+        patterns=tuple(map(_path, paths.children)),
+        time_column=columns and " + ".join(map(_unquoted, columns.children)),
+        time_unit="days" if _unit(unit) in ("d", "day", "days") else unit and _time_unit(unit),
+        label=said["label"].children[0].value if "label" in said else None,
+        time_format=text_of(said["format"].children[0]) if "format" in said else None,
+        hold=_hold(said.get("hold")),
+        span=span,
     )
+
+
+def _hold(clause: Any) -> float | None:
+    """In seconds; without a unit it counts as a bound would."""
+    if clause is None:
+        return None
+    amount, unit = clause.children
+    value, seconds = _number(amount), SECONDS_PER_UNIT[_time_unit(unit) if unit else "s"]
+    if value <= 0:
+        message = "A value is held for some time. Write a positive one, such as hold 2s, or hold inf."
+        raise FormulaError([error("malformed-declaration", span_of(amount), message)])
+    return value if value > 1e300 else float(Fraction(str(value)) * seconds)
+
+
+def _number(amount: Any) -> float:
+    value = float(re.sub(r"[−–]", "-", "".join(amount.split())))
+    if math.isinf(value) and "inf" not in amount:
+        raise FormulaError([error("malformed-declaration", span_of(amount), "The number is too large. Write inf.")])
+    return value
+
+
+def _time_unit(token: Any) -> str:
+    if unit := time_unit(_unit(token) or ""):
+        return unit
+    message = f"{quoted(token)} is neither a unit of time (ns, us, ms, s, min, h) nor 'good' or 'bad'."
+    raise FormulaError([error("malformed-declaration", span_of(token), message)])
+
+
+def _said_twice(clause: Any) -> FormulaError:
+    token = next(clause.scan_values(lambda value: value is not None))
+    message = f"This line already has a {clause.data}. Keep one of the two."
+    return FormulaError([error("malformed-declaration", span_of(token), message)])
 
 
 def _path(token: Any) -> str:

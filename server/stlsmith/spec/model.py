@@ -26,9 +26,11 @@ BlockKind: TypeAlias = Literal["requirement", "signal", "const", "let", "trace",
 
 class TraceLine(NamedTuple):
     patterns: tuple[str, ...]  # relative to the specification; several are the logs of one run
-    time_column: str | None
+    time_column: str | None  # "none" counts rows, and "Date + Time" adds up columns
     time_unit: str | None
     label: Literal["good", "bad"] | None
+    time_format: str | None
+    hold: float | None
     span: Span  # for a line in an included file, that of the `include`
 
 

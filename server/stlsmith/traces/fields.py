@@ -11,6 +11,8 @@ from typing import NamedTuple
 from stlsmith.errors import InputError
 from stlsmith.logic import units
 
+ROWS = "none"  # stated as the time column, it counts rows on purpose
+
 _BRACKETED = re.compile(r"(?P<name>.*?\S)(?P<space>\s*)(?:\[(?P<square>[^\[\]]*)\]|\((?P<round>[^()]*)\))")
 _FUNCTIONS = frozenset("der pre abs min max sin cos log v i u".split())  # der(v) is not in volts
 _NO_UNIT = frozenset(("", "-", "1", "–"))

@@ -32,7 +32,9 @@ def load_runs(source: Source, only: Collection[str] | None = None) -> list[Trace
             runs = _sample_runs(path)
         else:
             runs = table_runs(read_table(path, source.time, only), source.time_unit)
-    return [replace(run, label=source.label) for run in runs] if source.label else runs
+    if source.label or source.hold:
+        return [replace(run, label=source.label or run.label, hold=source.hold) for run in runs]
+    return runs
 
 
 def table_runs(table: Table, time_unit: str | None) -> list[Trace]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Signal
+from stlsmith.traces.fields import ROWS
 from stlsmith.traces.files import Label, display_name
 from stlsmith.traces.header import read_signals
 
@@ -26,10 +27,18 @@ class Source:
     time: str | None = None
     time_unit: str | None = None
     label: Label | None = None
+    time_format: str | None = None
+    hold: float | None = None
 
     @property
     def name(self) -> str:
         return " + ".join(map(display_name, self.paths))
+
+    def timed(self, time: str | None, unit: str | None, format: str | None) -> Source:
+        """With the command line's word on time, which outranks the `trace` line's."""
+        if unit or format or time == ROWS:
+            return replace(self, time=time or self.time, time_unit=unit, time_format=format)
+        return replace(self, time=time or self.time)
 
 
 def find_files(pattern: str, base: Path) -> list[Path]:
@@ -51,7 +60,15 @@ def sources_of(line: TraceLine, base: Path) -> list[Source]:
             f"'{pattern}' matches {len(group)}" for pattern, group in zip(line.patterns, groups, strict=True)
         )
         raise InputError(f"Merged patterns must match one file each for every run, but {counts}.")
-    return [Source(paths, line.time_column, line.time_unit, line.label) for paths in zip(*groups, strict=True)]
+    return [_source(paths, line) for paths in zip(*groups, strict=True)]
+
+
+def given_sources(
+    logs: list[Path], spec: Spec, time: str | None = None, unit: str | None = None, format: str | None = None
+) -> list[Source]:
+    """Logs that replace those of a file. They are read as its `trace` lines say, unless time is stated anew."""
+    own = {source.paths[0].resolve(): source for source in _present(spec) if len(source.paths) == 1}
+    return [replace(own.get(log.resolve(), Source(())), paths=(log,)).timed(time, unit, format) for log in logs]
 
 
 def folder_of(spec: Spec) -> Path:
@@ -64,13 +81,7 @@ def attached(spec: Spec) -> list[Source]:
 
 def attached_signals(spec: Spec) -> dict[str, Signal]:
     """The columns of all attached logs that can be read now."""
-    sources = []
-    for line in spec.traces:
-        try:
-            sources += sources_of(line, folder_of(spec))
-        except InputError:
-            continue
-    return signals_of(sources)
+    return signals_of(_present(spec))
 
 
 def signals_of(sources: list[Source]) -> dict[str, Signal]:
@@ -89,3 +100,17 @@ def signals_of(sources: list[Source]) -> dict[str, Signal]:
             values = tuple(dict.fromkeys(known.values + signal.values))
             signals[name] = replace(signal, name=name, type=kind, unit=known.unit or signal.unit, values=values)
     return signals
+
+
+def _source(paths: tuple[Path, ...], line: TraceLine) -> Source:
+    return Source(paths, line.time_column, line.time_unit, line.label, line.time_format, line.hold)
+
+
+def _present(spec: Spec) -> list[Source]:
+    sources = []
+    for line in spec.traces:
+        try:
+            sources += sources_of(line, folder_of(spec))
+        except InputError:
+            continue
+    return sources
