@@ -26,7 +26,7 @@ def trace(time=None, **columns):
         ("eventually[0:2](p)", trace([0, 500], p=[False, True]), "fail", "p was still false at 2 s"),
         ("always(x > 0)", trace(x=[1, NAN, -5]), "fail", "x was -5 at 2 s"),
         ("always(x > 0)", trace(x=[1, NAN, 5]), "inconclusive", "x had no value at 1 s"),
-        ("always(x > 0)", trace(x=[None, 1]), "inconclusive", "x had no value at 0 s"),
+        ("always(x > 0)", trace(x=[None, 1]), "inconclusive", "x had no value at 0 s, and was first recorded at 1 s"),
         (
             "always(1 / x > 0)",
             trace(x=[1, 0]),
@@ -138,7 +138,7 @@ def test_the_callers_arrays_are_left_alone():
     [
         ("always[0:1s](p)", {"p": [1, 1]}, "has no time column"),
         ("always[0:1s](p)", {"time": [0, 1000], "p": [1, 1]}, "does not say in which unit"),
-        ("always[0:T](p)", trace(p=[1]), "'T' is not a declared constant"),
+        ("always[0:T](p)", trace(p=[1]), "'T' is neither"),
         ("always(x)", trace(x=[1, 5]), "sample 2 is 5, which is neither true nor false"),
         ("always(mode == ACTIVE)", trace(mode=["ACTIVE", "active"]), "nearly but not exactly"),
         ('always(mode == "ACTIVE")', trace(mode=[0, 2]), "holds numbers"),

@@ -6,16 +6,17 @@ import functools
 from collections.abc import Hashable
 from pathlib import Path
 
+from stlsmith.editor.agreement import reconciled
 from stlsmith.editor.document import Document
 from stlsmith.editor.job import Job
 from stlsmith.editor.logs import runs_of, source_version
 from stlsmith.editor.memo import Memo, keep_only
-from stlsmith.editor.verdicts import Outcome, check_run, unreadable
+from stlsmith.editor.verdicts import Outcome, absent, check_run, unreadable
 from stlsmith.errors import InputError
 from stlsmith.logic.diagnostic import Diagnostic, error
 from stlsmith.logic.resolve import resolve
 from stlsmith.logic.tree import Span
-from stlsmith.spec import Requirement
+from stlsmith.spec import Requirement, TraceLine
 from stlsmith.spec.model import Block
 from stlsmith.traces.files import display_name
 from stlsmith.traces.sources import Source, folder_of, sources_of
@@ -26,10 +27,10 @@ _outcomes: Memo[tuple[Source, Hashable], dict[Block, list[Outcome]]] = Memo()
 def check_attached(
     document: Document, job: Job, only: Requirement | None = None
 ) -> tuple[dict[Block, list[Outcome]], list[Diagnostic]]:
-    sources, diagnostics = _sources(document)
+    sources, missing = _sources(document)
+    diagnostics = [error("trace", line.span, message) for line, message in missing]
     requirements = [only] if only else checkable(document)
-    absent = [Outcome(Source(()), "missing log", None, None, each.message, is_readable=False) for each in diagnostics]
-    outcomes = {requirement.block: list(absent) for requirement in requirements}
+    outcomes = {requirement.block: [absent(*each) for each in missing] for requirement in requirements}
     table, versions = _outcomes.table(document), [(source, source_version(source)) for source in sources]
     for done, (source, version) in enumerate(versions):
         job.report(source.name, done / len(sources))
@@ -45,7 +46,7 @@ def check_attached(
         if not only:
             keep_only(known, outcomes)
     keep_only(table, versions)
-    return outcomes, diagnostics
+    return {each.block: reconciled(each, document.scope, outcomes[each.block]) for each in requirements}, diagnostics
 
 
 def _check_source(
@@ -59,15 +60,16 @@ def _check_source(
         known[requirement.block] = [check_run(formula, run, source) for run in job.each(runs)]
 
 
-def _sources(document: Document) -> tuple[dict[Source, Span], list[Diagnostic]]:
+def _sources(document: Document) -> tuple[dict[Source, Span], list[tuple[TraceLine, str]]]:
+    """The logs that are there, and the lines whose logs are not, each with the reason."""
     sources: dict[Source, Span] = {}
-    diagnostics = []
+    missing = []
     for line in document.spec.traces:
         try:
             sources |= dict.fromkeys(sources_of(line, folder_of(document.spec)), line.span)
         except InputError as failure:
-            diagnostics.append(error("trace", line.span, str(failure)))
-    return sources, diagnostics
+            missing.append((line, str(failure)))
+    return sources, missing
 
 
 def checkable(document: Document) -> list[Requirement]:

@@ -11,10 +11,9 @@ from stlsmith.editor.decimation import Changes, change_points, extremes
 from stlsmith.editor.plot import Band, Panel, Plot, Role, Series, Stretch, Threshold, Truth
 from stlsmith.logic.printer import number_text, to_text
 from stlsmith.logic.tree import MIRRORED, Abs, Compare, Name, Node, Number, Text, Window, children, walk
-from stlsmith.monitor.bounds import finite_bounds
-from stlsmith.monitor.checking import names_in, result_of
-from stlsmith.monitor.evaluation import Evaluation
-from stlsmith.monitor.obligations import split
+from stlsmith.monitor.checking import result_of
+from stlsmith.monitor.evaluation import Evaluation, Needs
+from stlsmith.monitor.obligations import names_in, split
 from stlsmith.monitor.timeline import Steps
 from stlsmith.traces.clock import Floats, TimeUnit
 from stlsmith.traces.trace import Column, Trace
@@ -34,7 +33,7 @@ class Chart:
     """Evaluates once, and then plots any stretch of time quickly."""
 
     def __init__(self, formula: Node, trace: Trace) -> None:
-        evaluation = Evaluation(finite_bounds(formula), trace)
+        evaluation = Evaluation(Needs.of(formula), trace)
         self._formula, self._trace, self.result = formula, trace, result_of(formula, evaluation)
         self._columns = {name: trace.columns[name] for name in names_in(formula) if name in trace.columns}
         self._thresholds = {name: thresholds(formula, Name(name)) for name in self._columns}

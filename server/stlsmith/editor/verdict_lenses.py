@@ -5,6 +5,7 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator
 
+from stlsmith.editor.agreement import unseen_modes
 from stlsmith.editor.document import Document
 from stlsmith.editor.job import Job
 from stlsmith.editor.memo import Memo, keep_only
@@ -39,6 +40,7 @@ def find_verdicts(document: Document, job: Job) -> Findings:
         mismatch = next((each.error for each in own if each.error and each.is_readable), None)
         if mismatch and requirement.formula_span:
             diagnostics.append(error("trace", requirement.formula_span, mismatch))
+        diagnostics += unseen_modes(requirement, own)
     keep_only(known, outcomes)
     return Findings(diagnostics, lenses)
 
@@ -68,11 +70,11 @@ def _lens(document: Document, requirement: Requirement, outcomes: list[Outcome])
             parts[0] += f" ({others})"
         if margin := margin_text(worst.robustness):
             parts.append(f"margin {margin}")
-        if len(outcomes) == 1 and worst.result:
+        if len(outcomes) == 1 and worst.result is not None:
             parts.append(f"{duration_text(worst.result.duration, worst.result.time_unit)} read")
     if bad := [each.verdict for each in ranked if not each.counts]:
         parts.append(f"rejects {bad.count('fail')} of {len(bad)} bad")
-    if counted and worst.verdict != "pass":
+    if counted and worst.explanation:
         parts.append(textwrap.shorten(worst.explanation, _LONGEST_REASON, placeholder=" …"))
     lines = [_tooltip_line(document, each) for each in ranked[:_MOST_TOOLTIP_LINES]]
     # VS Code would draw "$(name)" in a title as an icon.
@@ -85,5 +87,6 @@ def _placed(lens: Lens, requirement: Requirement) -> Lens:
 
 
 def _tooltip_line(document: Document, outcome: Outcome) -> str:
-    read = f" ({duration_text(outcome.result.duration, outcome.result.time_unit)})" if outcome.result else ""
+    result = outcome.result
+    read = "" if result is None else f" ({duration_text(result.duration, result.time_unit)})"
     return f"{short_name(document, outcome)}{read}: {outcome.verdict}. {outcome.explanation}".rstrip(". ")

@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING
 
 from stlsmith.errors import InputError
 from stlsmith.logic.tree import Node
+from stlsmith.monitor.obligations import names_in
 from stlsmith.traces.files import Label
 from stlsmith.traces.sources import Source
 
 if TYPE_CHECKING:
     from stlsmith.monitor import Result
+    from stlsmith.spec import TraceLine
     from stlsmith.traces.trace import Trace
 
 _WORST_FIRST = ("fail", "error", "inconclusive", "pass", "untriggered")
@@ -30,18 +32,19 @@ class Outcome:
     result: Result | None
     error: str = ""
     is_readable: bool = True
+    units: tuple[tuple[str, str], ...] = ()  # the formula's signals, and the units that this log states for them
 
     @property
     def verdict(self) -> str:
-        return self.result.verdict if self.result else "error"
+        return "error" if self.result is None else self.result.verdict
 
     @property
     def explanation(self) -> str:
-        return self.result.explanation if self.result else self.error
+        return self.error if self.result is None else self.result.explanation
 
     @property
     def robustness(self) -> float:
-        return self.result.robustness if self.result else math.nan
+        return math.nan if self.result is None else self.result.robustness
 
     @property
     def counts(self) -> bool:
@@ -50,16 +53,23 @@ class Outcome:
 
 
 def check_run(formula: Node, run: Trace, source: Source) -> Outcome:
-    from stlsmith import monitor
+    from stlsmith.monitor.checking import check_resolved
 
+    columns = ((name, run.columns.get(name)) for name in names_in(formula))
+    units = tuple((name, column.logged_unit) for name, column in columns if column and column.logged_unit)
     try:
-        return Outcome(source, run.name, run.label, monitor.check(formula, run))
+        return Outcome(source, run.name, run.label, check_resolved(formula, run), units=units)
     except InputError as failure:
         return Outcome(source, run.name, run.label, None, str(failure))
 
 
 def unreadable(source: Source, failure: InputError) -> Outcome:
     return Outcome(source, source.name, source.label, None, str(failure), is_readable=False)
+
+
+def absent(line: TraceLine, message: str) -> Outcome:
+    """For a `trace` line whose logs are not there."""
+    return Outcome(Source(()), " + ".join(line.patterns), line.label, None, message, is_readable=False)
 
 
 def worst_first(outcomes: Sequence[Outcome]) -> list[Outcome]:

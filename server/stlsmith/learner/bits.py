@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
+
+from stlsmith.jit import compiled
 
 NONE = np.uint64(0)
 ALL = ~NONE
 
 
 # For kernels that allocate nothing. Without reference counts, slices and calls cost nothing either.
-lean: Callable[..., Any] = partial(cast(Any, njit), cache=True, nogil=True, _nrt=False)
+lean: Callable[..., Any] = partial(compiled, nogil=True, _nrt=False)
 
 
 def pack(truth: np.ndarray) -> np.ndarray:
@@ -40,7 +42,7 @@ def _popcount(_context: Any, _word: Any) -> Any:
     return types.int64(types.uint64), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def weigh(marked: np.uint64, planes: np.ndarray, word: int) -> int:
     """The total weight of the traces marked in one word."""
     total = 0

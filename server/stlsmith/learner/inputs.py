@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from stlsmith.errors import InputError
@@ -11,7 +12,11 @@ from stlsmith.traces.sources import Source, attached, find_files
 
 
 def labelled_sources(
-    good: Sequence[str], bad: Sequence[str], time: str | None = None, time_unit: str | None = None
+    good: Sequence[str],
+    bad: Sequence[str],
+    time: str | None = None,
+    time_unit: str | None = None,
+    time_format: str | None = None,
 ) -> list[Source]:
     """With nothing under `bad`, a file that carries its own labels keeps them."""
     good_files, bad_files = (
@@ -19,9 +24,9 @@ def labelled_sources(
     )
     if both := [path for key, path in good_files.items() if key in bad_files]:
         raise InputError(f"{both[0]} is given as both good and bad. Narrow one of the patterns.")
-    return [Source((path,), time, time_unit, "good" if bad else None) for path in good_files.values()] + [
-        Source((path,), time, time_unit, "bad") for path in bad_files.values()
-    ]
+    timing = Source((), time, time_unit, time_format=time_format)
+    good_sources = [replace(timing, paths=(path,), label="good" if bad else None) for path in good_files.values()]
+    return good_sources + [replace(timing, paths=(path,), label="bad") for path in bad_files.values()]
 
 
 def attached_sources(spec: Spec) -> list[Source]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -36,6 +36,7 @@ class Rows:
         self.features = [feature for name in names for feature in self._features(name)]
         if not self.features:
             raise InputError(" ".join(["The traces have no signal in common to learn from.", *self.notes]))
+        self._note_gaps(dict.fromkeys(feature.signal for feature in self.features))
         units = {trace.clock.unit: trace.name for trace in traces}
         if len(units) > 1:
             kinds = {
@@ -81,28 +82,38 @@ class Rows:
         """A run that is only ever OFF is read as Boolean, but keeps its spelling, so it counts as text here."""
         if any(not column.labels and not np.isnan(column.values).all() for column in columns):
             return self._left_out(name, "it holds numbers in some traces and text in others")
-        labels = dict.fromkeys(label for column in columns for label in _labels_in(column))
+        labels = dict.fromkeys(
+            label for column in columns for label in (column.labels if column.type == "enum" else column.seen_labels)
+        )
         fault = next((column.fault for column in columns if column.fault), None)
-        modes = [label for label in labels if not (fault and _NUMERAL.fullmatch(label))]
+        if fault and any(map(_NUMERAL.fullmatch, labels)):
+            advice = f"If it holds modes, learn from a .req file that declares them: `signal {name}: {{…}}`"
+            return self._left_out(name, f"{fault} {advice}")
+        placeholders = {label for column in columns for label in column.placeholders}
+        modes = [label for label in labels if label not in placeholders]
+        if not modes:
+            return self._left_out(name, "it holds no values")
         if len(modes) > MOST_MODES:
             return self._left_out(name, f"it has more than {MOST_MODES} different texts")
-        if len(modes) < len(labels):
-            advice = f"If they are modes, learn from a .req file that declares them: `signal {name}: {{…}}`."
-            self.notes.append(f"The numbers in the column {name} were left out: {fault} {advice}")
+        if placeholders:
+            values = np.concatenate([column.without(column.placeholders) for column in columns])
         features = []
         for mode in modes:
             codes = np.array([column.labels.index(mode) if mode in column.labels else -1 for column in columns])
             truth = np.where(np.isnan(values), np.nan, values == codes[self.owners])
             test = Compare("==", Name(name), Text(mode))
-            features.append(Feature(name, test, truth, is_real=False, is_one_of_two=len(modes) == len(labels) == 2))
+            features.append(Feature(name, test, truth, is_real=False, is_one_of_two=len(modes) == 2))
         return features
+
+    def _note_gaps(self, names: Iterable[str]) -> None:
+        for name in names:
+            if gappy := [each.name for each in self.traces if (found := each.coverage(name)) and found.has_gaps]:
+                others = f" and {len(gappy) - 1} more" if len(gappy) > 1 else ""
+                self.notes.append(
+                    f"The column {name} has a gap in {min(gappy)}{others}, where what depends on it cannot pass. To "
+                    "allow gaps, learn from a .req file whose `trace` lines say `hold inf`."
+                )
 
     def _left_out(self, name: str, reason: str) -> list[Feature]:
         self.notes.append(f"The column {name} was left out: {reason}.")
         return []
-
-
-def _labels_in(column: Column) -> Sequence[str]:
-    if column.type == "enum":
-        return column.labels
-    return [label for code, label in enumerate(column.labels) if (column.values == code).any()]

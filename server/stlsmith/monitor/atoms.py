@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
-import unicodedata
 from typing import TypeAlias
 
 import numpy as np
@@ -27,6 +25,8 @@ from stlsmith.logic.tree import (
 )
 from stlsmith.monitor import kernels
 from stlsmith.monitor.kernels import FALSE, TINY, TRUE
+from stlsmith.monitor.modes import check_spelling, code_of
+from stlsmith.monitor.presence import Presence
 from stlsmith.monitor.timeline import Steps, Timeline
 from stlsmith.traces.cells import to_number, truth_of
 from stlsmith.traces.clock import Floats
@@ -37,9 +37,10 @@ Term: TypeAlias = Steps | float
 
 
 class Atoms:
-    def __init__(self, trace: Trace, timeline: Timeline, ticks: dict[Bound, int]) -> None:
-        self._trace, self._timeline, self._ticks = trace, timeline, ticks
+    def __init__(self, trace: Trace, timeline: Timeline, ticks: dict[Bound, int], presence: Presence) -> None:
+        self._trace, self._timeline, self._ticks, self._presence = trace, timeline, ticks, presence
         self.met_missing_data = False
+        self.undeclared_words: dict[tuple[str, str], None] = {}  # each signal and word that were compared
 
     def boolean(self, name: str, missing: float) -> Steps:
         column = self._numeric(name)
@@ -49,7 +50,8 @@ class Atoms:
                 f"{self._trace.name}, column '{name}': sample {row + 1} is {number_text(column.values[row])}, which "
                 f"is neither true nor false. Compare the signal with a value, as in `{name_text(name)} != 0`."
             )
-        return self._timeline.from_rows(self._equal(column.values, 1.0, missing))
+        values, keys = self._presence.held(name, column.values)
+        return Steps(self._equal(values, 1.0, missing), keys)
 
     def compare(self, node: Compare, missing: float) -> Steps:
         """`missing` is the result wherever data is missing."""
@@ -75,7 +77,7 @@ class Atoms:
             case Number(value) | Truth(value):
                 return float(value)
             case Name(name):
-                return self._timeline.from_rows(self._numeric(name).values)
+                return self._presence.held(name, self._numeric(name).values)
             case Negate(operand) | Abs(operand):
                 term, apply = self.term(operand), np.negative if isinstance(node, Negate) else np.abs
                 return Steps(apply(term.values), term.keys) if isinstance(term, Steps) else float(apply(term))
@@ -109,15 +111,17 @@ class Atoms:
         if name is None or (name not in self._trace.columns and not isinstance(other, Text)):
             return None
         column = self._trace.column(name)
+        if column.fault and column.type != "enum":
+            raise InputError(column.fault)
         if other_name is not None and other_name in self._trace.columns:
             other_column = self._trace.column(other_name)
             if not (column.type == "enum" and other_column.labels) or self._is_spoilt(column):
                 return None
-            codes = np.array(
-                [self._code(name, word, word not in column.labels) for word in other_column.labels] + [np.nan]
-            )
-            recoded = codes[np.nan_to_num(other_column.values, nan=-1).astype(np.intp)]
-            return self._coded(signal, column.values), self._coded(other, recoded)
+            for word in set(other_column.labels) - {*column.labels, *other_column.placeholders}:
+                check_spelling(word, name, self._trace)
+            codes = np.array([code_of(word, name, self._trace) for word in other_column.labels] + [np.nan])
+            recoded = codes[np.nan_to_num(other_column.without(other_column.placeholders), nan=-1).astype(np.intp)]
+            return self._coded(signal, column.without(column.placeholders)), self._coded(other, recoded)
         if isinstance(other, Text):
             word = other.value
         elif isinstance(other, Name) and column.labels:
@@ -128,7 +132,12 @@ class Atoms:
             word = number_text(other.value)
         else:
             return None
-        return self._coded(signal, column.values), self._code(name, word, check_spelling=True)
+        code = code_of(word, name, self._trace)
+        check_spelling(word, name, self._trace)
+        if column.labels and not column.has_declared_modes:
+            self.undeclared_words[name, word] = None
+        # `mode != "n/a"` asks about the placeholder itself.
+        return self._coded(signal, column.without(set(column.placeholders) - {word})), code
 
     def _is_word_for(self, column: Column, name: str) -> bool:
         """Whether a name that is no column stands for one of this column's values, and not for a missing signal."""
@@ -141,36 +150,10 @@ class Atoms:
         """Numbers with stray text among them, rather than modes."""
         return column.fault is not None and any(to_number(label) is not None for label in column.labels)
 
-    def _code(self, name: str, word: str, check_spelling: bool) -> float:
-        """The number that stands for the word in this column, or -1 if it never occurs."""
-        column = self._trace.column(name)
-        if column.type == "bool":
-            truth = truth_of(word)
-            return -1.0 if truth is None else float(truth)
-        if column.type == "real":
-            number = to_number(word)
-            if number is None and not np.isnan(column.values).all():
-                raise InputError(
-                    f"{self._trace.name}, column '{name}' holds numbers, but is compared with the text '{word}'. "
-                    f"Compare it with that value's number, or name the number: `const {word} = …`."
-                )
-            return -1.0 if number is None else number
-        if (number := to_number(word)) is not None:
-            if column.fault:
-                raise InputError(f"{column.fault} If these are modes, declare them: `signal {name}: {{…}}`.")
-            word = next((label for label in column.labels if to_number(label) == number), word)
-        for label in column.labels if check_spelling else ():
-            if label != word and _loosely(label) == _loosely(word):
-                raise InputError(
-                    f"{self._trace.name}, column '{name}' holds {label!r}, which is nearly but not exactly {word!r}. "
-                    "Spell the value one way, wherever it is written."
-                )
-        return float(column.labels.index(word)) if word in column.labels else -1.0
-
     def _coded(self, node: Node, codes: Floats) -> Term:
         if isinstance(node, Shifted):
             return self._shifted(self._coded(node.operand, codes), node.offset)
-        return self._timeline.from_rows(codes)
+        return self._presence.held(_name_in(node) or "", codes)
 
     def _shifted(self, term: Term, offset: Bound) -> Term:
         return self._timeline.shift(term, self._ticks[offset], np.nan) if isinstance(term, Steps) else term
@@ -198,12 +181,6 @@ def _calculate(op: str, left: Floats | float, right: Floats | float) -> Floats:
         result = _OPERATIONS[op](left, np.where(right == 0, np.nan, right) if op == "/" else right)
         # A difference inherits the rounding errors of its operands, however small it is itself.
         return snapped(result, np.abs(left) + np.abs(right) if op in "+-" else 2 * np.abs(result))
-
-
-def _loosely(word: str) -> str:
-    """Without what exporting can add to a word: case, terminal colours, quotes and a mark at the end."""
-    plain = re.sub(r"\x1b\[[\d;]*m", "", unicodedata.normalize("NFKC", word))
-    return plain.casefold().rstrip(".,;").strip("\"' ")
 
 
 def _name_in(node: Node) -> str | None:

@@ -7,6 +7,7 @@ empty, which makes it an instant.
 
 from __future__ import annotations
 
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,9 @@ class Dense(Timeline):
 
     def from_rows(self, values: Floats) -> Steps:
         return Steps(values, self._rows)
+
+    def from_changes(self, values: Floats, positions: Ints) -> Steps:
+        return Steps(values, positions)
 
     def at_rows(self, steps: Steps) -> Floats:
         return _sampled(steps, self._rows)
@@ -108,6 +112,12 @@ class Dense(Timeline):
 
     def position_of(self, row: int) -> int:
         return int(self._rows[row])
+
+    def positions_of(self, rows: Ints) -> Ints:
+        return self._rows[rows]
+
+    def just_after(self, ticks: Ints, delay: Fraction) -> Ints:
+        return (ticks * self.refinement + int(delay * self.refinement) + 1) * self.slots - 1
 
     def ticks_of(self, positions: NDArray) -> NDArray:
         return positions // (self.slots * self._spare) / (self.refinement // self._spare)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 from stlsmith.errors import InputError
@@ -22,22 +24,43 @@ from stlsmith.logic.tree import (
 )
 from stlsmith.monitor import kernels
 from stlsmith.monitor.atoms import Atoms
-from stlsmith.monitor.bounds import lay_out
+from stlsmith.monitor.bounds import finite_bounds, lay_out
+from stlsmith.monitor.dense import Dense
 from stlsmith.monitor.kernels import ALL, ANY, FALSE, TRUE, UNKNOWN
-from stlsmith.monitor.obligations import is_unbounded
+from stlsmith.monitor.obligations import is_unbounded, names_in
+from stlsmith.monitor.presence import Presence, coverages_in, has_gaps_between_rows
 from stlsmith.monitor.timeline import Reach, Rows, Steps
 from stlsmith.traces.trace import Trace
 
 _REMEMBERED_VALUES = 24_000_000
 
 
-class Evaluation:
-    """Formulas over one trace. They may use only the given bounds, which decide the moments."""
+class Needs(NamedTuple):
+    """The parts of a formula that decide at which moments it is evaluated."""
 
-    def __init__(self, bounds: set[Bound], trace: Trace, remember: bool = True) -> None:
+    bounds: set[Bound]
+    names: list[str]
+
+    @classmethod
+    def of(cls, formula: Node) -> Needs:
+        return cls(finite_bounds(formula), names_in(formula))
+
+
+class Evaluation:
+    """A formula and its parts over one trace."""
+
+    def __init__(self, needs: Needs, trace: Trace, remember: bool = True) -> None:
         self.trace, self._remember = trace, remember
-        self.timeline, self.ticks = lay_out(bounds, trace)
-        self.atoms = Atoms(trace, self.timeline, self.ticks)
+        self.timeline, self.ticks = lay_out(needs.bounds, trace)
+        coverages = coverages_in(needs.names, trace)
+        self._is_dense_for_gaps = isinstance(self.timeline, Rows) and any(
+            has_gaps_between_rows(coverage, trace.clock) for coverage in coverages.values()
+        )
+        if self._is_dense_for_gaps:
+            self.timeline = Dense(trace.clock, 1)
+            self.ticks = {bound: ticks * self.timeline.refinement for bound, ticks in self.ticks.items()}
+        self.presence = Presence(coverages, self.timeline)
+        self.atoms = Atoms(trace, self.timeline, self.ticks, self.presence)
         self._memo: dict[tuple[int, float], tuple[Node, Steps]] = {}
         self._memo_size = 0
 
@@ -56,6 +79,25 @@ class Evaluation:
         self._memo[key] = (node, steps)
         return steps
 
+    def at_start(self, node: Node, missing: float = UNKNOWN) -> float:
+        """The value at time 0, without the moments beyond the edges of its signals. Bounds still count from 0."""
+        value = float(self.of(node, missing).values[0])
+        if value != UNKNOWN or not self.presence.has_edges:
+            return value
+        first, stop = self.presence.span(node)
+        match node:
+            case Unary("not", operand):
+                return -self.at_start(operand, -missing)
+            case Connective("and" | "or" as op, left, right):
+                return (min if op == "and" else max)(self.at_start(left, missing), self.at_start(right, missing))
+            case Connective("->", left, right):
+                return max(-self.at_start(left, -missing), self.at_start(right, missing))
+            case Window() | Wait() if node.op not in PAST_OPS:
+                opens, closes = self.timeline.covered(0, self.reach(node))
+                is_seen = max(opens, first) <= min(closes, stop - 1)
+                return float(self._over(node, missing, first, stop).values[0]) if is_seen else UNKNOWN
+        return UNKNOWN if finite_bounds(node) else self.of(node, missing).at(first)
+
     def reach(self, node: Window | Wait) -> Reach:
         is_past = node.op in PAST_OPS
         low = self.ticks[node.interval.low] if node.interval else 0
@@ -73,21 +115,18 @@ class Evaluation:
             case Truth(value):
                 return timeline.from_rows(np.full(len(self.trace), TRUE if value else FALSE))
             case Name(name):
-                return self.atoms.boolean(name, missing)
+                return self._within_edges(node, self.atoms.boolean(name, missing), missing)
             case Compare("==" | "!=" as op, left, right) if _is_formula(left) or _is_formula(right):
                 same = Connective("<->", left, right)
                 return self._evaluate(same if op == "==" else Unary("not", same), missing)
             case Compare():
-                return self._compare(node, missing)
+                return self._within_edges(node, self.atoms.compare(node, missing), missing)
             case Shifted(operand, offset):
                 return timeline.shift(self.of(operand, missing), self.ticks[offset], UNKNOWN)
             case Unary("not", operand):
                 return self.of(operand, -missing).negated()
             case Unary("rise" | "fall" as op, operand):
-                now, earlier = self._both_ways(operand, missing)
-                if op == "fall":
-                    now, earlier = earlier.negated(), now.negated()
-                return timeline.combine(ALL, timeline.just_before(earlier), now, negate_left=True)
+                return self._turn(op, operand, missing)
             case Unary(op, operand):
                 rows = Steps(timeline.at_rows(self.of(operand, missing)))
                 outside = FALSE if op.startswith("s_") else UNKNOWN
@@ -103,12 +142,8 @@ class Evaluation:
                 forward = timeline.combine(ANY, lefts[1], rights[0], negate_left=True)
                 backward = timeline.combine(ANY, rights[1], lefts[0], negate_left=True)
                 return timeline.combine(ALL, forward, backward)
-            case Window(op, operand):
-                sign = ANY if op in ("eventually", "once") else ALL
-                outside = sign * FALSE if is_unbounded(node) else UNKNOWN
-                return timeline.window(self.of(operand, missing), self.reach(node), sign, outside)
-            case Wait():
-                return self._wait(node, missing)
+            case Window() | Wait():
+                return self._temporal(node, missing)
         raise InputError(f"`{to_text(node)}` is a value, not a condition. Compare it with something.")
 
     def _both_ways(self, node: Node, missing: float) -> tuple[Steps, Steps]:
@@ -116,11 +151,49 @@ class Evaluation:
         steps = self.of(node, missing)
         return steps, steps if missing == UNKNOWN else self.of(node, -missing)
 
-    def _compare(self, node: Compare, missing: float) -> Steps:
-        steps = self.atoms.compare(node, missing)
+    def _turn(self, op: str, operand: Node, missing: float) -> Steps:
+        """`rise` or `fall`."""
+        timeline = self.timeline
+        now, earlier = self._both_ways(operand, missing)
+        if op == "fall":
+            now, earlier = earlier.negated(), now.negated()
+        before = timeline.just_before(earlier)
+        if first := self.presence.span(operand)[0]:
+            # As at the trace's first row, nothing turns at a signal's first sample.
+            before = self.presence.filled(before, TRUE, (first, first + 1))
+        turns = timeline.combine(ALL, before, now, negate_left=True)
+        if not self._is_dense_for_gaps:
+            return turns
+        # A gap must not turn into an instant what, evaluated at the rows, lasts until the next.
+        values, held, keys = timeline.align(turns, timeline.from_rows(timeline.at_rows(turns)))
+        return Steps(np.where((values == UNKNOWN) | (held <= 0), values, held), keys)
+
+    def _temporal(self, node: Window | Wait, missing: float) -> Steps:
+        """An operator with no upper bound ranges over the recorded run, which ends where one of its signals does."""
+        end = self.timeline.end
+        steps = self._over(node, missing, 0, end)
+        first, stop = self.presence.span(node) if is_unbounded(node) else (0, end)
+        first, stop = (first, end) if node.op in PAST_OPS else (0, stop)
+        if (first, stop) == (0, end):
+            return steps
+        return self.presence.spliced(self._over(node, missing, first, stop), first, stop, steps)
+
+    def _over(self, node: Window | Wait, missing: float, first: int, stop: int) -> Steps:
+        """Unknown moments before `first` and from `stop` on neither help nor hurt."""
+
+        def skipping(operand: Node, neutral: float) -> Steps:
+            return self.presence.filled(self.of(operand, missing), neutral, (0, first), (stop, self.timeline.end))
+
+        if isinstance(node, Wait):
+            return self._wait(node, skipping(node.left, TRUE), skipping(node.right, FALSE))
+        sign = ANY if node.op in ("eventually", "once") else ALL
+        outside = sign * FALSE if is_unbounded(node) else UNKNOWN
+        return self.timeline.window(skipping(node.operand, sign * FALSE), self.reach(node), sign, outside)
+
+    def _within_edges(self, node: Name | Compare, steps: Steps, missing: float) -> Steps:
         if missing == UNKNOWN:
             return steps
-        # A value shifted in from outside the trace is an edge, not missing data.
+        # A value from beyond the edge of the trace or of its signal is not missing data.
         inside = self._inside(node)
         if inside is None:
             return steps
@@ -128,17 +201,19 @@ class Evaluation:
         return Steps(np.where(is_inside > 0, values, UNKNOWN), keys)
 
     def _inside(self, term: Node) -> Steps | None:
-        """True where every shifted value in the term lies within the trace; None if nothing is shifted."""
+        """True where every value in the term lies within its signal's edges and the trace; None if all do."""
+        if isinstance(term, Name):
+            span = self.presence.span(term)
+            return None if span == (0, self.timeline.end) else self.presence.between(*span)
         parts = [part for child in children(term) if (part := self._inside(child)) is not None]
         if isinstance(term, Shifted):
             whole = parts[0] if parts else self._evaluate(Truth(True), UNKNOWN)
             return self.timeline.shift(whole, self.ticks[term.offset], FALSE)
         return self.timeline.combine(ALL, parts[0], parts[1]) if len(parts) == 2 else next(iter(parts), None)
 
-    def _wait(self, node: Wait, missing: float) -> Steps:
+    def _wait(self, node: Wait, hold: Steps, goal: Steps) -> Steps:
         """`p until[a:b] q` is p until a, the unbounded wait from there, and q somewhere in the window."""
         timeline, reach = self.timeline, self.reach(node)
-        hold, goal = self.of(node.left, missing), self.of(node.right, missing)
         beyond = FALSE if is_unbounded(node) else UNKNOWN
         hold_values, goal_values, keys = timeline.align(hold, goal)
         result = Steps(np.empty(len(hold_values)), keys)

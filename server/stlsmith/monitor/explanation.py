@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import math
 from itertools import groupby
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.tree import Compare, Connective, Name, Node, Shifted, Unary, Wait, Window, children, walk
 from stlsmith.monitor.evaluation import Evaluation
+from stlsmith.monitor.gaps import Gaps
 from stlsmith.monitor.judgement import Judgement, overall
 from stlsmith.monitor.obligations import is_unbounded
 from stlsmith.monitor.timeline import Reach
 from stlsmith.traces.wording import duration_text, time_text
 
 _MOST_FACTS = 6
+Explanation: TypeAlias = tuple[str, tuple[float, float] | None]
 
 
 class Fact(NamedTuple):
@@ -25,8 +27,18 @@ class Fact(NamedTuple):
     lead: str = "at"  # the words between the text and its time
 
 
-def explain(judgements: list[Judgement], evaluation: Evaluation) -> tuple[str, tuple[float, float] | None]:
+def explain(formula: Node, judgements: list[Judgement], evaluation: Evaluation) -> Explanation:
     """The sentence (empty for a plain pass), and the first and last moment that it speaks of."""
+    reason, evidence = _reason(judgements, evaluation)
+    if not evaluation.presence.coverages:
+        return reason, evidence
+    gaps = Gaps(evaluation)
+    # Where values decided the verdict, the edges had no part in it.
+    edges = gaps.edges(formula) if evidence is None else ()
+    return "; ".join(filter(None, (reason, *edges, *gaps.stale(formula)))), evidence
+
+
+def _reason(judgements: list[Judgement], evaluation: Evaluation) -> Explanation:
     verdict, witness = overall(judgements), Witness(evaluation)
     deciding = [judgement for judgement in judgements if judgement.verdict == verdict]
     if verdict == "fail":
@@ -53,7 +65,7 @@ class Witness:
         clock = self._trace.clock
         return time_text(self._timeline.time_of(position), clock.unit, float(clock.tick))
 
-    def sentence(self, facts: list[Fact]) -> tuple[str, tuple[float, float] | None]:
+    def sentence(self, facts: list[Fact]) -> Explanation:
         facts = list(dict.fromkeys(facts))
         facts = facts[: _MOST_FACTS - 1] + facts[_MOST_FACTS - 1 :][-1:]
         moments = groupby(facts, key=lambda fact: f"{fact.lead} {self.time(fact.position)}")
@@ -61,10 +73,10 @@ class Witness:
         times = [self._timeline.time_of(fact.position) for fact in facts]
         return text, (min(times), max(times))
 
-    def doubt(self, judgement: Judgement) -> tuple[str, tuple[float, float] | None]:
+    def doubt(self, judgement: Judgement) -> Explanation:
         formula, _, trigger = judgement.obligation
         if judgement.doubt == "missing data":
-            return self.sentence([self._missing(formula, judgement.doubted_at)])
+            return self._missing(formula, judgement.doubted_at)
         if judgement.doubt == "open triggers" and trigger is not None:
             text, evidence = self.sentence(self.why(trigger, judgement.doubted_at))
             return f"{text}, too near an edge of the log to decide, and no other trigger was decided", evidence
@@ -122,7 +134,7 @@ class Witness:
 
     def _throughout(self, node: Window | Wait, operand: Node, holds: bool, first: int, last: int) -> list[Fact]:
         """Facts about a window in which the operand never changed its truth."""
-        end = self._timeline.end - 1
+        end = self._evaluation.presence.span(node)[1] - 1
         is_past = self._evaluation.reach(node).is_past
         if not holds and is_unbounded(node) and not is_past:
             waiting = self.why(operand, end, "still ") if first <= end else []
@@ -147,28 +159,21 @@ class Witness:
             return self._readings(node.operand, self._moved(position, self._evaluation.ticks[node.offset]), "was ")
         if not (isinstance(node, Name) and node.name in self._trace.columns):
             return [fact for child in children(node) for fact in self._readings(child, position, verb)]
-        column = self._trace.columns[node.name]
+        column, position = self._trace.columns[node.name], max(position, self._evaluation.presence.span(node)[0])
         value = column.values[self._timeline.row_of(position)]
         if math.isnan(value):
             return [Fact(position, f"{node.name} had no value")]
         reading = column.labels[int(value)] if column.labels else f"{value:.12g} {column.unit or ''}".rstrip()
         return [Fact(position, f"{node.name} {verb}{reading}")]
 
-    def _missing(self, formula: Node, position: int) -> Fact:
-        """The missing value nearest to a moment that it left unknown."""
-        row, gaps = self._timeline.row_of(position), []
-        for name in {node.name for node in walk(formula) if isinstance(node, Name)} & self._trace.columns.keys():
-            rows = np.flatnonzero(np.isnan(self._trace.columns[name].values))
-            if len(rows):
-                nearest = int(rows[np.argmin(np.abs(rows - row))])
-                gaps.append((abs(nearest - row), nearest, name))
-        if not gaps:
-            return Fact(position, "a calculation had no result, as in a division by zero,", "from")
-        _, nearest, name = min(gaps)
-        return Fact(self._timeline.position_of(nearest), f"{name} had no value")
+    def _missing(self, formula: Node, position: int) -> Explanation:
+        gap = Gaps(self._evaluation).nearest(formula, position)
+        if gap is None:
+            return self.sentence([Fact(position, "a calculation had no result, as in a division by zero,", "from")])
+        return gap.text, (self._timeline.time_of(gap.first), self._timeline.time_of(gap.last))
 
     def _value(self, node: Node, position: int) -> float:
-        return self._evaluation.of(node).at(position)
+        return self._evaluation.of(node).at(position) if position else self._evaluation.at_start(node)
 
     def _find(self, node: Node, holds: bool, first: int, last: int, backwards: bool) -> int | None:
         """The nearest position from `first` to `last` at which the node has this truth."""

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from stlsmith.logic.tree import Node, Shifted, Unary, Wait, Window, children
+from stlsmith.logic.tree import Name, Node, Shifted, Unary, Wait, Window, children
 from stlsmith.monitor.evaluation import Evaluation
 from stlsmith.monitor.kernels import ALL, ANY, FALSE, TINY, TRUE
 from stlsmith.monitor.obligations import Obligation, is_unbounded
 from stlsmith.monitor.timeline import Reach, Steps
+from stlsmith.traces.clock import Floats
 
 Verdict: TypeAlias = Literal["pass", "fail", "inconclusive", "untriggered"]
 Doubt: TypeAlias = Literal["missing data", "too short", "open triggers"]
@@ -84,18 +87,31 @@ def _onwards(steps: Steps, start: int) -> Steps:
 
 
 def _judge_at_start(obligation: Obligation, evaluation: Evaluation) -> Judgement:
-    formula = obligation.formula
-    value = float(evaluation.of(formula).values[0])
+    formula, _, trigger = obligation
+    value = evaluation.at_start(formula)
+
+    def first_where(node: Node, test: Callable[[Floats], NDArray]) -> int | None:
+        """Within the window of a bounded outer `always`."""
+        assert isinstance(formula, Window)
+        start, last = evaluation.timeline.covered(0, evaluation.reach(formula))
+        if start >= evaluation.timeline.end:
+            return None
+        steps = _onwards(evaluation.of(node), start)
+        found = test(steps.values[: steps.index_of(last - start) + 1])
+        return start + steps.position(int(np.argmax(found))) if found.any() else None
+
     if value > 0:
-        return Judgement(obligation, "pass", value)
-    if value == 0:
-        data_matters = any(evaluation.of(formula, missing).values[0] != 0 for missing in (TRUE, FALSE))
-        return Judgement(obligation, "inconclusive", doubt="missing data" if data_matters else "too short")
-    if isinstance(formula, Window) and formula.op == "always":
-        start = evaluation.timeline.covered(0, evaluation.reach(formula))[0]
-        body = _onwards(evaluation.of(formula.operand), start)
-        return Judgement(obligation, "fail", value, start + body.position(int(np.argmax(body.values < 0))))
-    return Judgement(obligation, "fail", value)
+        is_vacuous = trigger is not None and first_where(trigger, lambda values: values > 0) is None
+        return Judgement(obligation, "untriggered" if is_vacuous else "pass", value)
+    body = formula.operand if isinstance(formula, Window) and formula.op == "always" else None
+    if value < 0:
+        return Judgement(obligation, "fail", value, body and first_where(body, lambda values: values < 0))
+    if all(evaluation.at_start(formula, missing) == 0 for missing in (TRUE, FALSE)):
+        return Judgement(obligation, "inconclusive", doubt="too short")
+    opens = evaluation.timeline.covered(0, evaluation.reach(formula))[0] if isinstance(formula, Window | Wait) else 0
+    return Judgement(
+        obligation, "inconclusive", doubt="missing data", doubted_at=min(max(opens, 0), evaluation.timeline.end - 1)
+    )
 
 
 def _unknown_moments(obligation: Obligation, evaluation: Evaluation, start: int) -> tuple[int | None, int | None]:
@@ -112,16 +128,20 @@ def _unknown_moments(obligation: Obligation, evaluation: Evaluation, start: int)
         if is_missing.any():
             missing_at = start + steps.position(int(np.argmax(is_missing)))
     # Earlier unknown moments lack history, which leaves nothing open.
-    earliest = max(_first_to_see_the_end(obligation.body, evaluation), start)
+    late_start, early_end = evaluation.presence.span(obligation.body)
+    earliest = max(_first_to_see_the_end(obligation.body, evaluation), start, late_start)
     first = steps.index_of(earliest - start)
     if earliest == evaluation.timeline.end or not is_open[first:].any():
         return missing_at, None
-    return missing_at, max(earliest, start + steps.position(first + int(np.argmax(is_open[first:]))))
+    open_from = max(earliest, start + steps.position(first + int(np.argmax(is_open[first:]))))
+    return missing_at, open_from if open_from < early_end else None
 
 
 def _first_to_see_the_end(node: Node, evaluation: Evaluation) -> int:
     """The earliest moment whose value can depend on what follows the trace; the timeline's end if none can."""
     timeline = evaluation.timeline
+    if isinstance(node, Name):
+        return evaluation.presence.span(node)[1]
     first = min((_first_to_see_the_end(child, evaluation) for child in children(node)), default=timeline.end)
     if isinstance(node, Unary) and node.op.endswith("next"):
         return (

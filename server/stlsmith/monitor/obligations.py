@@ -5,18 +5,22 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from stlsmith.logic.tree import Connective, Node, Unary, Wait, Window, join, operands, walk
+from stlsmith.logic.tree import Connective, Name, Node, Unary, Wait, Window, join, operands, walk
 
 
 class Obligation(NamedTuple):
     formula: Node
     body: Node | None = None  # of the outer unbounded `always`
-    trigger: Node | None = None
+    trigger: Node | None = None  # of the outer `always`, bounded or not
 
 
 def split(formula: Node) -> list[Obligation]:
     """One obligation for each top-level conjunct of a formula whose `let`s are expanded."""
     return [_obligation(conjunct) for conjunct in operands("and", formula)]
+
+
+def names_in(formula: Node) -> list[str]:
+    return list(dict.fromkeys(node.name for node in walk(formula) if isinstance(node, Name)))
 
 
 def is_temporal(formula: Node) -> bool:
@@ -31,8 +35,8 @@ def is_unbounded(node: Window | Wait) -> bool:
 
 
 def _obligation(conjunct: Node) -> Obligation:
-    if isinstance(conjunct, Window) and conjunct.op == "always" and is_unbounded(conjunct):
-        return Obligation(conjunct, conjunct.operand, _trigger(conjunct.operand))
+    if isinstance(conjunct, Window) and conjunct.op == "always":
+        return Obligation(conjunct, conjunct.operand if is_unbounded(conjunct) else None, _trigger(conjunct.operand))
     return Obligation(conjunct)
 
 

@@ -6,6 +6,7 @@ A position is a whole number that names a moment. Bounds arrive as whole numbers
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -51,6 +52,10 @@ class Timeline(ABC):
     def from_rows(self, values: Floats) -> Steps: ...
 
     @abstractmethod
+    def from_changes(self, values: Floats, positions: Ints) -> Steps:
+        """Values that each hold from a position on. The positions rise from 0."""
+
+    @abstractmethod
     def at_rows(self, steps: Steps) -> Floats: ...
 
     @abstractmethod
@@ -84,6 +89,13 @@ class Timeline(ABC):
     def position_of(self, row: int) -> int: ...
 
     @abstractmethod
+    def positions_of(self, rows: Ints) -> Ints: ...
+
+    @abstractmethod
+    def just_after(self, ticks: Ints, delay: Fraction) -> Ints:
+        """The first position later than each of these times plus the delay, all in ticks of the clock."""
+
+    @abstractmethod
     def ticks_of(self, positions: NDArray) -> NDArray:
         """Positions in ticks of the clock."""
 
@@ -104,6 +116,9 @@ class Rows(Timeline):
 
     def from_rows(self, values: Floats) -> Steps:
         return Steps(values)
+
+    def from_changes(self, values: Floats, positions: Ints) -> Steps:
+        return Steps(np.repeat(values, np.diff(positions, append=self.end)))
 
     def at_rows(self, steps: Steps) -> Floats:
         return steps.values
@@ -147,6 +162,13 @@ class Rows(Timeline):
 
     def position_of(self, row: int) -> int:
         return row
+
+    def positions_of(self, rows: Ints) -> Ints:
+        return rows
+
+    def just_after(self, ticks: Ints, delay: Fraction) -> Ints:
+        latest = ticks + int(delay)
+        return latest + 1 if self.clock.is_even else self.clock.ticks.searchsorted(latest, "right")
 
     def ticks_of(self, positions: NDArray) -> NDArray:
         return positions if self.clock.is_even else self.clock.ticks[positions]

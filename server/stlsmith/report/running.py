@@ -6,45 +6,50 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from stlsmith.editor.agreement import reconciled, unseen_modes
 from stlsmith.editor.analysis import specification_faults
 from stlsmith.editor.diagnostics import static_diagnostics
 from stlsmith.editor.document import Document
 from stlsmith.editor.job import Job
-from stlsmith.editor.verdicts import unreadable
+from stlsmith.editor.verdicts import Outcome, absent, unreadable
 from stlsmith.errors import InputError
+from stlsmith.logic.declarations import Scope
+from stlsmith.logic.diagnostic import FormulaError
 from stlsmith.logic.resolve import resolve
 from stlsmith.report.model import Checked, FileReport, Report
 from stlsmith.report.workers import Task, answers
-from stlsmith.spec import Spec, parse_spec, read_text
-from stlsmith.traces.sources import Source, folder_of, signals_of, sources_of
+from stlsmith.spec import Requirement, Spec, parse_spec, read_text
+from stlsmith.traces.sources import Source, folder_of, given_sources, signals_of, sources_of
 
 
-def prepare(path: Path, logs: list[Path], time: str | None, time_unit: str | None) -> FileReport:
+def prepare(
+    path: Path, logs: list[Path], time: str | None, time_unit: str | None, time_format: str | None = None
+) -> FileReport:
     """A file's diagnostics, formulas and logs. `logs`, if any, replace those that the file attaches."""
     text = read_text(path)
     bare = parse_spec(text, path)
-    sources, errors = _attached(bare)
     if logs:
-        own = {source.paths[0].resolve(): source for source in sources if len(source.paths) == 1}
-        sources, errors = [replace(own.get(log.resolve(), Source(())), paths=(log,)) for log in logs], []
-    sources = [replace(each, time=time or each.time, time_unit=time_unit or each.time_unit) for each in sources]
+        sources, missing = given_sources(logs, bare, time, time_unit, time_format), list[Outcome]()
+    else:
+        sources, missing = _attached(bare)
+        sources = [each.timed(time, time_unit, time_format) for each in sources]
     columns = signals_of(sources)
     informed = parse_spec(text, path, columns) if columns else bare
     # In a file with no signals and no logs of its own any name is a signal, and one that is missing is the log's fault.
     spec = informed if bare.traces or bare.scope.signals else bare
-    checked = [
-        Checked(each, resolve(each.formula, informed.scope) if sources else each.formula)
-        for each in spec.requirements
-        if each.formula is not None
-    ]
-    document = Document(spec, None)
-    diagnostics = [*static_diagnostics(document), *specification_faults(document, Job())]
+    diagnostics = [*static_diagnostics(Document(spec, None))]
+    diagnostics += specification_faults(Document(replace(spec, scope=informed.scope), None), Job())
     if spec is not informed:
         diagnostics += (
             each for each in informed.diagnostics if each.code == "unit-mismatch" and each not in diagnostics
         )
     diagnostics.sort(key=lambda diagnostic: diagnostic.span.start)
-    return FileReport(spec, diagnostics, informed.scope.signals, list(dict.fromkeys(sources)), checked, errors)
+    sources = list(dict.fromkeys(sources))
+    checked = [
+        _checked(each, informed.scope, sources, missing) for each in spec.requirements if each.formula is not None
+    ]
+    errors = [each.error for each in missing]
+    return FileReport(spec, diagnostics, informed.scope.signals, sources, checked, errors)
 
 
 def run(report: Report, advance: Callable[[int, int], None]) -> None:
@@ -53,13 +58,14 @@ def run(report: Report, advance: Callable[[int, int], None]) -> None:
     for file in report.files:
         for source in file.sources:
             users.setdefault(source, []).append(file)
+    waiting = {id(file): [each for each in file.checked if not _is_unfit(each)] for file in report.files}
     tasks = [
-        Task(source, [(file.signals, [each.formula for each in file.checked]) for file in files])
+        Task(source, [(file.signals, [each.formula for each in waiting[id(file)]]) for file in files])
         for source, files in users.items()
     ]
     advance(0, len(tasks))
     for done, ((source, files), answer) in enumerate(zip(users.items(), answers(tasks), strict=True), 1):
-        checked = [each for file in files for each in file.checked]
+        checked = [each for file in files for each in waiting[id(file)]]
         if isinstance(answer, InputError):
             for file in files:
                 file.errors.append(str(answer))
@@ -67,13 +73,39 @@ def run(report: Report, advance: Callable[[int, int], None]) -> None:
         for each, outcomes in zip(checked, answer, strict=True):
             each.outcomes += outcomes
         advance(done, len(tasks))
+    for file in report.files:
+        _compare_logs(file)
 
 
-def _attached(spec: Spec) -> tuple[list[Source], list[str]]:
-    sources, errors = [], []
+def _checked(requirement: Requirement, scope: Scope, sources: list[Source], missing: list[Outcome]) -> Checked:
+    formula = requirement.formula
+    assert formula is not None
+    try:
+        return Checked(requirement, resolve(formula, scope) if sources else formula, list(missing))
+    except FormulaError as failure:
+        unfit = [Outcome(source, source.name, source.label, None, str(failure)) for source in sources]
+        return Checked(requirement, formula, unfit)
+
+
+def _is_unfit(checked: Checked) -> bool:
+    """Whether the formula's units were found not to fit those of the given logs, before any was read."""
+    return any(outcome.is_readable for outcome in checked.outcomes)
+
+
+def _compare_logs(file: FileReport) -> None:
+    scope = replace(file.spec.scope, signals=file.signals)
+    for each in file.checked:
+        each.outcomes = reconciled(each.requirement, scope, each.outcomes)
+        file.diagnostics += unseen_modes(each.requirement, each.outcomes)
+    file.diagnostics.sort(key=lambda diagnostic: diagnostic.span.start)
+
+
+def _attached(spec: Spec) -> tuple[list[Source], list[Outcome]]:
+    """The logs that are there, and an error for each line whose logs are not."""
+    sources, missing = [], []
     for line in spec.traces:
         try:
             sources += sources_of(line, folder_of(spec))
         except InputError as failure:
-            errors.append(f"{spec.path}:{spec.position(line.span.start)[0]}: {failure}")
-    return sources, errors
+            missing.append(absent(line, f"{spec.path}:{spec.position(line.span.start)[0]}: {failure}"))
+    return sources, missing

@@ -11,7 +11,8 @@ COMMA_NUMBER = r"(?i)^[-+]?\d*,\d+(e[-+]?\d+)?$"
 GROUPED_BY_COMMA = r"^[-+]?[1-9]\d{0,2},\d{3}$"
 GROUPED_BY_POINT = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
 DATE_OR_TIME = r"^(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d+:\d\d)"
-_VALUE = re.compile(r"[-+−]?[.,]?\d[\d.,' ]*(e[-+]?\d+)?|[-+]?(nan|inf)", re.IGNORECASE)
+_VALUE = re.compile(r"[-+−]?[.,]?\d[\d.,' ]*(e[-+]?\d+)?|[-+−]?(nan|inf|∞)", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r"#?n/a|#?n\.a\.|<?na>?|[(<]?null[)>]?|#nv|#[\w/]+[!?]|#+|[-–—]+|\?+", re.IGNORECASE)
 
 
 def to_number(text: str) -> float | None:
@@ -25,6 +26,11 @@ def is_grouped(text: str) -> bool:
 
 def truth_of(text: str) -> int | None:
     return int(text) if text in ("0", "1") else TRUTH_WORDS.get(text.lower())
+
+
+def is_placeholder(text: str) -> bool:
+    """Whether it is what spreadsheets, databases and loggers write where they have no value."""
+    return bool(_PLACEHOLDER.fullmatch(text))
 
 
 def is_value(text: str) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from stlsmith.errors import InputError
 from stlsmith.logic.tree import SECONDS_PER_UNIT
 from stlsmith.traces.clock import ranks_of
+from stlsmith.traces.coverage import Samples
 from stlsmith.traces.stamps import UNSTATED, Stamps, make_clock
 from stlsmith.traces.table import Table
 from stlsmith.traces.trace import Column, Trace
@@ -39,12 +40,14 @@ def merge(logs: list[tuple[str, Table]], time_unit: str | None) -> Trace:
     for stem, table in logs:
         own_rows, start = rows[start : start + len(table.origin.rows)], start + len(table.origin.rows)
         latest = np.cumsum(np.bincount(own_rows, minlength=clock.rows))
+        every_row = Samples(own_rows, int(own_rows[-1])) if len(own_rows) < clock.rows else None
         names = {column: column if counts[column] == 1 else f"{stem}.{column}" for column in table.unread(())}
         unread += names.values()
         for column_name, column in table.columns().items():
             if names[column_name] in columns:
                 raise InputError(f"{name}: two logs have the same file name and a column '{column_name}'. Rename one.")
-            columns[names[column_name]] = column.with_values(np.append(np.nan, column.values)[latest])
+            samples = Samples(own_rows[column.samples.rows], int(own_rows[-1])) if column.samples else every_row
+            columns[names[column_name]] = column.with_values(np.append(np.nan, column.values)[latest], samples)
     return Trace(name, clock, columns, unread=tuple(column for column in unread if column not in columns))
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from stlsmith.traces import cells
 from stlsmith.traces.clock import Floats
+from stlsmith.traces.coverage import Samples
 from stlsmith.traces.fields import Field
 from stlsmith.traces.origin import Cells, Origin
 from stlsmith.traces.rounding import as_doubles
@@ -34,7 +35,8 @@ def read_column(raw: Cells, field: Field, origin: Origin, run_starts: NDArray | 
         return Column.unusable(len(series), fault)
     if not series.has_nulls():
         return column
-    return column.with_values(_held(column.values, series.is_null().to_numpy(), run_starts))
+    is_empty = series.is_null().to_numpy()
+    return column.with_values(_held(column.values, is_empty, run_starts), Samples(np.flatnonzero(~is_empty)))
 
 
 def as_series(raw: Cells) -> pl.Series:
@@ -52,7 +54,7 @@ def read_numbers(texts: pl.Series, origin: Origin) -> pl.Series:
     numbers = texts.cast(pl.Float64, strict=False)
     if not origin.has_decimal_commas and numbers.null_count() == texts.null_count():
         return numbers
-    texts = texts.str.replace("−", "-", literal=True)
+    texts = texts.str.replace_many(["−", "∞"], ["-", "inf"])  # oscilloscopes write ∞ for a reading over their range
     is_grouped = texts.str.contains(cells.GROUPED_BY_COMMA)
     has_comma = texts.str.contains(cells.COMMA_NUMBER)
     has_points = texts.str.contains(".", literal=True).any()
@@ -90,7 +92,7 @@ def _from_text(texts: pl.Series, field: Field, origin: Origin) -> Column:
     labels = [label for label in texts.drop_nulls().unique(maintain_order=True) if label.lower() != "nan"]
     if any("�" in label for label in labels):
         where = origin.cell(texts.str.contains("�", literal=True).arg_max() or 0, field.name)
-        return Column.unusable(len(texts), f"{where} is not UTF-8 text. Save the file as UTF-8.")
+        return Column.unusable(len(texts), f"{where} is not UTF-8, UTF-16 or Windows-1252 text. Save the log as UTF-8.")
     truths = [cells.truth_of(label) for label in labels]
     if None not in truths:
         spelling = dict(zip(truths, labels, strict=True))

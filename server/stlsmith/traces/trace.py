@@ -11,13 +11,15 @@ import numpy as np
 from stlsmith.errors import InputError
 from stlsmith.logic import units
 from stlsmith.logic.declarations import Signal, SignalType
-from stlsmith.traces.cells import to_number
+from stlsmith.traces.cells import is_placeholder, to_number, truth_of
 from stlsmith.traces.clock import Clock, Floats
+from stlsmith.traces.coverage import Coverage, Samples, coverage_of
 from stlsmith.traces.fields import missing_column
 from stlsmith.traces.files import Label
 from stlsmith.traces.rounding import rounded
 
 TRUTH_LABELS = ("false", "true")
+_MOST_LISTED = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,10 @@ class Column:
     unit: str | None = None
     labels: tuple[str, ...] = ()
     fault: str | None = None  # why the column cannot be used as numbers; raised only if a formula tries to
+    samples: Samples | None = None  # None if it was recorded in every row
+    hold: float | None = None  # as its signal declares it
+    has_declared_modes: bool = False
+    logged_unit: str | None = None  # once converted, the unit that the log stated; empty if it stated none
     _converted: dict[str, Column] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -44,17 +50,54 @@ class Column:
         """Whether the column can stand bare in a formula."""
         return self.type != "enum" and not np.any((self.values != 0) & (self.values != 1) & ~np.isnan(self.values))
 
-    def with_values(self, values: Floats) -> Column:
-        return Column(values, self.type, self.unit, self.labels, self.fault)
+    @cached_property
+    def seen_labels(self) -> tuple[str, ...]:
+        """The runs of a labelled set share their labels, and a Boolean column always has two."""
+        if not self.labels:
+            return ()
+        counts = np.bincount(np.nan_to_num(self.values + 1, copy=False).astype(np.intp), minlength=len(self.labels) + 1)
+        return tuple(label for label, count in zip(self.labels, counts[1:].tolist(), strict=True) if count)
+
+    @cached_property
+    def placeholders(self) -> tuple[str, ...]:
+        """The labels that say "no value", such as `#N/A`, and that no declaration makes a mode."""
+        return () if self.has_declared_modes else tuple(filter(is_placeholder, self.labels))
+
+    def without(self, labels: Collection[str]) -> Floats:
+        """The values, with these labels unknown."""
+        if not labels:
+            return self.values
+        return np.where(np.isin(self.values, [self.labels.index(label) for label in labels]), np.nan, self.values)
+
+    def with_values(self, values: Floats, samples: Samples | None = None) -> Column:
+        return Column(values, self.type, self.unit, self.labels, self.fault, samples)
+
+    def part(self, start: int, stop: int) -> Column:
+        """Some rows, as a run of their own."""
+        if self.samples is None:
+            return self.with_values(self.values[start:stop])
+        rows = self.samples.rows[slice(*self.samples.rows.searchsorted([start, stop]))] - start
+        return self.with_values(self.values[start:stop], Samples(rows) if len(rows) < stop - start else None)
 
     def as_modes(self, modes: tuple[str, ...]) -> Column:
-        """For gears such as 1, 2 and N, in a log that never shows N. Other numbers leave the column as it is."""
+        """For gears such as 1, 2 and N, in a log that never shows N."""
         codes = np.full(len(self.values), np.nan)
         for code, number in enumerate(map(to_number, modes)):
             if number is not None:
                 codes[self.values == number] = code
-        is_whole = self.fault is None and np.array_equal(np.isnan(codes), np.isnan(self.values))
-        return Column(codes, "enum", labels=modes) if is_whole else self
+        return replace(self, values=codes, type="enum", unit=None, labels=modes)
+
+    def value_outside(self, modes: tuple[str, ...]) -> str | None:
+        """The first value that is none of these."""
+        numbers = [number for number in map(to_number, modes) if number is not None]
+        if not self.labels:
+            strays = self.values[~(np.isin(self.values, numbers) | np.isnan(self.values))]
+            return f"{strays[0]:.12g}" if len(strays) else None
+        truths = set(map(truth_of, modes)) if self.type == "bool" else set()
+        seen = (label for label in self.seen_labels if label not in modes)
+        return next(
+            (label for label in seen if to_number(label) not in numbers and truth_of(label) not in truths), None
+        )
 
     def in_unit(self, unit: str) -> Column:
         if unit not in self._converted:
@@ -63,7 +106,7 @@ class Column:
             else:
                 # 36 km/h must sit on a limit of 10 m/s, not just past it.
                 values = rounded(units.convert(self.values, self.unit, unit), 13)
-            self._converted[unit] = replace(self, values=values, unit=unit)
+            self._converted[unit] = replace(self, values=values, unit=unit, logged_unit=self.unit or "")
         return self._converted[unit]
 
 
@@ -76,6 +119,7 @@ class Trace:
     weight: float = 1.0  # for learning
     unread: tuple[str, ...] = ()  # columns that the file has but nobody asked for
     declared: Collection[str] = ()  # the signals that a requirement file knows, whether or not this run has them
+    claimed: Collection[str] = ()  # those of them that have a `signal` line
     hold: float | None = None  # the limit that the `trace` line sets for signals with none of their own
 
     def __len__(self) -> int:
@@ -98,23 +142,44 @@ class Trace:
             raise self.missing(name)
         return self.columns[name]
 
+    def coverage(self, name: str) -> Coverage | None:
+        """When the column has a value; None if it always has."""
+        column = self.columns[name]
+        return coverage_of(self.clock, column.samples, self.hold if column.hold is None else column.hold)
+
     def missing(self, name: str) -> InputError:
         return missing_column(self.name, name, [*self.columns, *self.unread])
 
     def in_units(self, signals: Mapping[str, Signal]) -> Trace:
         """The trace as the declarations describe it: in their units, and with their modes as text."""
-        columns = dict(self.columns)
-        for name, column in self.columns.items():
-            signal = signals.get(name)
-            if signal is None:
-                continue
-            if signal.type == "enum" and column.type == "enum" and not signal.has_numeric_values:
-                columns[name] = replace(column, fault=None)
-            elif signal.values and column.type == "real" and not signal.has_numeric_values:
-                columns[name] = column.as_modes(signal.values)
-            elif signal.unit and column.type == "real":
-                try:
-                    columns[name] = column.in_unit(signal.unit)
-                except InputError as error:
-                    columns[name] = replace(column, fault=f"{self.name}, column '{name}': {error}")
-        return replace(self, columns=columns, declared=frozenset(signals))
+        columns = {
+            name: self._as_declared(name, signals[name]) if name in signals else column
+            for name, column in self.columns.items()
+        }
+        claimed = {name for name, signal in signals.items() if getattr(signal, "is_declared", False)}
+        return replace(self, columns=columns, declared=frozenset(signals), claimed=claimed)
+
+    def _as_declared(self, name: str, signal: Signal) -> Column:
+        column = self.columns[name]
+        try:
+            if signal.values and getattr(signal, "is_declared", False) and (column.labels or not column.fault):
+                column = _within_modes(column, signal)
+            elif signal.type == "enum" and column.type == "enum":
+                column = replace(column, fault=None)
+            if signal.unit and column.type == "real":
+                column = column.in_unit(signal.unit)
+        except InputError as error:
+            return Column.unusable(len(self), f"{self.name}, column '{name}': {error}")
+        return column if signal.hold is None else replace(column, hold=signal.hold)
+
+
+def _within_modes(column: Column, signal: Signal) -> Column:
+    if (stray := column.value_outside(signal.values)) is not None:
+        listed = ", ".join(signal.values[:_MOST_LISTED]) + (", …" if len(signal.values) > _MOST_LISTED else "")
+        raise InputError(
+            f"it holds {stray[:40]!r}, which is not among the declared values {{{listed}}}. Correct the log, or add "
+            "the value to the declaration."
+        )
+    if signal.has_numeric_values:
+        return column
+    return replace(column if column.labels else column.as_modes(signal.values), fault=None, has_declared_modes=True)

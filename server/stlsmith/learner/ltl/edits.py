@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from numba import njit
 
+from stlsmith.jit import compiled
 from stlsmith.learner.bits import NONE, lean, weigh
 from stlsmith.learner.ltl.tables import AND_NOT, apply, fill, mix
 from stlsmith.learner.terms import AND, ATOM, IMPLIES, NOT, OR, UNTIL
@@ -16,9 +16,8 @@ EDITS = np.array([(ATOM, 0), (AND, 0), (OR, 0), (IMPLIES, 0), (IMPLIES, 1), (AND
 ERRORS, DIGEST, PLACE, EDIT, OPERAND = range(5)  # columns of the pool, which is indexed [size, rank]
 
 
-@njit(
+@compiled(
     "int64(uint64[:, :, ::1], uint64[:, ::1], int64[:, ::1], int64[:, ::1], uint64[::1], int64, int64)",
-    cache=True,
     nogil=True,
 )
 def add_new(
@@ -57,12 +56,12 @@ def _mark(nodes: np.ndarray, marks: np.ndarray, node: int, stamp: int) -> int:
     return 1 + _mark(nodes, marks, nodes[node, 1], stamp) + _mark(nodes, marks, nodes[node, 2], stamp)
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _is_pointwise(op: int) -> bool:
     return op in (ATOM, NOT, AND, OR, IMPLIES)
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _admit(pool: np.ndarray, size: int, errors: int, digest: np.int64, place: int, edit: int, operand: int) -> None:
     """Puts a formula in its size's ranking, unless one no larger gives the same verdicts."""
     is_new = True
@@ -79,10 +78,9 @@ def _admit(pool: np.ndarray, size: int, errors: int, digest: np.int64, place: in
             pool[size, rank, column] = value
 
 
-@njit(
+@compiled(
     "int64(uint64[:, :, ::1], uint64[:, ::1], uint64[::1], uint64[:, ::1], int64[:, ::1], int64[:, ::1], int64, int64,"
     " int64[::1], int64, boolean, int64[:, :, ::1])",
-    cache=True,
     nogil=True,
 )
 def try_edits(

@@ -7,8 +7,8 @@ canonical order, and tables are computed a word at a time, only as far as it tak
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
+from stlsmith.jit import compiled
 from stlsmith.learner.bits import lean, weigh
 from stlsmith.learner.front import Front
 from stlsmith.learner.ltl.tables import Store, apply
@@ -77,7 +77,7 @@ def _compute(
     return work
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _next_node(stack: np.ndarray, first: int, top: int, target: int) -> bool:
     """Moves `top` on to its next choice that can still end in a formula of the target size."""
     high, low, choice = stack[top, _HIGH], stack[top, _LOW], stack[top, _CHOICE] + 1

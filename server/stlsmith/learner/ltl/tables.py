@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
+from stlsmith.jit import compiled
 from stlsmith.learner.bits import ALL, NONE, pack, unpack
 from stlsmith.learner.sample import Sample
 from stlsmith.learner.terms import ALWAYS, AND, ATOM, EVENTUALLY, IMPLIES, NEXT, NOT, OR, UNTIL, Term, atom
@@ -14,7 +14,7 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 _HALF_WORD = np.uint64(32)
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def apply(tables: np.ndarray, alive: np.ndarray, op: int, out: int, a: int, b: int, word: int, steps: int) -> None:
     """One word of `op(a, b)`. A connective may be asked for fewer steps than the traces have."""
     if op == AND:
@@ -49,13 +49,13 @@ def apply(tables: np.ndarray, alive: np.ndarray, op: int, out: int, a: int, b: i
                 tables[out, word, t] = later
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def mix(digest: np.uint64, word: np.uint64) -> np.uint64:
     digest = (digest ^ word) * _MIX + _MIX
     return digest ^ (digest >> _HALF_WORD)
 
 
-@njit("uint64(uint64[:, :, ::1], uint64[:, ::1], int64, int64, int64, int64)", cache=True, nogil=True)
+@compiled("uint64(uint64[:, :, ::1], uint64[:, ::1], int64, int64, int64, int64)", nogil=True)
 def fill(tables: np.ndarray, alive: np.ndarray, op: int, out: int, a: int, b: int) -> np.uint64:
     """The whole table of `op(a, b)`, and its digest."""
     digest = NONE

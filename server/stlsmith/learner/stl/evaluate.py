@@ -7,8 +7,8 @@ as false for a good trace and as true for a bad one, and a trace is classified r
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
+from stlsmith.jit import compiled
 from stlsmith.learner.bits import ALL, NONE, lean
 from stlsmith.learner.terms import ALWAYS, AND, ATOM, OR, UNBOUNDED, UNTIL
 
@@ -131,7 +131,7 @@ def _update(
     return work
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def mark_skipping(program: np.ndarray, may_skip: bool) -> None:
     """Fills in SKIPS from the root down: 0 on top-level conjuncts, 1 under their outer `always`, else 2."""
     program[-1, SKIPS] = 0 if may_skip else 2

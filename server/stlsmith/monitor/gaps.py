@@ -1,0 +1,104 @@
+"""What an explanation says about values that were not recorded: gaps, edges and stale signals."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from stlsmith.logic.tree import Node
+from stlsmith.monitor.evaluation import Evaluation
+from stlsmith.monitor.obligations import names_in
+from stlsmith.traces.coverage import tick_of
+from stlsmith.traces.wording import time_text
+
+
+class Gap(NamedTuple):
+    first: int
+    last: int
+    text: str
+
+
+class Gaps:
+    def __init__(self, evaluation: Evaluation) -> None:
+        self._trace, self._timeline, self._presence = evaluation.trace, evaluation.timeline, evaluation.presence
+
+    def nearest(self, formula: Node, position: int) -> Gap | None:
+        """The missing data nearest to a moment that it left unknown."""
+        names = (name for name in names_in(formula) if name in self._trace.columns)
+        gaps = (gap for name in names for gap in (*self._lapse(name, position), *self._unknown_cell(name, position)))
+        return min(gaps, key=lambda gap: max(gap.first - position, position - gap.last, 0), default=None)
+
+    def edges(self, formula: Node) -> Iterator[str]:
+        spans, (first, stop) = self._presence.spans(formula), self._presence.span(formula)
+        if first > 0:
+            name = next(name for name, span in spans.items() if span[0] == first)
+            yield f"checked from {self._time(first)}, when {name} was first recorded"
+        if stop < self._timeline.end:
+            name = next(name for name, span in spans.items() if span[1] == stop)
+            coverage = self._presence.coverages[name]
+            last = self._row_time(coverage.last_row)
+            yield f"checked up to {self._tick_time(coverage.expiry or 0)}, as {name} was last recorded at {last}"
+
+    def stale(self, formula: Node) -> list[str]:
+        """Signals that were held through the log's second half only because nothing limits them."""
+        clock, coverages = self._trace.clock, self._presence.coverages
+        return [
+            f"{name} was last recorded at {self._row_time(coverage.last_row)}"
+            for name in names_in(formula)
+            if (coverage := coverages.get(name)) and coverage.limit is None and not coverage.is_limit_stated
+            if coverage.last_row >= 0 and 2 * tick_of(clock, coverage.last_row) < clock.last_tick
+        ]
+
+    def _lapse(self, name: str, position: int) -> Iterator[Gap]:
+        coverage = self._presence.coverages.get(name)
+        if coverage is None or not coverage.has_gaps:
+            return
+        starts, stops = (part[: -1 if coverage.ends_at_edge else None] for part in self._presence.lapses(name))
+        index = int(np.argmin(np.maximum(starts - position, position - stops + 1)))
+        if index < len(coverage.gaps_from):
+            since, until = (self._row_time(int(rows[index])) for rows in (coverage.gaps_from, coverage.gaps_to))
+            text = f"{name} was not recorded between {since} and {until}"
+        else:
+            text = f"{name} was not recorded after {self._row_time(coverage.last_row)}"
+        if coverage.limit is not None and coverage.is_limit_stated:
+            text += f", and its `hold` is {self._length(coverage.limit)}; a longer one would allow the gap"
+        else:
+            text += f", though it comes every {self._length(coverage.period)}" if coverage.period else ""
+            text += "; to allow the gap, add `hold inf`, or `hold` and a time, to its `signal` or `trace` line"
+        yield Gap(int(starts[index]), int(stops[index]) - 1, text)
+
+    def _unknown_cell(self, name: str, position: int) -> Iterator[Gap]:
+        column, coverage = self._trace.columns[name], self._presence.coverages.get(name)
+        rows = np.flatnonzero(np.isnan(column.without(column.placeholders)))
+        if coverage and coverage.starts_at_edge:
+            rows = rows[rows >= coverage.first_row]
+        if not len(rows):
+            return
+        row = int(rows[np.argmin(np.abs(rows - self._timeline.row_of(position)))])
+        first = self._timeline.position_of(row)
+        last = self._timeline.position_of(row + 1) - 1 if row + 1 < len(self._trace) else first
+        text = f"{name} had no value at {self._time(first)}"
+        if coverage and row < coverage.first_row < len(self._trace):
+            text += f", and was first recorded at {self._row_time(coverage.first_row)}"
+        elif not np.isnan(column.values[row]):
+            text += f", only {column.labels[int(column.values[row])]!r}; if that is a mode, declare the signal's modes"
+        yield Gap(first, last, text)
+
+    def _time(self, position: int) -> str:
+        clock = self._trace.clock
+        return time_text(self._timeline.time_of(position), clock.unit, float(clock.tick))
+
+    def _row_time(self, row: int) -> str:
+        return self._time(self._timeline.position_of(row))
+
+    def _tick_time(self, ticks: Fraction | int) -> str:
+        clock = self._trace.clock
+        return time_text(float(ticks * clock.tick), clock.unit, float(clock.tick))
+
+    def _length(self, ticks: Fraction) -> str:
+        clock = self._trace.clock
+        length = float(f"{float(ticks * clock.tick):.3g}")
+        return time_text(length, "s") if clock.unit == "s" else f"{length:g} {clock.unit or 'units of time'}"

@@ -1,0 +1,96 @@
+"""The moments at which each signal has a value, and those that lie beyond its edges."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+import numpy as np
+
+from stlsmith.logic.tree import Name, Node, walk
+from stlsmith.monitor.kernels import ALL, ANY, FALSE, TRUE
+from stlsmith.monitor.timeline import Steps, Timeline
+from stlsmith.traces.clock import Clock, Floats, Ints
+from stlsmith.traces.coverage import Coverage
+from stlsmith.traces.trace import Trace
+
+
+def coverages_in(names: Iterable[str], trace: Trace) -> dict[str, Coverage]:
+    """For those of the names that are columns and may lack a value."""
+    return {name: coverage for name in names if name in trace.columns and (coverage := trace.coverage(name))}
+
+
+def has_gaps_between_rows(coverage: Coverage, clock: Clock) -> bool:
+    """Whether a look at the rows alone could miss a gap, or what other signals do during it."""
+    if not coverage.has_gaps or not clock.is_even:
+        return coverage.has_gaps
+    return bool(np.any(coverage.gaps_to - coverage.gaps_from <= int(coverage.limit or 0) + 1))
+
+
+class Presence:
+    def __init__(self, coverages: dict[str, Coverage], timeline: Timeline) -> None:
+        self.coverages, self._timeline = coverages, timeline
+        self._spans = {name: self._span(coverage) for name, coverage in coverages.items()}
+        self.has_edges = any(span != (0, timeline.end) for span in self._spans.values())
+
+    def held(self, name: str, values: Floats) -> Steps:
+        """A column's values over time, NaN where its samples have run out."""
+        steps = self._timeline.from_rows(values)
+        if name not in self.coverages:
+            return steps
+        starts, stops = self.lapses(name)
+        if not len(starts):
+            return steps
+        positions = np.append(0, np.column_stack((starts, stops)))
+        positions = positions[positions < self._timeline.end]
+        blanks = self._timeline.from_changes(np.resize([0.0, np.nan], len(positions)), positions)
+        values, blank, keys = self._timeline.align(steps, blanks)
+        return Steps(values + blank, keys)
+
+    def lapses(self, name: str) -> tuple[Ints, Ints]:
+        """The first position of each stretch in which a sample has run out, and the position after it."""
+        coverage, timeline = self.coverages[name], self._timeline
+        starts = stops = timeline.positions_of(coverage.gaps_to)
+        if len(stops) and coverage.limit is not None:
+            starts = timeline.just_after(timeline.clock.ticks[coverage.gaps_from], coverage.limit)
+        if coverage.expiry is None:
+            return starts, stops
+        return np.append(starts, self._after(coverage.expiry)), np.append(stops, timeline.end)
+
+    def span(self, node: Node) -> tuple[int, int]:
+        """The first position within the edges of all the node's signals, and the position after the last."""
+        spans = self.spans(node).values()
+        end = self._timeline.end
+        return max((first for first, _ in spans), default=0), min((stop for _, stop in spans), default=end)
+
+    def spans(self, node: Node) -> dict[str, tuple[int, int]]:
+        parts = walk(node) if self.has_edges else ()
+        return {p.name: self._spans[p.name] for p in parts if isinstance(p, Name) and p.name in self._spans}
+
+    def between(self, first: int, stop: int) -> Steps:
+        """True from `first` up to `stop`, and false elsewhere."""
+        end = self._timeline.end
+        positions = np.clip([0, first, max(first, stop), end], 0, end)
+        lasts = np.diff(positions) > 0
+        return self._timeline.from_changes(np.array([FALSE, TRUE, FALSE])[lasts], positions[:-1][lasts])
+
+    def filled(self, steps: Steps, value: float, *stretches: tuple[int, int]) -> Steps:
+        """With `value` for what is unknown in these stretches, each a first position and the one after its last."""
+        for first, stop in stretches:
+            if first < stop:
+                values, is_within, keys = self._timeline.align(steps, self.between(first, stop))
+                steps = Steps(np.where((values == 0) & (is_within > 0), value, values), keys)
+        return steps
+
+    def spliced(self, inner: Steps, first: int, stop: int, outer: Steps) -> Steps:
+        """`inner` from `first` up to `stop`, and `outer` elsewhere."""
+        within, combine = self.between(first, stop), self._timeline.combine
+        return combine(ANY, combine(ALL, within, inner), combine(ALL, within, outer, negate_left=True))
+
+    def _span(self, coverage: Coverage) -> tuple[int, int]:
+        first = self._timeline.position_of(coverage.first_row) if coverage.starts_at_edge else 0
+        ends_early = coverage.ends_at_edge and coverage.expiry is not None
+        return first, self._after(coverage.expiry or Fraction(0)) if ends_early else self._timeline.end
+
+    def _after(self, time: Fraction) -> int:
+        return int(self._timeline.just_after(np.zeros(1, np.int64), time)[0])
