@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 Loop = TypeVar("Loop", bound=Callable[..., Any])
@@ -12,20 +13,36 @@ Loop = TypeVar("Loop", bound=Callable[..., Any])
 _elements_left = 400_000
 
 
-def kernel(loop: Loop) -> Loop:
-    """Decorate a loop that is valid both in Python and in numba. Its first argument's length measures the work."""
+def compiled(signature: str | None = None, **options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """`numba.njit`, with a cache on disk wherever one can be kept."""
 
-    @functools.cache
-    def compiled() -> Callable[..., Any]:
+    def decorate(function: Callable[..., Any]) -> Any:
         import numba
 
-        return numba.njit(loop, cache=True, nogil=True)
+        from stlsmith.jit_cache import ForgivingCache
+
+        dispatcher = numba.njit(function, **options)
+        if dispatcher is function:  # NUMBA_DISABLE_JIT
+            return function
+        with suppress(RuntimeError, OSError):  # no folder can be written to
+            dispatcher._cache = ForgivingCache(function)
+        if signature:
+            dispatcher.compile(signature)
+            dispatcher.disable_compile()
+        return dispatcher
+
+    return decorate
+
+
+def kernel(loop: Loop) -> Loop:
+    """Decorate a loop that is valid both in Python and in numba. Its first argument's length measures the work."""
+    native = functools.cache(lambda: compiled(nogil=True)(loop))
 
     @functools.wraps(loop)
     def run(*arguments: Any) -> Any:
         global _elements_left
         _elements_left -= len(arguments[0])
-        return (loop if _elements_left > 0 else compiled())(*arguments)
+        return (loop if _elements_left > 0 else native())(*arguments)
 
     return cast(Loop, run)
 

@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from stlsmith import cli, jit
+from stlsmith.cli.output import deliver_tables
 from stlsmith.report import workers
 
 LIMIT = "R-1:\n  stl: always(x < 5)\n"
@@ -147,3 +148,54 @@ def test_declared_gears_in_a_log_that_never_shows_neutral(check, last, status):
     Path("gears.csv").write_text(f"time,gear\n0,1\n1,{last}\n")
     spec = "signal gear: {1, 2, N}\nR-1:\n  stl: always(gear != N and gear == 1)\n"
     assert check(spec, "gears.csv")[0] == status
+
+
+@pytest.mark.parametrize(
+    ("spec", "arguments", "status"),
+    [
+        (LIMIT, ["low.csv"], 0),
+        (LIMIT, [], 0),
+        ("R-1:\n  stl: always(p -> x > 5)\n", ["low.csv", "high.csv"], 0),
+        (LIMIT, ["high.csv"], 1),
+        (LIMIT, ["none/*.csv"], 2),
+        (LIMIT, ["low.csv", "missing.req"], 2),
+        (LIMIT, ["gap.csv"], 3),
+        ("R-1:\n  stl: always(p -> x > 5)\n", ["low.csv"], 3),
+        ('trace "high.csv" bad\n' + LIMIT, [], 3),
+        ("trace 'high.csv'\n" + LIMIT, [], 3),
+        ("", ["low.csv"], 3),
+        ("R-1: x shall be low. stl: always(x < 5)\n", ["low.csv"], 3),
+    ],
+)
+def test_junit_is_green_only_with_status_0(check, spec, arguments, status):
+    Path("r.xml").write_text('<testsuites errors="0" failures="0"/>')
+    code, output, _ = check(spec, *arguments, "--junit", "r.xml", "--json")
+    root = ElementTree.parse("r.xml").getroot()
+    assert (code, root.get("errors") == root.get("failures") == "0") == (status, status == 0)
+    assert bool(json.loads(output)["errors"]) == (status == 2)
+    assert all(element.text for tag in ("error", "failure") for element in root.iter(tag))
+
+
+def test_a_missing_log_is_an_error_of_its_requirements_and_the_rest_is_checked(check):
+    _, output, _ = check(LIMIT, "low.csv", "lost.csv", "--json")
+    results = [(result["trace"], result["verdict"], result["duration"]) for result in json.loads(output)["results"]]
+    assert results == [("low.csv", "pass", 0.5), ("lost.csv", "error", None)]
+
+
+def test_a_last_number_without_a_line_end_is_noted(check):
+    Path("open.csv").write_text("time,x\n0,1\n1,2")
+    assert "open.csv has no line end" in check(LIMIT, "open.csv", "low.csv")[2]
+    assert check(LIMIT, "low.csv")[2] == ""
+
+
+def test_other_commands_answer_a_failure_in_json(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["stlsmith", "examples", "no such.req", "--json"])
+    with pytest.raises(SystemExit, match="2"):
+        cli.main()
+    assert json.loads(capsys.readouterr().out)["errors"][0].startswith("Cannot read no such.req")
+
+
+def test_ids_that_make_one_file_name_each_keep_their_examples(tmp_path):
+    deliver_tables({"SYS/1": "a", "SYS_1": "b", "sys_1": "c"}, tmp_path, is_quiet=False)
+    files = {path.name: path.read_text() for path in tmp_path.iterdir()}
+    assert files == {"SYS_1.csv": "a", "SYS_1+2.csv": "b", "sys_1+3.csv": "c"}

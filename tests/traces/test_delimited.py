@@ -11,7 +11,27 @@ from stlsmith.traces import blocks, delimited
 from stlsmith.traces.header import read_signals
 
 PLAIN = "time,speed,mode\n0,1.5,OFF\n0.5,-2.25,ACTIVE\n1,3,ACTIVE\n"
+LABVIEW = (
+    "LabVIEW Measurement\t\nTime\t10:00:00.5\n***End_of_Header***\t\n\t\nChannels\t2\t\t\nY_Unit_Label\tVolts\t\t\n"
+    "X_Dimension\tTime\tTime\t\nX0\t2\t2\t\nDelta_X\t0.5\t0.5\t\n***End_of_Header***\t\t\t\n"
+)
+LABVIEW_DATA = "X_Value\tspeed\tmode\tComment\n2\t1.5\tOFF\n2.5\t-2.25\tACTIVE\n3\t3\tACTIVE"
+TOA5 = (
+    '"TOA5","mast","CR1000","7"\n"TIMESTAMP","speed","mode"\n"TS","Volts",""\n"","Min","Smp"\n'
+    '"2024-01-01 00:00:00",1.5,"OFF"\n"2024-01-01 00:00:00.5",-2.25,"ACTIVE"\n"2024-01-01 00:00:01",3,"ACTIVE"\n'
+)
 SAME_AS_PLAIN = {
+    "utf-16 without a mark": PLAIN.encode("utf-16-be"),
+    "windows-1252": PLAIN.replace("time", "time [µs]")
+    .replace("0.5,", "5e5,")
+    .replace("\n1,", "\n1e6,")
+    .encode("cp1252"),
+    "windows-1252 with bare returns": ("Prüfstand\r" + PLAIN.replace("\n", "\r")).encode("cp1252"),
+    "a title in another script": ("Стенд\n" + PLAIN).encode("cp1251"),
+    "a table of numbers above": "Gain,Offset,Slot\n2,0.5,1\n4,0.5,2\n\n" + PLAIN,
+    "statistics below the units": PLAIN.replace("mode\n", "mode\n,Min,\ns,V,\n"),
+    "toa5": TOA5,
+    "toa5 without statistics": TOA5.replace('"Min","Smp"', '"",""'),
     "crlf": PLAIN.replace("\n", "\r\n"),
     "bare returns": PLAIN.replace("\n", "\r"),
     "no last line end": PLAIN.rstrip(),
@@ -64,6 +84,33 @@ def test_every_way_of_saving_reads_alike(log, content):
     assert [(signal.name, signal.type) for signal in read_signals(path)] == [("speed", "real"), ("mode", "enum")]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        LABVIEW + LABVIEW_DATA,
+        (LABVIEW + LABVIEW_DATA).replace(".", ",").replace("\n", "\r\n"),
+        (LABVIEW + LABVIEW_DATA).replace("\t", ","),
+        LABVIEW + "X_Value\tspeed\tmode\tComment\n\t1.5\tOFF\tcold start\n\t-2.25\tACTIVE\n\t3\tACTIVE\n",
+        LABVIEW + "X_Value\tspeed\tX_Value\ty\tComment\n2\t1.5\t2\t0\n2.5\t-2.25\t2.5\t0\n3\t3\t3\t0\n",
+    ],
+    ids=["one x column", "decimal commas", "commas", "no x column", "an x column for each channel"],
+)
+def test_labview(log, content):
+    trace = traces.load(log(content))
+    assert (trace.clock.unit, trace.time.tolist()) == ("s", [0, 0.5, 1])
+    assert (trace.columns["speed"].values.tolist(), trace.columns["speed"].unit) == ([1.5, -2.25, 3], "Volts")
+
+
+def test_a_loggers_statistic_is_no_unit(log):
+    assert [signal.unit for signal in read_signals(log(TOA5))] == ["Volts", None]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_the_first_accent_may_come_after_the_sampled_rows(log, encoding):
+    rows = "".join(f"{row},RUNNING_AS_IT_SHOULD\n" for row in range(50_000))
+    assert check('always(m != "Arrêt")', log(f"time,m\n{rows}50000,Arrêt\n".encode(encoding))).first_violation == 50_000
+
+
 def test_columns_aligned_with_spaces(log):
     trace = traces.load(log("# time    x\n  0.0   1.5\n  0.5  -2.0 \n"))
     assert (trace.time.tolist(), trace.columns["x"].values.tolist()) == ([0, 0.5], [1.5, -2])
@@ -82,6 +129,7 @@ def test_the_unit_in_a_time_heading(log, heading, seconds):
     "content",
     [
         "mode,x\nFAULT,n/a\nIDLE,1\nIDLE,2\n",
+        "mode,x\nFAULT,-\nIDLE,1\nIDLE,2\n",
         "mode,x\nFAULT,\nIDLE,1\nIDLE,2\n",
         "x,mode,time\nn/a,FAULT,1\n1,IDLE,2\n2,IDLE,3\n",
         "mode,x\n-,km/h\nFAULT,0\nIDLE,1\nIDLE,2\n",
@@ -153,16 +201,12 @@ LONG = "time,x\n" + "".join(f"{row},{row}\n" for row in range(400))
         ("time,x\n0,-9\n1,-9\ntime,x,y\n2,1,1\n3,1,1\n4,1,1\n5,1,1\n", "row 4: the columns are named again"),
         ("time,x,y\n0,-9,1\ntime,y,x\n2,1,1\n3,1,1\n", "row 3: the columns are named again"),
         ("time x y\n0 1 1\n1   9\n2 1 1\n3 1 1\n", "row 3 has too few cells"),
-        ("time,x\n31 Jan 2024,1\n1 Feb 2024,1\n", "as a time"),
         ("time,x\n0,true\n1,n/a\n", "row 3, column 'x': cannot use 'n/a'"),
         ("time;x\n0;1\u00a0200,5\n", "digits are grouped"),
-        ("time_days,x\n0,1\n0.5,1\n", "'days' is not a unit of time"),
         ("time\tx\n0\t1,400\n1\t2\n", "row 2, column 'x': cannot use '1,400'"),
         ("time;x\n0;1.400\n0,5;2\n", "row 2, column 'x': cannot use '1.400'"),
-        ("time,x\n01/02/2024 10:00:00,1\n", "row 2, column 'time'.*ISO 8601"),
         ("time,x\n2024-01-01T10:00:00Z,1\n2024-01-01T10:00:01,1\n", "row 3, column 'time'"),
         ("time,x\n45352.4166666667,1\n45352.4166782407,1\n", "count of days"),
-        ("time [days],x\n0,1\n1,1\n", "'days' is not a unit of time"),
         ("Time (Minuten),x\n0,1\n0.5,1\n", "'Minuten' is not a unit of time"),
         ("time,x\n-1e308,1\n0,1\n1e308,1\n", "too long"),
         ("time,X\n0,1\n", "has no column 'x'. Did you mean 'X'"),
@@ -171,7 +215,15 @@ LONG = "time,x\n" + "".join(f"{row},{row}\n" for row in range(400))
         ("time,x\n", "no rows of data"),
         ("", "is empty"),
         (b"PK\x03\x04\x14\x00\x00\x00", "not a text file"),
-        ("time,x\n0,arrêt\n".encode("cp1252"), "not UTF-8"),
+        ("time,x\n0,Авария\n".encode("cp1251"), "not UTF-8"),
+        ("time,x\n0,arrêt\n".encode() + b"1,\xff\n", "not UTF-8"),
+        ("0,-9\n1,-9\ntime,x\n2,1\n3,1\n4,1\n", "row 1 holds data, but the columns are named only in row 3"),
+        ("Port opened\n9\n1,-9\nBooting\ntime,x\n2,1\n3,1\n4,1\n5,1\n6,1\n", "row 3 holds data"),
+        ("RUN,-9\nm,x\nRUN,1\nRUN,1\n", "no row of column names"),
+        ("Port opened\nRUN,0,-9\nm,time,x\nRUN,1,1\nRUN,2,1\nRUN,3,1\n", "row 2 holds data"),
+        ('time,m,x,y\n0,"a",50,1\n1,"a,b,c",1', "row 3 is cut off"),
+        ("x,y\n-,1\n2,3\n4,5\n", "row 2, column 'x': cannot use '-'"),
+        (LABVIEW.replace("0.5\t0.5", "0.5\t0.25") + "X_Value\tx\ty\n\t1\t1\n", "differ in X0 or Delta_X"),
     ],
     ids=lambda value: repr(value[-22:]),
 )

@@ -12,8 +12,7 @@ from typing import Annotated
 
 import typer
 
-from stlsmith.cli.output import print_message
-from stlsmith.errors import InputError
+from stlsmith.cli.faults import ending_plainly, hearing_sigterm
 
 COMMANDS = (
     "translate",
@@ -32,14 +31,14 @@ def main() -> None:
     gc.set_threshold(50_000)  # importing and parsing make many objects and little garbage
     atexit.register(gc.freeze)  # walking numba's objects at exit would take a quarter of a second
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here needs them, and they spin as numpy loads
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # Windows would otherwise fail on "≤" in redirected output
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # closed by the caller
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
+        elif isinstance(stream, io.TextIOWrapper):  # Windows would otherwise fail on "≤" in redirected output
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    try:
-        build_app(sys.argv[1:])(prog_name="stlsmith")
-    except InputError as failure:
-        print_message(f"error: {failure}")
-        sys.exit(2)
+    with ending_plainly(as_json="--json" in sys.argv), hearing_sigterm():
+        build_app(sys.argv[1:])(prog_name="stlsmith", windows_expand_args=False)  # a quoted glob is one value
 
 
 def build_app(arguments: list[str]) -> typer.Typer:

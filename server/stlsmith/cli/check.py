@@ -2,20 +2,23 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stlsmith.cli.arguments import JsonOption, files_of
+from stlsmith.cli.arguments import JsonOption, TimeFormatOption, TimeOption, TimeUnitOption, files_of
+from stlsmith.cli.faults import FAULTS, message_of
 from stlsmith.cli.output import diagnostic_json, diagnostic_text, inert, print_json, print_message
 from stlsmith.errors import InputError
 
 if TYPE_CHECKING:
+    from stlsmith.editor.verdicts import Outcome
     from stlsmith.report.model import Report
 
 _SPEC_SUFFIXES = (".req", ".stl")
+_TIMES = ("first_violation", "open_from", "checked_from", "duration", "time_unit")
 _COLOURS = {"pass": "green", "fail": "red", "error": "red", "inconclusive": "yellow", "untriggered": "yellow"}
 
 
@@ -24,50 +27,81 @@ def check(
         list[str],
         typer.Argument(metavar="FILE... [TRACE...]", help="Requirement files, then logs to use instead of theirs."),
     ],
-    time: Annotated[str | None, typer.Option(metavar="COLUMN", help="The logs' time column.")] = None,
-    time_unit: Annotated[str | None, typer.Option(metavar="UNIT", help="Its unit: ns, us, ms, s, min or h.")] = None,
+    time: TimeOption = None,
+    time_unit: TimeUnitOption = None,
+    time_format: TimeFormatOption = None,
     as_json: JsonOption = False,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML report with plots.")] = None,
     show_all: Annotated[bool, typer.Option("--all", help="List every trace, however many there are.")] = False,
 ) -> None:
     """Check requirement files, and then their logs."""
-    from stlsmith.report.model import Report
-    from stlsmith.report.running import prepare, run
+    from stlsmith.cli.reports import ReportFiles
+    from stlsmith.report.model import NOTHING_CHECKED, Report
 
-    specs, logs = _sort_out(paths)
-    for output, suffixes in ((junit, (".xml",)), (html, (".html", ".htm"))):
-        # `--html logs/*.csv` must not overwrite the first log.
-        if output and output.is_file() and output.suffix.lower() not in suffixes:
-            raise InputError(f"{output} exists and is no {suffixes[0]} file. Give the report another name.")
-    report = Report([prepare(spec, logs, time, time_unit) for spec in specs])
-    if any(file.sources for file in report.files):
-        with _progress() as advance:
-            run(report, advance)
+    report_files = ReportFiles(junit, html)
+    try:
+        report_files.begin()
+        report = _checked(paths, time, time_unit, time_format)
+    except FAULTS as fault:
+        report = Report([], [message_of(fault)])
+    report_files.write(report)  # first, since whoever reads the output may have gone
     if as_json:
         print_json(_document(report))
-    else:
+    elif report.files:
         _print_text(report, show_all)
+    _note_open_ends(report)
     for message in report.errors:
         print_message(f"error: {message}")
-    if junit:
-        from stlsmith.report.junit import to_junit
-
-        _write(junit, to_junit(report))
-    if html:
-        from stlsmith.report.page import to_html
-
-        _write(html, to_html(report))
+    if report.has_checked_nothing:
+        print_message(NOTHING_CHECKED)
     raise typer.Exit(report.exit_status)
 
 
+def _checked(patterns: list[str], time: str | None, time_unit: str | None, time_format: str | None) -> "Report":
+    from stlsmith.report.model import Report
+    from stlsmith.report.running import prepare, run
+
+    specs, logs = _sort_out(patterns)
+    report = Report([])
+    for spec in specs:
+        try:
+            files_of([str(spec)])
+            report.files.append(prepare(spec, logs, time, time_unit, time_format))
+        except InputError as failure:
+            report.failures.append(str(failure))
+    if any(file.sources for file in report.files):
+        with _progress() as advance:
+            run(report, advance)
+    return report
+
+
 def _sort_out(patterns: list[str]) -> tuple[list[Path], list[Path]]:
-    """Requirement files and logs."""
-    paths = files_of(patterns)
+    """Requirement files and logs. A pattern that matches nothing stays, to be reported beside the other results."""
+    paths = list(dict.fromkeys(path for pattern in patterns for path in _matches(pattern)))
     specs = [path for path in paths if path.suffix.lower() in _SPEC_SUFFIXES] or paths[:1]
     if specs[0].suffix.lower() in (".csv", ".tsv", ".parquet", ".trace"):
         raise InputError(f"{specs[0]} is a log. Name a requirement file first: stlsmith check FILE.req {specs[0]}")
     return specs, [path for path in paths if path not in specs]
+
+
+def _matches(pattern: str) -> list[Path]:
+    try:
+        return files_of([pattern])
+    except InputError:
+        return [Path(pattern)]
+
+
+def _note_open_ends(report: "Report") -> None:
+    from stlsmith.traces.files import display_name, lacks_line_end
+
+    names = []
+    for path in dict.fromkeys(path for file in report.files for source in file.sources for path in source.paths):
+        with suppress(InputError):
+            names += [display_name(path)] if lacks_line_end(path) else []
+    if names:
+        where = names[0] + (f" and {len(names) - 1} more" if names[1:] else "")
+        print_message(f"note: The last line of {where} has no line end, so its last number may be cut short.")
 
 
 @contextmanager
@@ -101,21 +135,8 @@ def _print_text(report: "Report", show_all: bool) -> None:
 
 def _document(report: "Report") -> dict[str, object]:
     results = [
-        {
-            "id": checked.requirement.id,
-            "trace": outcome.trace,
-            "verdict": result.verdict,
-            "robustness": result.robustness,
-            "first_violation": result.first_violation,
-            "open_from": result.open_from,
-            "explanation": result.explanation,
-            "duration": result.duration,
-            "time_unit": result.time_unit,
-            "label": outcome.label,
-            "file": file.name,
-        }
+        {"id": checked.requirement.id, **_result_fields(outcome), "file": file.name}
         for file, checked, outcome in report.results()
-        if (result := outcome.result)
     ]
     diagnostics = [
         diagnostic_json(file.spec, diagnostic) | {"file": file.name}
@@ -130,9 +151,12 @@ def _document(report: "Report") -> dict[str, object]:
     return {"diagnostics": diagnostics, "results": results, "errors": report.errors, "summary": summary}
 
 
-def _write(path: Path, text: str) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8", errors="replace")
-    except OSError as failure:
-        raise InputError(f"Cannot write {path}: {failure.strerror}.") from None
+def _result_fields(outcome: "Outcome") -> dict[str, object]:
+    fields = {
+        "trace": outcome.trace,
+        "label": outcome.label,
+        "verdict": outcome.verdict,
+        "robustness": outcome.robustness,
+        "explanation": outcome.explanation,
+    }
+    return fields | {name: getattr(outcome.result, name) if outcome.result is not None else None for name in _TIMES}

@@ -33,6 +33,7 @@ def examples(
         for name, result in results.items()
         for kind, example in result.found.items()
     }
+    deliver_tables(tables, folder, is_quiet=as_json)
     if as_json:
         rows = [
             {"id": name, "stl": to_text(formulas[name]), "note": result.note}
@@ -40,7 +41,6 @@ def examples(
             for name, result in results.items()
         ]
         print_json({"examples": rows})
-    deliver_tables(tables, folder, is_quiet=as_json)
     notes = [f"{name}: {result.note}" for name, result in results.items() if result.note]
     for note in notes:
         print_message(note)

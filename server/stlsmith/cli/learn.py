@@ -5,13 +5,12 @@ from __future__ import annotations
 import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from stlsmith.cli.arguments import JsonOption, document_of
+from stlsmith.cli.arguments import JsonOption, TimeFormatOption, TimeOption, TimeUnitOption, document_of
 from stlsmith.cli.output import inert, print_json, print_message
 from stlsmith.errors import InputError
 
@@ -38,15 +37,16 @@ def learn(
     min_score: Annotated[float, typer.Option(help="The balanced accuracy that a tree's node aims for.")] = 0.8,
     engine: Annotated[Literal["auto", "maxsat"], typer.Option(help="maxsat uses MaxSAT alone.")] = "auto",
     balanced: Annotated[bool, typer.Option("--balanced", help="Give both classes the same total weight.")] = False,
-    time: Annotated[str | None, typer.Option(metavar="COLUMN", help="The time column.")] = None,
-    time_unit: Annotated[str | None, typer.Option(metavar="UNIT", help="The time column's unit.")] = None,
+    time: TimeOption = None,
+    time_unit: TimeUnitOption = None,
+    time_format: TimeFormatOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Learn a formula from good and bad traces, or what always holds from good ones alone."""
     from stlsmith.learner.result import Options
 
     options = Options(max_loss, timeout, tree, min_score, engine, balanced)
-    sources, scope = _inputs(paths or [], good or [], bad or [], time, time_unit)
+    sources, scope = _inputs(paths or [], good or [], bad or [], time, time_unit, time_format)
     learned = _run(sources, scope, options)
     if as_json:
         print_json(_document(learned))
@@ -60,7 +60,7 @@ def learn(
 
 
 def _inputs(
-    paths: list[str], good: list[str], bad: list[str], time: str | None, time_unit: str | None
+    paths: list[str], good: list[str], bad: list[str], time: str | None, time_unit: str | None, time_format: str | None
 ) -> tuple[list[Source], Scope]:
     from stlsmith.learner.inputs import attached_sources, labelled_sources
     from stlsmith.logic.declarations import Scope
@@ -74,12 +74,9 @@ def _inputs(
         raise InputError("Name the traces to learn from: a labelled file, or --good GLOB --bad GLOB.")
     if len(paths) == 1 and paths[0].lower().endswith(".req"):
         document = document_of(Path(paths[0]))
-        sources = [
-            replace(each, time=time or each.time, time_unit=time_unit or each.time_unit)
-            for each in attached_sources(document.spec)
-        ]
+        sources = [each.timed(time, time_unit, time_format) for each in attached_sources(document.spec)]
         return sources, document.scope
-    return labelled_sources(paths or good, bad, time, time_unit), Scope()
+    return labelled_sources(paths or good, bad, time, time_unit, time_format), Scope()
 
 
 def _run(sources: list[Source], scope: Scope, options: Options) -> Learned:

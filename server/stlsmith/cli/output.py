@@ -6,6 +6,9 @@ import json
 import math
 import re
 import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,10 +20,13 @@ if TYPE_CHECKING:
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _EXCERPT_WIDTH = 120
+is_json_owed = False  # --json was given, and no document has been printed yet
 
 
 def print_json(document: object) -> None:
     """One line of strict JSON: an unknown number is null, and infinite ones are "inf" and "-inf"."""
+    global is_json_owed
+    is_json_owed = False
     print(json.dumps(_strict(document), allow_nan=False), flush=True)
 
 
@@ -67,17 +73,37 @@ def deliver_tables(tables: dict[str, str], folder: Path | None, *, is_quiet: boo
         if not is_quiet:
             print(inert("\n".join(f"# {name}\n{table}" for name, table in tables.items())), end="")
         return
-    paths = {folder / (re.sub(r"[^\w.-]", "_", name) + ".csv"): table for name, table in tables.items()}
+    contents = {folder / name: table.encode() for name, table in zip(_file_names(tables), tables.values(), strict=True)}
+    for path, content in contents.items():
+        if path.exists() and not (path.is_file() and path.read_bytes() == content):
+            raise InputError(f"{path} exists and differs. Nothing was written; remove it or name another folder.")
+    for path, content in contents.items():
+        write_file(path, content)
+        print_message(f"Wrote {path}")
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """A file that could not be written whole is removed."""
+    is_begun = False
     try:
-        for path, table in paths.items():
-            if path.exists() and path.read_bytes() != table.encode():
-                raise InputError(f"{path} exists and differs. Nothing was written; remove it or name another folder.")
-        folder.mkdir(parents=True, exist_ok=True)
-        for path, table in paths.items():
-            path.write_bytes(table.encode())
-            print_message(f"Wrote {path}")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as file:
+            is_begun = path.is_file()
+            file.write(content)
     except OSError as failure:
-        raise InputError(f"Cannot write to {folder}: {failure.strerror}.") from None
+        if is_begun:
+            with suppress(OSError):
+                path.unlink()
+        raise InputError(f"Cannot write {path}: {failure.strerror}.") from None
+
+
+def _file_names(names: Iterable[str]) -> Iterator[str]:
+    """One for each name, even where a file system would take `SYS/1` and `sys_1` for the same."""
+    uses: Counter[str] = Counter()
+    for name in names:
+        stem = re.sub(r"[^\w.-]", "_", name)
+        uses[key := stem.casefold()] += 1
+        yield f"{stem}.csv" if uses[key] == 1 else f"{stem}+{uses[key]}.csv"
 
 
 def _strict(value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -11,6 +12,9 @@ from stlsmith.logic.diagnostic import Diagnostic, has_error
 from stlsmith.logic.tree import Node
 from stlsmith.spec import Requirement, Spec
 from stlsmith.traces.sources import Source
+
+NOTHING_CHECKED = "No requirement was checked on a log that counts."
+_TRACE_LINE = re.compile("trace", re.IGNORECASE)
 
 
 @dataclass
@@ -38,6 +42,12 @@ class FileReport:
         return self.spec.path.as_posix() if self.spec.path else ""
 
     @property
+    def has_logs(self) -> bool:
+        """Also when the line that was meant to attach them is mistyped."""
+        misplaced = (each.span.start for each in self.diagnostics if each.code == "misplaced")
+        return bool(self.sources or self.spec.traces) or any(_TRACE_LINE.match(self.spec.text, at) for at in misplaced)
+
+    @property
     def without_formula(self) -> list[Requirement]:
         return [each for each in self.spec.requirements if each.formula is None and not each.formula_text.strip()]
 
@@ -49,6 +59,7 @@ class FileReport:
 @dataclass
 class Report:
     files: list[FileReport]
+    failures: list[str] = field(default_factory=list)  # what stopped the check, or the reading of a whole file
 
     @property
     def checked(self) -> list[Checked]:
@@ -56,9 +67,14 @@ class Report:
 
     @property
     def errors(self) -> list[str]:
-        """Unusable input, each message once."""
+        """Unusable input and faults of the machine, each message once."""
         mismatches = (outcome.error for checked in self.checked for outcome in checked.outcomes if outcome.error)
-        return list(dict.fromkeys([*(message for file in self.files for message in file.errors), *mismatches]))
+        unreadable = (message for file in self.files for message in file.errors)
+        return list(dict.fromkeys([*self.failures, *unreadable, *mismatches]))
+
+    @property
+    def has_checked_nothing(self) -> bool:
+        return any(file.has_logs for file in self.files) and not any(checked.verdict for checked in self.checked)
 
     @property
     def exit_status(self) -> int:
@@ -67,13 +83,15 @@ class Report:
         verdicts = {checked.verdict for checked in self.checked}
         if "fail" in verdicts or any(has_error(file.diagnostics) for file in self.files):
             return 1
-        return 3 if verdicts & {"inconclusive", "untriggered"} else 0
+        return 3 if self.has_checked_nothing or verdicts & {"inconclusive", "untriggered"} else 0
 
     def results(self) -> Iterator[tuple[FileReport, Checked, Outcome]]:
         return ((file, each, outcome) for file in self.files for each in file.checked for outcome in each.outcomes)
 
     def summary(self) -> str:
         """Such as "4 requirements on 3 traces: 1 fail, 2 pass, 1 without a formula." """
+        if self.failures and not self.files:
+            return "Nothing was checked."
         verdicts = [checked.verdict for checked in self.checked]
         traces = {outcome.trace: outcome.counts for _, _, outcome in self.results()}
         counts = {

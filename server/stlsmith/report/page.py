@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from stlsmith.editor.verdicts import Outcome, worst_first
 from stlsmith.errors import InputError
-from stlsmith.report.model import Checked, FileReport, Report
+from stlsmith.report.model import NOTHING_CHECKED, Checked, FileReport, Report
 from stlsmith.report.svg import WIDTH, to_svg
 from stlsmith.report.table import HEADINGS, row_of
 from stlsmith.traces.sources import Source
@@ -22,6 +22,8 @@ def to_html(report: Report) -> str:
     head = f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
     parts = ["<h1>Requirements check</h1>", _tag("p", report.summary())]
     parts += (_tag("p", message, "error") for message in report.errors)
+    if report.has_checked_nothing:
+        parts.append(_tag("p", NOTHING_CHECKED, "inconclusive"))
     for number, file in enumerate(report.files):
         parts += _file(file, f"r{number}")
     body = "\n".join(parts)
@@ -57,7 +59,7 @@ def _file(file: FileReport, anchor: str) -> Iterator[str]:
 
 def _worth_plotting(checked: Checked) -> list[Outcome]:
     """The worst run, and the next few if they failed too."""
-    ranked = [outcome for outcome in worst_first(checked.outcomes) if outcome.result][:_MOST_PLOTS]
+    ranked = [outcome for outcome in worst_first(checked.outcomes) if outcome.result is not None][:_MOST_PLOTS]
     return ranked[:1] + [outcome for outcome in ranked[1:] if outcome.verdict == "fail" and outcome.counts]
 
 
@@ -72,7 +74,7 @@ def _figures(file: FileReport) -> dict[tuple[int, str], str]:
 
 def _draw(file: FileReport, source: Source, keys: list[tuple[int, str]]) -> Iterator[tuple[tuple[int, str], str]]:
     from stlsmith.editor.plotting import Chart
-    from stlsmith.monitor.checking import names_in
+    from stlsmith.monitor.obligations import names_in
     from stlsmith.traces.labelled import load_runs
 
     names = {name for index, _ in keys for name in names_in(file.checked[index].formula)}

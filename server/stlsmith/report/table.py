@@ -29,7 +29,7 @@ def row_of(checked: Checked, outcome: Outcome) -> Row:
     return Row(
         checked.requirement.id,
         outcome.trace + (" (bad)" if outcome.label == "bad" else ""),
-        duration_text(result.duration, result.time_unit) if result else "",
+        duration_text(result.duration, result.time_unit) if result is not None else "",
         outcome.verdict,
         margin_text(outcome.robustness),
         outcome.explanation,

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import signal
+import threading
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from stlsmith import jit
 from stlsmith.editor.verdicts import Outcome, check_run
-from stlsmith.errors import InputError
+from stlsmith.errors import InputError, MachineError
 from stlsmith.logic.declarations import Signal
 from stlsmith.logic.tree import Node
 from stlsmith.traces.sources import Source
@@ -28,24 +30,62 @@ class Task(NamedTuple):
     files: list[tuple[dict[str, Signal], list[Node]]]
 
 
-def answers(tasks: list[Task]) -> Iterator[list[list[Outcome]] | InputError]:
+Answer: TypeAlias = list[list[Outcome]] | InputError
+
+
+def answers(tasks: list[Task]) -> Iterator[Answer]:
     """For each task in turn, its formulas' outcomes, or the reason why its log cannot be read."""
     work = sum(_CHECKS_PER_READ + sum(len(formulas) for _, formulas in task.files) for task in tasks)
     workers = min(_cores(), len(tasks))
     if workers < 2 or work < _CHECKS_WORTH_PROCESSES or not all(_is_small(task.source) for task in tasks):
+        return map(_answer, tasks)
+    return _in_processes(tasks, workers)
+
+
+def _in_processes(tasks: list[Task], workers: int) -> Iterator[Answer]:
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from multiprocessing import active_children, get_context
+
+    size, others = max(1, min(len(tasks) // (4 * workers), 20)), set(active_children())
+    try:
+        pool = ProcessPoolExecutor(workers, get_context("spawn"), _follow_parent)
+    except (OSError, NotImplementedError):  # some containers have no semaphores
         yield from map(_answer, tasks)
         return
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
+    with pool:
+        try:
+            # Not `pool.map`: it cancels what is left, and Python 3.11 then prints a traceback as the pool breaks.
+            for batch in [pool.submit(_answer_all, tasks[at : at + size]) for at in range(0, len(tasks), size)]:
+                yield from batch.result()
+        except BaseException as failure:
+            for worker in set(active_children()) - others:
+                worker.kill()
+            if isinstance(failure, BrokenExecutor):
+                raise MachineError("A worker process was killed, perhaps for lack of memory. Check again.") from None
+            raise
 
-    with ProcessPoolExecutor(workers, get_context("spawn")) as pool:
-        yield from pool.map(_answer, tasks, chunksize=max(1, min(len(tasks) // (4 * workers), 20)))
+
+def _follow_parent() -> None:
+    """A worker leaves Ctrl+C to its parent, and ends with it however that ends."""
+    from multiprocessing import parent_process
+
+    def end_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(2)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _answer(task: Task) -> list[list[Outcome]] | InputError:
+def _answer_all(tasks: list[Task]) -> list[Answer]:
+    return list(map(_answer, tasks))
+
+
+def _answer(task: Task) -> Answer:
     from concurrent.futures import ThreadPoolExecutor
 
-    from stlsmith.monitor.checking import names_in
+    from stlsmith.monitor.obligations import names_in
     from stlsmith.traces.labelled import load_runs
 
     try:

@@ -8,6 +8,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from stlsmith.encoding import decode
 from stlsmith.errors import InputError
 
 MAX_FILE_SIZE = 5_000_000
@@ -38,25 +39,31 @@ def read_text(path: str | os.PathLike[str]) -> str:
         raise InputError(f"{path} is a 3D mesh, not a specification.")
     if len(content) > MAX_FILE_SIZE:
         raise InputError(f"{path} {TOO_LARGE}")
-    try:
-        return content.decode("utf-8")
-    except UnicodeDecodeError as failure:
-        line = content.count(b"\n", 0, failure.start) + 1
-        raise InputError(f"{path} is not UTF-8 text (line {line}). Save it as UTF-8.") from None
+    text, encoding = decode(content)
+    if text.encode(encoding, "replace") != content:
+        line = text.count("\n", 0, text.find("\ufffd")) + 1
+        raise InputError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text (line {line}). Save it as UTF-8.")
+    return text
 
 
 def write_text(path: str | os.PathLike[str], text: str) -> None:
-    """Replace an existing file all at once, so that an interrupted write leaves the old one whole."""
+    """Replace an existing file, in its own encoding and all at once: an interrupted write leaves the old one whole."""
     target = Path(path).resolve()  # through a link, not over it
     try:
-        target.open("r+b").close()  # a rename would get round a read-only flag
+        with target.open("r+b") as old:  # a rename would get round a read-only flag
+            content = text.encode(decode(old.read()).encoding)
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".stlsmith-") as folder:
             draft = Path(folder, target.name)
             with draft.open("wb") as file:
-                file.write(text.encode("utf-8"))
+                file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
             shutil.copymode(target, draft)
             draft.replace(target)
     except OSError as failure:
         raise InputError(f"Cannot write {path}: {failure.strerror}. The file is unchanged.") from None
+    except UnicodeEncodeError as failure:
+        raise InputError(
+            f"Cannot write {path}: its encoding has no '{text[failure.start]}'. The file is unchanged; "
+            "save it as UTF-8."
+        ) from None

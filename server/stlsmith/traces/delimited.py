@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from stlsmith.errors import InputError
 from stlsmith.traces import cells
-from stlsmith.traces.blocks import BLOCK_BYTES, ends_in_quotes, read_blocks, row_with_stray_quote
+from stlsmith.traces.blocks import BLOCK_BYTES, ends_in_quotes, is_cut_off, read_blocks, row_with_stray_quote
 from stlsmith.traces.fields import Field
 from stlsmith.traces.layout import Layout
 from stlsmith.traces.origin import Cells, Origin
@@ -37,6 +37,8 @@ def read_cells(
     columns = _read(path, name, layout, types)
     first = layout.lines_before_data + 1
     lines = range(first, first + len(next(iter(columns.values()))))
+    if layout.lacks_index and "0" in columns:
+        columns["0"] = np.arange(len(lines))
     origin = Origin(name, lines, layout.has_decimal_commas, layout.separator == ";")
     if all(isinstance(column, pl.Series) and column.has_nulls() for column in columns.values()):
         frame = pl.DataFrame(columns)
@@ -123,9 +125,7 @@ def _check_rows(block: bytes, frame: pl.DataFrame, name: str, rows_before: int, 
             f"{name}, row {first_row(_SURPLUS)} has more cells than there are column names "
             f"({layout.width}). Name the extra column, or put quotes around cells that hold {layout.separator!r}."
         )
-    # A last line with no line end and too few cells was cut off, perhaps in the middle of a number.
-    last = block[block.rfind(b"\n") + 1 :]
-    if last.strip() and b'"' not in last and last.count(layout.separator.encode()) < layout.width - 1:
+    if is_cut_off(block, layout):
         raise InputError(
             f"{name}, row {rows_before + frame.height} is cut off. Wait until the log is written, or delete that row."
         )
@@ -181,7 +181,6 @@ def _parse(block: bytes, layout: Layout, types: Types) -> pl.DataFrame:
         has_header=False,
         separator=layout.separator,
         schema=schema,
-        encoding="utf8" if block.isascii() else "utf8-lossy",
         truncate_ragged_lines=True,
         missing_columns="insert",
         extra_columns="ignore",

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import glob
+import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,6 +26,16 @@ def format_of(path: Path) -> Literal["delimited", "parquet", "sample"]:
         return "parquet" if path.suffix.lower() == ".parquet" or file.read(5) == b"PAR1\x15" else "delimited"
 
 
+def lacks_line_end(path: Path) -> bool:
+    """Whether a text log's last number may have been cut short."""
+    with reading(path):
+        if format_of(path) != "delimited":
+            return False
+        with path.open("rb") as file:
+            file.seek(max(path.stat().st_size - 4, 0))
+            return file.read().rstrip(b"\0")[-1:].isdigit()
+
+
 def display_name(path: Path) -> str:
     here = Path.cwd()
     return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
@@ -41,4 +53,6 @@ def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        if glob.has_magic(display_name(path)) and not os.path.exists(path):
+            raise InputError(f"No file matches '{display_name(path)}'.") from None
         raise InputError(f"Cannot read {display_name(path)}: {error.strerror or error}.") from None

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import csv
-import json
 import re
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, zip_longest
 from pathlib import Path
 
+from stlsmith.encoding import decode
 from stlsmith.errors import InputError
 from stlsmith.traces import cells
 from stlsmith.traces.fields import Field, read_fields
-from stlsmith.traces.sections import Row, is_time_unit, split_rows
+from stlsmith.traces.loggers import logger_sections
+from stlsmith.traces.sections import Row, find_sections
 
 _SAMPLE_LINES = 200
 _SAMPLE_BYTES = 1 << 20
+_NOT_ASCII = bytes(range(128, 256))
 _SEPARATORS = "\t;|, "  # the comma also stands in numbers and the space in anything, so they come last
 
 
@@ -29,7 +31,8 @@ class Layout:
     lines_before_data: int
     sample: list[Row]
     has_bare_returns: bool  # lines end in CR alone
-    scale: tuple[float, float] | None  # an oscilloscope's start and increment for its sample index
+    scale: tuple[float, float] | None  # the start and increment of a sample index
+    lacks_index: bool  # the first column is empty, and stands for the row's number
 
     def sampled(self, field: Field) -> list[str]:
         """The field's different texts in the first rows."""
@@ -53,8 +56,8 @@ class Layout:
 def read_layout(path: Path, name: str, time: str | None = None) -> Layout:
     with path.open("rb") as file:
         head = file.read(_SAMPLE_BYTES)
-    encoding = json.detect_encoding(head)  # UTF-8, -16 or -32, with or without a byte-order mark
-    text = head.decode(encoding, "replace")
+    text, encoding = decode(head.rstrip(_NOT_ASCII) if len(head) == _SAMPLE_BYTES else head)  # not half a letter
+    text = text.removeprefix("\ufeff")
     if "\0" in text[:4096]:
         raise InputError(f"{name} is not a text file. Export it as CSV, TSV or Parquet.")
     lines = [match[0] for match in islice(re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text), _SAMPLE_LINES + 1)]
@@ -67,21 +70,14 @@ def read_layout(path: Path, name: str, time: str | None = None) -> Layout:
     if len(rows) < 2:
         raise InputError(f"{name} has no rows of data." if rows else f"{name} is empty.")
 
-    header, unit_rows, data = split_rows(rows, time, name)
-    unit_rows, data = ([row for row in part if not row.cells[0].startswith("# ")] for part in (unit_rows, data))
-    headings = [re.sub(r"^(#|% |//)\s*", "", header.cell(0)), *header.cells[1:]]
-    unit_row = max(unit_rows, key=lambda row: sum(map(is_time_unit, row.cells)), default=Row(0, []))
-    fields, scale = read_fields(headings, unit_row.cells), None
-    if [heading.lower() for heading in headings[-2:]] == ["start", "increment"] and unit_rows:
-        start, increment = (cells.to_number(unit_row.cell(field.place).replace(",", ".")) for field in fields[-2:])
-        if start is None or increment is None or not increment > 0:
-            raise InputError(f"{name}, row {unit_row.line}: 'Start' and 'Increment' need numbers below them.")
-        fields, scale = [fields[0]._replace(unit="s"), *fields[1:-2]], (start, increment)
+    headings, units, last_line, data, scale, lacks_index = logger_sections(rows, name) or find_sections(
+        rows, time, name
+    )
+    fields = read_fields(headings, units)
     if not fields or not data:
         raise InputError(f"{name} has no rows of data.")
     bare_returns = lines[0].endswith("\r") and not lines[1].startswith("\r")
-    last_heading = unit_rows[-1] if unit_rows else header
-    return Layout(encoding, separator, fields, fields[-1].place + 1, last_heading.line, data, bare_returns, scale)
+    return Layout(encoding, separator, fields, fields[-1].place + 1, last_line, data, bare_returns, scale, lacks_index)
 
 
 def _rows(lines: list[str], separator: str) -> list[Row]:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import re
 from pathlib import Path
 from typing import NamedTuple
 
+from stlsmith.encoding import decode
 from stlsmith.errors import InputError
 from stlsmith.traces.files import Label, display_name
 
@@ -24,8 +24,7 @@ def read_sample(path: Path) -> tuple[list[str], list[Word]]:
     """The propositions' names and the traces."""
     name = display_name(path)
     sections: list[list[tuple[int, str]]] = [[]]
-    content = path.read_bytes()
-    for number, line in enumerate(content.decode(json.detect_encoding(content), "replace").splitlines(), 1):
+    for number, line in enumerate(decode(path.read_bytes()).text.removeprefix("\ufeff").splitlines(), 1):
         text = "".join(line.split())
         if text.startswith("---"):
             sections.append([])

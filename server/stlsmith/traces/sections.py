@@ -11,7 +11,7 @@ from stlsmith.logic import units
 from stlsmith.traces import cells
 from stlsmith.traces.fields import is_time_heading
 
-_PLACEHOLDERS = ("n/a", "#n/a", "null")
+_PLACEHOLDERS = ("-", "--", "---", "?", "na", "n/a", "#n/a", "null", "none")
 
 
 class Row(NamedTuple):
@@ -22,7 +22,39 @@ class Row(NamedTuple):
         return self.cells[place] if place < len(self.cells) else ""
 
 
-def split_rows(rows: list[Row], time: str | None, name: str) -> tuple[Row, list[Row], list[Row]]:
+class Sections(NamedTuple):
+    headings: list[str]
+    units: list[str]
+    last_line: int  # before the data
+    data: list[Row]
+    scale: tuple[float, float] | None = None  # the start and increment of a sample index
+    lacks_index: bool = False
+
+
+def find_sections(rows: list[Row], time: str | None, name: str) -> Sections:
+    header, below, data = _split_rows(rows, time, name)
+    below, data = ([row for row in part if not row.cells[0].startswith("# ")] for part in (below, data))
+    headings = [re.sub(r"^(#|% |//)\s*", "", header.cell(0)), *header.cells[1:]]
+    last_line = (below[-1] if below else header).line
+    if not below:
+        return Sections(headings, [], last_line, data)
+    unit_row = below[0] if len(below) == 1 else max(below, key=lambda row: _likeness_to_units(row, header))
+    if [heading.lower() for heading in headings[-2:]] != ["start", "increment"]:
+        return Sections(headings, unit_row.cells, last_line, data)
+    start, increment = (cells.to_number(unit_row.cell(len(headings) - back).replace(",", ".")) for back in (2, 1))
+    if start is None or increment is None or not increment > 0:
+        raise InputError(f"{name}, row {unit_row.line}: 'Start' and 'Increment' need numbers below them.")
+    return Sections(headings[:-2], ["s", *unit_row.cells[1:]], last_line, data, (start, increment))
+
+
+def _likeness_to_units(row: Row, header: Row) -> tuple[bool, int]:
+    """`Min` under a signal is a statistic, so a unit of time counts only under a time."""
+    times = [place for place, heading in enumerate(header.cells) if is_time_heading(heading)] or [0]
+    others = (text.strip("[]()") for text in row.cells if text and not _is_time_unit(text))
+    return any(_is_time_unit(row.cell(place)) for place in times), sum(map(units.is_unit, others))
+
+
+def _split_rows(rows: list[Row], time: str | None, name: str) -> tuple[Row, list[Row], list[Row]]:
     """The row of headings, the rows of units below it, and the data. Anything above the headings is a title."""
     tail = rows[len(rows) // 2 :]
     width = Counter(len(row.cells) for row in reversed(tail)).most_common(1)[0][0]
@@ -65,11 +97,40 @@ def split_rows(rows: list[Row], time: str | None, name: str) -> tuple[Row, list[
         start = next((index for index in above if len(rows[index].cells) > 1), above[0])
         start = next((index for index in range(start, -1, -1) if not lacks_values(rows[index])), start)
         if start and len(rows[start - 1].cells) >= max(width, 2) and _is_unit_row(rows[start]):
+            _refuse_data_above(rows[:start], tail, valued, name)
             return rows[start - 1], [rows[start]], rows[start + 1 :]
+    _refuse_data_above(rows[: start + 1], tail, valued, name)
     stop = start + 1
     while stop < min(len(rows), start + 4) and not is_data(rows[stop]) and _describes(rows[stop], rows[start], valued):
         stop += 1
     return rows[start], rows[start + 1 : stop], rows[stop:]
+
+
+def _refuse_data_above(rows: list[Row], data: list[Row], valued: list[int], name: str) -> None:
+    """A capture that began before the logger was reset has rows above the names, which are the last of `rows`."""
+    *titles, header = rows
+    shapes = {_shape(row, valued) for row in data if all(cells.is_value(row.cell(place)) for place in valued)}
+    above, is_in_other_table = Row(0, []), False
+    for row in titles:
+        if _shape(row, valued) not in shapes or len(row.cells) > len(header.cells):
+            above, is_in_other_table = row, False
+            continue
+        is_in_other_table = is_in_other_table or (
+            len(above.cells) == len(row.cells) > 1
+            and not any(cells.is_value(text) or is_time_heading(text) or text in header.cells for text in above.cells)
+        )
+        # "Rate,2" is a setting, even above a column of modes and one of numbers.
+        is_setting = valued[0] > 0 and all(row.cell(0) != each.cell(0) for each in data)
+        if not is_in_other_table and not is_setting:
+            raise InputError(
+                f"{name}, row {row.line} holds data, but the columns are named only in row {header.line}. "
+                "Delete the rows above the names, or save them as a log of their own."
+            )
+
+
+def _shape(row: Row, valued: list[int]) -> tuple[tuple[bool, bool], ...]:
+    texts = (row.cell(place) for place in valued)
+    return tuple((cells.is_value(text), bool(re.match(cells.DATE_OR_TIME, text))) for text in texts)
 
 
 def _mostly_values(texts: list[str]) -> bool:
@@ -97,6 +158,8 @@ def _describes(row: Row, header: Row, valued: list[int]) -> bool:
         cells.is_value(text) and (text != "1" or is_time_heading(header.cell(place))) for place, text in texts.items()
     ):
         return False
+    if texts and all(text == "1" or text.lower() in _PLACEHOLDERS for text in texts.values()):
+        return False
     # A word over a column of modes is a mode, unless the rest of the row shows otherwise.
     return all(place in valued or text[0] in "[(" for place, text in texts.items()) or any(
         is_time_heading(header.cell(place)) or units.is_unit(text.strip("[]()"))
@@ -106,11 +169,11 @@ def _describes(row: Row, header: Row, valued: list[int]) -> bool:
 
 
 def _is_unit_row(row: Row) -> bool:
-    if row.cells[0].lower() == "sequence" or len(row.cells[0]) > 1 and is_time_unit(row.cells[0]):
+    if row.cells[0].lower() == "sequence" or len(row.cells[0]) > 1 and _is_time_unit(row.cells[0]):
         return True
     filled = [text.strip("[]()") for text in row.cells if text not in ("", "-")]
     return all(units.is_unit(text) for text in filled)
 
 
-def is_time_unit(text: str) -> bool:
+def _is_time_unit(text: str) -> bool:
     return units.time_unit(text.strip("[]()")) is not None
