@@ -18,6 +18,7 @@ def compiled(signature: str | None = None, **options: Any) -> Callable[[Callable
 
     def decorate(function: Callable[..., Any]) -> Any:
         import numba
+        from numba.core.typeinfer import register_dispatcher
 
         from stlsmith.jit_cache import ForgivingCache
 
@@ -27,7 +28,8 @@ def compiled(signature: str | None = None, **options: Any) -> Callable[[Callable
         with suppress(RuntimeError, OSError):  # no folder can be written to
             dispatcher._cache = ForgivingCache(function)
         if signature:
-            dispatcher.compile(signature)
+            with register_dispatcher(dispatcher):  # so that a function can call itself
+                dispatcher.compile(signature)
             dispatcher.disable_compile()
         return dispatcher
 

@@ -126,6 +126,16 @@ def test_a_cache_that_fills_the_disk_keeps_no_index(cache, monkeypatch):
     assert not list(cache.rglob("*.nbi"))
 
 
+def countdown(number):
+    return countdown(number - 1) if number else 7
+
+
+def test_a_compiled_function_may_call_itself(cache, monkeypatch):
+    function = countdown
+    monkeypatch.delitem(globals(), "countdown")  # as while its decorator runs
+    assert jit.compiled("int64(int64)")(function)(3) == 7
+
+
 def test_no_folder_for_a_cache(cache, monkeypatch):
     def read_only(_):
         raise OSError(30, "Read-only file system")

@@ -101,7 +101,7 @@ def _note_open_ends(report: "Report") -> None:
             names += [display_name(path)] if lacks_line_end(path) else []
     if names:
         where = names[0] + (f" and {len(names) - 1} more" if names[1:] else "")
-        print_message(f"note: The last line of {where} has no line end, so its last number may be cut short.")
+        print_message(f"note: The last line of {where} has no line end, so its last cell may be cut short.")
 
 
 @contextmanager

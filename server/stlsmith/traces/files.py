@@ -27,13 +27,13 @@ def format_of(path: Path) -> Literal["delimited", "parquet", "sample"]:
 
 
 def lacks_line_end(path: Path) -> bool:
-    """Whether a text log's last number may have been cut short."""
+    """Whether a text log's last cell may have been cut short."""
     with reading(path):
         if format_of(path) != "delimited":
             return False
         with path.open("rb") as file:
             file.seek(max(path.stat().st_size - 4, 0))
-            return file.read().rstrip(b"\0")[-1:].isdigit()
+            return file.read().rstrip(b"\0")[-1:].isalnum()
 
 
 def display_name(path: Path) -> str:
