@@ -10,7 +10,7 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 # A serial capture with terminal colours would pass for binary data.
 _CONTROLS_AS_SPACES = bytes(byte if byte in b"\0\t\n\r" else max(byte, 32) for byte in range(256))
 # What Windows-1252 makes of other scripts and of damaged UTF-8. Kept, it would be a mode that equals no word.
-_GARBLED = re.compile(r"[ÂÃ][^\0-\x7fÀ-ÿ]|([^\0-\x7f])(?!\1)[^\0-\x7f]{3,}")
+_GARBLED = re.compile(r"[ÂÃâ][^\0-\x7fÀ-ÿ]|([^\0-\x7f])(?!\1)[^\0-\x7f]{3,}")
 
 
 class Decoded(NamedTuple):

@@ -22,7 +22,7 @@ def compiled(signature: str | None = None, **options: Any) -> Callable[[Callable
 
         from stlsmith.jit_cache import ForgivingCache
 
-        dispatcher = numba.njit(function, **options)
+        dispatcher: Any = numba.njit(function, **options)
         if dispatcher is function:  # NUMBA_DISABLE_JIT
             return function
         with suppress(RuntimeError, OSError):  # no folder can be written to
