@@ -160,7 +160,21 @@ def test_stray_text_does_not_turn_numbers_into_modes(tmp_path, count):
     (tmp_path / "runs.csv").write_text("\n".join(["trace,label,time,speed,p", *rows]))
     learned = stlsmith.learn(tmp_path / "runs.csv", max_loss=0)
     assert "row 2, column 'speed': cannot use 'broken'" in learned.notes[0]
-    assert not any(".5" in alternative.formula for alternative in learned.alternatives)
+    assert not any("speed" in alternative.formula for alternative in learned.alternatives)
+
+
+def test_nothing_is_learned_from_a_placeholder():
+    with pytest.raises(stlsmith.InputError, match="The column x was left out.*'n/a'"):
+        stlsmith.learn([{"x": ["n/a", "50"]}], [{"x": ["50", "n/a"]}])
+    learned = stlsmith.learn([{"mode": ["RUN", "#N/A"]}], [{"mode": ["RUN", "RUN"]}, {"mode": ["STOP", "RUN"]}])
+    assert not any("N/A" in alternative.formula for alternative in learned.alternatives)
+
+
+def test_a_gap_is_named_and_a_late_start_is_no_obstacle():
+    late = {"time": list(range(20)), "x": [None, *[1.5, 2.5] * 9, 2]}
+    assert stlsmith.learn([late]).formula == "always(x >= 1.5 and x <= 2.5)"
+    dropout = {"time": [*range(19), 99], "x": [1.5, 2.5] * 10, "y": [7] + [None] * 19}
+    assert "The column x has a gap in good[0]" in stlsmith.learn([dropout]).notes[0]
 
 
 def test_a_range_may_reach_the_largest_float():

@@ -35,12 +35,13 @@ def negate(value):
 
 
 class Plain:
-    def __init__(self, formula, times, columns):
+    def __init__(self, formula, times, columns, between_rows=False):
         self.columns, self.end = columns, times[-1]
         bounds = [bound.value for node in walk(formula) for bound in bounds_of(node) if bound.value != math.inf]
         steps = {later - earlier for earlier, later in zip(times, times[1:], strict=False)}
         period = steps.pop() if len(steps) == 1 else 1 if not steps else 0
-        self.is_dense = any(bound % period for bound in bounds) if period else any(bounds)
+        self.bounds_fit_rows = not (any(bound % period for bound in bounds) if period else any(bounds))
+        self.is_dense = between_rows or not self.bounds_fit_rows
         self.period = period
         self.moments, self.rows = [], []
         for row, time in enumerate(times):

@@ -22,6 +22,7 @@ from stlsmith.logic.tree import (
     Window,
     map_children,
 )
+from stlsmith.traces.stamps import Stamps, make_clock
 from tests.monitor.generate import STEPS, random_formula, random_trace
 from tests.monitor.plain import Plain
 
@@ -35,7 +36,8 @@ def either_way(request, monkeypatch):
 
 
 def load(times, columns, scale=1.0, start=0.0):
-    return traces.load({"time": np.array(times) * scale + start, **columns}, time_unit="s")
+    """With a clock of its own, since reading a log refuses times that hardly move."""
+    return replace(traces.load(columns), clock=make_clock(Stamps(np.array(times) * scale + start, "s")))
 
 
 @pytest.mark.parametrize("kind", STEPS)

@@ -82,6 +82,13 @@ def test_a_plot_is_small_and_hides_no_single_sample(jitter):
     assert chart.plot("", 5, 9).violations[0][0] == trace.time[spike]
 
 
+def test_a_plot_draws_no_value_through_a_gap():
+    trace = traces.load({"time": [*range(12), 60], "x": [1.5] * 13, "mode": ["A"] * 13}, None, "s")
+    for panel in Chart(parse("always(x > 0 and mode == A)"), trace).plot("", 0, 60).panels:
+        (series,) = panel.series
+        assert [time for time, value in zip(series.time, series.values, strict=True) if value is None] == [21]
+
+
 def test_only_violations_inside_a_bounded_always_are_marked():
     chart = Chart(
         parse("always[1.5:3](x > 0)"), traces.load({"time": [0, 1, 2, 4, 5], "x": [0, 0, 1, 0, 0]}, None, "s")

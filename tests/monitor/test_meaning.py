@@ -60,6 +60,13 @@ def trace(time=None, **columns):
         ("always(p since q)", trace([0, 1, 5], p=[0, 1, 1], q=[1, 0, 0]), "pass", ""),
         ("always(rise(p) -> q)", trace(p=[1, 1], q=[0, 0]), "untriggered", "the trigger rise(p) never occurred"),
         ("always(p or next(q))", trace(p=[1, 1], q=[0, 0]), "untriggered", "the trigger not p never occurred"),
+        ("always[0:1](p -> q)", trace(p=[0, 0, 1], q=[1, 1, 1]), "untriggered", "the trigger p never occurred"),
+        ("always[1:2](p -> q)", trace(p=[1, 0, 0], q=[1, 1, 1]), "untriggered", "the trigger p never occurred"),
+        ("always[0:2](p -> q)", trace(p=[0, 0, 1], q=[1, 1, 1]), "pass", ""),
+        ("always[0:1.5](rise(p) -> q)", trace([0, 1.5, 4], p=[0, 1, 1], q=[1, 1, 1]), "pass", ""),
+        ("always[0:5](p -> q)", trace(p=[0, 0], q=[0, 0]), "inconclusive", "the log, at 1 s, is too short to decide"),
+        ("always(v < 5)", trace(v=["1", "∞"]), "fail", "v was inf at 1 s"),
+        ("always(v > -5)", trace(v=["1,5", "−∞"]), "fail", "v was -inf at 1 s"),
         ("always(p or q)", trace(p=[1, 1], q=[0, 0]), "pass", ""),
         ("always(p -> q) and always(q -> p)", trace(p=[0], q=[0]), "untriggered", "the trigger p never occurred"),
         (
@@ -91,6 +98,29 @@ def trace(time=None, **columns):
 def test_verdicts(formula, log, verdict, explanation):
     result = check(formula, log)
     assert (result.verdict, result.explanation) == (verdict, explanation)
+
+
+def test_a_result_is_true_only_if_it_passes():
+    formulas = "always(p)", "always(not p)", "always[0:9](p)", "always(not p -> p)"
+    results = [check(formula, trace(p=[1, 1])) for formula in formulas]
+    assert {each.verdict: bool(each) for each in results} == {
+        "pass": True,
+        "fail": False,
+        "inconclusive": False,
+        "untriggered": False,
+    }
+
+
+def test_python_converts_the_units_that_the_log_states():
+    log = {"time [s]": [0], "v [m/s]": [20], "w [km/h]": [50], "m [kg]": [100]}
+    assert [check(formula, log).verdict for formula in ("v < 0.9 * w", "v > w", "v < 60 [km/h]")] == [
+        "fail",
+        "pass",
+        "fail",
+    ]
+    assert robustness("v < w", log)[0] < 0
+    with pytest.raises(InputError, match="kg"):
+        check("v < m", log)
 
 
 def test_times_in_a_result_count_from_the_first_row():

@@ -37,11 +37,18 @@ class Chart:
         self._formula, self._trace, self.result = formula, trace, result_of(formula, evaluation)
         self._columns = {name: trace.columns[name] for name in names_in(formula) if name in trace.columns}
         self._thresholds = {name: thresholds(formula, Name(name)) for name in self._columns}
+        held = {name: evaluation.presence.held(name, column.values) for name, column in self._columns.items()}
+        self._curves = {name: _curve(evaluation, steps) for name, steps in held.items()}
         for term in list(dict.fromkeys(_calculated_terms(formula)))[:_MOST_BANDS]:
             if isinstance(steps := evaluation.atoms.term(term), Steps):
                 self._columns[to_text(term)] = Column(evaluation.timeline.at_rows(steps))
+                self._curves[to_text(term)] = _curve(evaluation, steps)
                 self._thresholds[to_text(term)] = thresholds(formula, term)
-        self._modes = {name: _mode_changes(trace, column) for name, column in self._columns.items() if column.labels}
+        self._modes = {
+            name: _mode_changes(*self._curves[name], trace.clock.duration)
+            for name, column in self._columns.items()
+            if 0 < len(column.labels) <= _MOST_MODES
+        }
 
         always = [each.formula for each in split(formula) if _is_always(each.formula)]
         parts = [part for part in dict.fromkeys(_sub_formulas(formula)) if part not in always]
@@ -81,7 +88,7 @@ class Chart:
             time, values = np.append(starts, ends[-1]), np.append(codes, codes[-1])
             values = np.where(values == 0, np.nan, values - 1)
         else:
-            time, values = extremes(self._trace.time, column.values, view, width)
+            time, values = extremes(*self._curves[name], view, width)
         stands_bare = column.type == "real" and Name(name) in self._bands
         kind, labels = "bool" if stands_bare else column.type, list(column.labels) if column.type == "enum" else None
         return Panel(name, kind, [_series(name, "signal", time, values)], column.unit, labels, self._thresholds[name])
@@ -164,13 +171,19 @@ def _within_reach(evaluation: Evaluation, always: Window) -> Changes:
     return _truth(evaluation, steps)
 
 
-def _mode_changes(trace: Trace, column: Column) -> Changes | None:
+def _curve(evaluation: Evaluation, steps: Steps) -> tuple[Floats, Floats]:
+    """Times and values: the rows, and where a sample runs out between two of them, that moment too."""
+    timeline = evaluation.timeline
+    if steps.keys is None or len(steps.keys) == len(evaluation.trace) or not evaluation.presence.coverages:
+        return evaluation.trace.time, timeline.at_rows(steps)
+    return timeline.clock.times(timeline.ticks_of(steps.keys)), steps.values
+
+
+def _mode_changes(time: Floats, values: Floats, duration: float) -> Changes:
     """Codes count from 1 here, and 0 is a gap. The lowest and highest code alone would hide a mode between them."""
-    if len(column.labels) > _MOST_MODES:
-        return None
-    codes = np.nan_to_num(column.values + 1, copy=False).astype(np.int8)
+    codes = np.nan_to_num(values + 1, copy=False).astype(np.int8)
     places = change_points(codes)
-    return Changes(trace.time[places], codes[places], trace.clock.duration)
+    return Changes(time[places], codes[places], duration)
 
 
 def _segments(truth: Changes, view: Stretch, width: int) -> list[tuple[float, float, Truth]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -20,14 +21,16 @@ from stlsmith.logic.tree import (
     Unary,
     Wait,
     Window,
+    bounds_of,
     children,
+    walk,
 )
 from stlsmith.monitor import kernels
 from stlsmith.monitor.atoms import Atoms
-from stlsmith.monitor.bounds import finite_bounds, lay_out
+from stlsmith.monitor.bounds import lay_out
 from stlsmith.monitor.dense import Dense
 from stlsmith.monitor.kernels import ALL, ANY, FALSE, TRUE, UNKNOWN
-from stlsmith.monitor.obligations import is_unbounded, names_in
+from stlsmith.monitor.obligations import is_unbounded
 from stlsmith.monitor.presence import Presence, coverages_in, has_gaps_between_rows
 from stlsmith.monitor.timeline import Reach, Rows, Steps
 from stlsmith.traces.trace import Trace
@@ -39,11 +42,13 @@ class Needs(NamedTuple):
     """The parts of a formula that decide at which moments it is evaluated."""
 
     bounds: set[Bound]
-    names: list[str]
+    names: set[str]
 
     @classmethod
     def of(cls, formula: Node) -> Needs:
-        return cls(finite_bounds(formula), names_in(formula))
+        parts = list(walk(formula))
+        bounds = {bound for part in parts for bound in bounds_of(part) if bound.value != math.inf}
+        return cls(bounds, {part.name for part in parts if isinstance(part, Name)})
 
 
 class Evaluation:
@@ -96,7 +101,7 @@ class Evaluation:
                 opens, closes = self.timeline.covered(0, self.reach(node))
                 is_seen = max(opens, first) <= min(closes, stop - 1)
                 return float(self._over(node, missing, first, stop).values[0]) if is_seen else UNKNOWN
-        return UNKNOWN if finite_bounds(node) else self.of(node, missing).at(first)
+        return UNKNOWN if Needs.of(node).bounds else self.of(node, missing).at(first)
 
     def reach(self, node: Window | Wait) -> Reach:
         is_past = node.op in PAST_OPS
@@ -128,9 +133,7 @@ class Evaluation:
             case Unary("rise" | "fall" as op, operand):
                 return self._turn(op, operand, missing)
             case Unary(op, operand):
-                rows = Steps(timeline.at_rows(self.of(operand, missing)))
-                outside = FALSE if op.startswith("s_") else UNKNOWN
-                return timeline.from_rows(Rows(timeline.clock).shift(rows, 1 if "next" in op else -1, outside).values)
+                return self._neighbour(op, operand, missing)
             case Connective("and", left, right):
                 return timeline.combine(ALL, self.of(left, missing), self.of(right, missing))
             case Connective("or", left, right):
@@ -168,11 +171,25 @@ class Evaluation:
         values, held, keys = timeline.align(turns, timeline.from_rows(timeline.at_rows(turns)))
         return Steps(np.where((values == UNKNOWN) | (held <= 0), values, held), keys)
 
+    def _neighbour(self, op: str, operand: Node, missing: float) -> Steps:
+        """`next` or `prev`. In a gap, the row that they speak of is among those that were lost."""
+        timeline = self.timeline
+        rows = Steps(timeline.at_rows(self.of(operand, missing)))
+        outside = FALSE if op.startswith("s_") else UNKNOWN
+        steps = timeline.from_rows(Rows(timeline.clock).shift(rows, 1 if "next" in op else -1, outside).values)
+        for in_gap in self.presence.gaps_in(operand):
+            now, gap, keys = timeline.align(self.of(operand), in_gap)
+            values, lost, keys = timeline.align(steps, Steps(np.where(now == UNKNOWN, gap, FALSE), keys))
+            steps = Steps(np.where(lost > 0, missing, values), keys)
+        return steps
+
     def _temporal(self, node: Window | Wait, missing: float) -> Steps:
         """An operator with no upper bound ranges over the recorded run, which ends where one of its signals does."""
         end = self.timeline.end
         steps = self._over(node, missing, 0, end)
-        first, stop = self.presence.span(node) if is_unbounded(node) else (0, end)
+        if not (self.presence.has_edges and is_unbounded(node)):
+            return steps
+        first, stop = self.presence.span(node)
         first, stop = (first, end) if node.op in PAST_OPS else (0, stop)
         if (first, stop) == (0, end):
             return steps

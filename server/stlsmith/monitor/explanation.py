@@ -170,7 +170,10 @@ class Witness:
         gap = Gaps(self._evaluation).nearest(formula, position)
         if gap is None:
             return self.sentence([Fact(position, "a calculation had no result, as in a division by zero,", "from")])
-        return gap.text, (self._timeline.time_of(gap.first), self._timeline.time_of(gap.last))
+        return gap.text, (
+            self._timeline.time_of(gap.first),
+            self._timeline.time_of(min(gap.stop, self._timeline.end - 1)),
+        )
 
     def _value(self, node: Node, position: int) -> float:
         return self._evaluation.of(node).at(position) if position else self._evaluation.at_start(node)

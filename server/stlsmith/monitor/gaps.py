@@ -17,7 +17,7 @@ from stlsmith.traces.wording import time_text
 
 class Gap(NamedTuple):
     first: int
-    last: int
+    stop: int  # the position after its last
     text: str
 
 
@@ -29,7 +29,7 @@ class Gaps:
         """The missing data nearest to a moment that it left unknown."""
         names = (name for name in names_in(formula) if name in self._trace.columns)
         gaps = (gap for name in names for gap in (*self._lapse(name, position), *self._unknown_cell(name, position)))
-        return min(gaps, key=lambda gap: max(gap.first - position, position - gap.last, 0), default=None)
+        return min(gaps, key=lambda gap: max(gap.first - position, position - gap.stop + 1, 0), default=None)
 
     def edges(self, formula: Node) -> Iterator[str]:
         spans, (first, stop) = self._presence.spans(formula), self._presence.span(formula)
@@ -56,7 +56,7 @@ class Gaps:
         coverage = self._presence.coverages.get(name)
         if coverage is None or not coverage.has_gaps:
             return
-        starts, stops = (part[: -1 if coverage.ends_at_edge else None] for part in self._presence.lapses(name))
+        starts, stops = self._presence.gaps(name)
         index = int(np.argmin(np.maximum(starts - position, position - stops + 1)))
         if index < len(coverage.gaps_from):
             since, until = (self._row_time(int(rows[index])) for rows in (coverage.gaps_from, coverage.gaps_to))
@@ -68,7 +68,7 @@ class Gaps:
         else:
             text += f", though it comes every {self._length(coverage.period)}" if coverage.period else ""
             text += "; to allow the gap, add `hold inf`, or `hold` and a time, to its `signal` or `trace` line"
-        yield Gap(int(starts[index]), int(stops[index]) - 1, text)
+        yield Gap(int(starts[index]), int(stops[index]), text)
 
     def _unknown_cell(self, name: str, position: int) -> Iterator[Gap]:
         column, coverage = self._trace.columns[name], self._presence.coverages.get(name)
@@ -79,13 +79,13 @@ class Gaps:
             return
         row = int(rows[np.argmin(np.abs(rows - self._timeline.row_of(position)))])
         first = self._timeline.position_of(row)
-        last = self._timeline.position_of(row + 1) - 1 if row + 1 < len(self._trace) else first
+        stop = self._timeline.position_of(row + 1) if row + 1 < len(self._trace) else self._timeline.end
         text = f"{name} had no value at {self._time(first)}"
         if coverage and row < coverage.first_row < len(self._trace):
             text += f", and was first recorded at {self._row_time(coverage.first_row)}"
         elif not np.isnan(column.values[row]):
             text += f", only {column.labels[int(column.values[row])]!r}; if that is a mode, declare the signal's modes"
-        yield Gap(first, last, text)
+        yield Gap(first, stop, text)
 
     def _time(self, position: int) -> str:
         clock = self._trace.clock

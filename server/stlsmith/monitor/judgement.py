@@ -105,7 +105,7 @@ def _judge_at_start(obligation: Obligation, evaluation: Evaluation) -> Judgement
         return Judgement(obligation, "untriggered" if is_vacuous else "pass", value)
     body = formula.operand if isinstance(formula, Window) and formula.op == "always" else None
     if value < 0:
-        return Judgement(obligation, "fail", value, body and first_where(body, lambda values: values < 0))
+        return Judgement(obligation, "fail", value, first_where(body, lambda values: values < 0) if body else None)
     if all(evaluation.at_start(formula, missing) == 0 for missing in (TRUE, FALSE)):
         return Judgement(obligation, "inconclusive", doubt="too short")
     opens = evaluation.timeline.covered(0, evaluation.reach(formula))[0] if isinstance(formula, Window | Wait) else 0

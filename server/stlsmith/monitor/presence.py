@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 import numpy as np
 
-from stlsmith.logic.tree import Name, Node, walk
+from stlsmith.logic.tree import Node
 from stlsmith.monitor.kernels import ALL, ANY, FALSE, TRUE
+from stlsmith.monitor.obligations import names_in
 from stlsmith.monitor.timeline import Steps, Timeline
 from stlsmith.traces.clock import Clock, Floats, Ints
 from stlsmith.traces.coverage import Coverage
@@ -38,34 +39,33 @@ class Presence:
         steps = self._timeline.from_rows(values)
         if name not in self.coverages:
             return steps
-        starts, stops = self.lapses(name)
+        starts, stops = self._lapses(name)
         if not len(starts):
             return steps
-        positions = np.append(0, np.column_stack((starts, stops)))
-        positions = positions[positions < self._timeline.end]
-        blanks = self._timeline.from_changes(np.resize([0.0, np.nan], len(positions)), positions)
-        values, blank, keys = self._timeline.align(steps, blanks)
+        values, blank, keys = self._timeline.align(steps, self._marked(starts, stops, 0.0, np.nan))
         return Steps(values + blank, keys)
 
-    def lapses(self, name: str) -> tuple[Ints, Ints]:
-        """The first position of each stretch in which a sample has run out, and the position after it."""
-        coverage, timeline = self.coverages[name], self._timeline
-        starts = stops = timeline.positions_of(coverage.gaps_to)
-        if len(stops) and coverage.limit is not None:
-            starts = timeline.just_after(timeline.clock.ticks[coverage.gaps_from], coverage.limit)
-        if coverage.expiry is None:
-            return starts, stops
-        return np.append(starts, self._after(coverage.expiry)), np.append(stops, timeline.end)
+    def gaps_in(self, node: Node) -> Iterator[Steps]:
+        """For each of the node's signals that has gaps: true in them, and false elsewhere."""
+        for name in names_in(node) if self.coverages else ():
+            if name in self.coverages and self.coverages[name].has_gaps:
+                yield self._marked(*self.gaps(name), FALSE, TRUE)
+
+    def gaps(self, name: str) -> tuple[Ints, Ints]:
+        """The lapses that are no edge."""
+        starts, stops = self._lapses(name)
+        return (starts[:-1], stops[:-1]) if self.coverages[name].ends_at_edge else (starts, stops)
 
     def span(self, node: Node) -> tuple[int, int]:
         """The first position within the edges of all the node's signals, and the position after the last."""
-        spans = self.spans(node).values()
         end = self._timeline.end
+        if not self.has_edges:
+            return 0, end
+        spans = self.spans(node).values()
         return max((first for first, _ in spans), default=0), min((stop for _, stop in spans), default=end)
 
     def spans(self, node: Node) -> dict[str, tuple[int, int]]:
-        parts = walk(node) if self.has_edges else ()
-        return {p.name: self._spans[p.name] for p in parts if isinstance(p, Name) and p.name in self._spans}
+        return {name: self._spans[name] for name in names_in(node) if name in self._spans}
 
     def between(self, first: int, stop: int) -> Steps:
         """True from `first` up to `stop`, and false elsewhere."""
@@ -86,6 +86,21 @@ class Presence:
         """`inner` from `first` up to `stop`, and `outer` elsewhere."""
         within, combine = self.between(first, stop), self._timeline.combine
         return combine(ANY, combine(ALL, within, inner), combine(ALL, within, outer, negate_left=True))
+
+    def _lapses(self, name: str) -> tuple[Ints, Ints]:
+        """The first position of each stretch in which a sample has run out, and the position after it."""
+        coverage, timeline = self.coverages[name], self._timeline
+        starts = stops = timeline.positions_of(coverage.gaps_to)
+        if len(stops) and coverage.limit is not None:
+            starts = timeline.just_after(timeline.clock.ticks[coverage.gaps_from], coverage.limit)
+        if coverage.expiry is None:
+            return starts, stops
+        return np.append(starts, self._after(coverage.expiry)), np.append(stops, timeline.end)
+
+    def _marked(self, starts: Ints, stops: Ints, outside: float, inside: float) -> Steps:
+        positions = np.append(0, np.column_stack((starts, stops)))
+        positions = positions[positions < self._timeline.end]
+        return self._timeline.from_changes(np.resize([outside, inside], len(positions)), positions)
 
     def _span(self, coverage: Coverage) -> tuple[int, int]:
         first = self._timeline.position_of(coverage.first_row) if coverage.starts_at_edge else 0

@@ -13,12 +13,10 @@ from stlsmith.editor.document import Document
 from stlsmith.editor.job import Job
 from stlsmith.editor.verdicts import Outcome, absent, unreadable
 from stlsmith.errors import InputError
-from stlsmith.logic.declarations import Scope
-from stlsmith.logic.diagnostic import FormulaError
 from stlsmith.logic.resolve import resolve
 from stlsmith.report.model import Checked, FileReport, Report
 from stlsmith.report.workers import Task, answers
-from stlsmith.spec import Requirement, Spec, parse_spec, read_text
+from stlsmith.spec import Spec, parse_spec, read_text
 from stlsmith.traces.sources import Source, folder_of, given_sources, signals_of, sources_of
 
 
@@ -36,20 +34,19 @@ def prepare(
     columns = signals_of(sources)
     informed = parse_spec(text, path, columns) if columns else bare
     # In a file with no signals and no logs of its own any name is a signal, and one that is missing is the log's fault.
-    spec = informed if bare.traces or bare.scope.signals else bare
-    diagnostics = [*static_diagnostics(Document(spec, None))]
-    diagnostics += specification_faults(Document(replace(spec, scope=informed.scope), None), Job())
-    if spec is not informed:
-        diagnostics += (
-            each for each in informed.diagnostics if each.code == "unit-mismatch" and each not in diagnostics
-        )
-    diagnostics.sort(key=lambda diagnostic: diagnostic.span.start)
-    sources = list(dict.fromkeys(sources))
+    is_open = not (bare.traces or bare.scope.signals)
+    measured = {name: column for name, column in columns.items() if column.unit}
+    spec = parse_spec(text, path, measured, closed=False) if columns and is_open else informed
     checked = [
-        _checked(each, informed.scope, sources, missing) for each in spec.requirements if each.formula is not None
+        Checked(each, resolve(each.formula, informed.scope) if sources else each.formula, list(missing))
+        for each in spec.requirements
+        if each.formula is not None
     ]
+    document = Document(spec, None)
+    diagnostics = [*static_diagnostics(document), *specification_faults(document, Job())]
+    diagnostics.sort(key=lambda diagnostic: diagnostic.span.start)
     errors = [each.error for each in missing]
-    return FileReport(spec, diagnostics, informed.scope.signals, sources, checked, errors)
+    return FileReport(spec, diagnostics, informed.scope.signals, list(dict.fromkeys(sources)), checked, errors)
 
 
 def run(report: Report, advance: Callable[[int, int], None]) -> None:
@@ -58,14 +55,13 @@ def run(report: Report, advance: Callable[[int, int], None]) -> None:
     for file in report.files:
         for source in file.sources:
             users.setdefault(source, []).append(file)
-    waiting = {id(file): [each for each in file.checked if not _is_unfit(each)] for file in report.files}
     tasks = [
-        Task(source, [(file.signals, [each.formula for each in waiting[id(file)]]) for file in files])
+        Task(source, [(file.signals, [each.formula for each in file.checked]) for file in files])
         for source, files in users.items()
     ]
     advance(0, len(tasks))
     for done, ((source, files), answer) in enumerate(zip(users.items(), answers(tasks), strict=True), 1):
-        checked = [each for file in files for each in waiting[id(file)]]
+        checked = [each for file in files for each in file.checked]
         if isinstance(answer, InputError):
             for file in files:
                 file.errors.append(str(answer))
@@ -75,21 +71,6 @@ def run(report: Report, advance: Callable[[int, int], None]) -> None:
         advance(done, len(tasks))
     for file in report.files:
         _compare_logs(file)
-
-
-def _checked(requirement: Requirement, scope: Scope, sources: list[Source], missing: list[Outcome]) -> Checked:
-    formula = requirement.formula
-    assert formula is not None
-    try:
-        return Checked(requirement, resolve(formula, scope) if sources else formula, list(missing))
-    except FormulaError as failure:
-        unfit = [Outcome(source, source.name, source.label, None, str(failure)) for source in sources]
-        return Checked(requirement, formula, unfit)
-
-
-def _is_unfit(checked: Checked) -> bool:
-    """Whether the formula's units were found not to fit those of the given logs, before any was read."""
-    return any(outcome.is_readable for outcome in checked.outcomes)
 
 
 def _compare_logs(file: FileReport) -> None:

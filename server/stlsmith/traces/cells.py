@@ -10,7 +10,11 @@ WHOLE_NUMBER = r"^[-+]?\d{1,19}$"
 COMMA_NUMBER = r"(?i)^[-+]?\d*,\d+(e[-+]?\d+)?$"
 GROUPED_BY_COMMA = r"^[-+]?[1-9]\d{0,2},\d{3}$"
 GROUPED_BY_POINT = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
-DATE_OR_TIME = r"^(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d+:\d\d)"
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,6}\.?"
+_NAMED_DATE = rf"(\d{{4}}|\d\d?(st|nd|rd|th|\.)?)[-/ ]?{_MONTH}[-/, ]*\d|{_MONTH}[-/ ]+\d\d?(st|nd|rd|th)?[-/, ]+\d"
+DATE = rf"^([A-Z][a-z]{{2,8}},? )?(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|{_NAMED_DATE})"
+_DURATION = r"^[-+]?[\d.,]+([eE][-+]?\d+)? ?(?:[mµun]?s|m?secs?|seconds?|min|hr?|days?)($|,? \+?\d+:)"
+DATE_OR_TIME = rf"{DATE}|^(\d{{8}}[ T_-]|-)?\d+:\d\d|{_DURATION}"
 _VALUE = re.compile(r"[-+−]?[.,]?\d[\d.,' ]*(e[-+]?\d+)?|[-+−]?(nan|inf|∞)", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"#?n/a|#?n\.a\.|<?na>?|[(<]?null[)>]?|#nv|#[\w/]+[!?]|#+|[-–—]+|\?+", re.IGNORECASE)
 

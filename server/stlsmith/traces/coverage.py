@@ -51,7 +51,7 @@ _known: WeakKeyDictionary[Samples | Clock, dict[float | None, Coverage | None]] 
 
 def coverage_of(clock: Clock, samples: Samples | None, hold: float | None) -> Coverage | None:
     """None for a signal that is recorded in every row and never runs out."""
-    if samples is None and hold is None and (clock.is_even or clock.rows < _FEWEST_SAMPLES):
+    if samples is None and hold is None and (clock.is_even or clock.step_spread < _HELD_PERIODS):
         return None
     known = _known.setdefault(samples or clock, {})
     if hold not in known:
@@ -68,7 +68,8 @@ def tick_of(clock: Clock, row: int) -> int:
 def _may_have_gaps(clock: Clock) -> bool:
     """Spares most long logs the search for a median."""
     steps = np.diff(clock.ticks)
-    return 2 * np.count_nonzero(steps >= -(-int(steps.max()) // _HELD_PERIODS)) <= len(steps)
+    least_median = math.ceil(Fraction(int(steps.max(initial=0)), _HELD_PERIODS))  # that allows the longest step
+    return bool(2 * np.count_nonzero(steps >= least_median) <= len(steps))
 
 
 def _measure(clock: Clock, samples: Samples | None, hold: float | None) -> Coverage:
@@ -89,7 +90,7 @@ def _measure(clock: Clock, samples: Samples | None, hold: float | None) -> Cover
     if hold is None and samples and samples.last_row_of_log is not None:
         log_end = tick_of(clock, samples.last_row_of_log)
         # A periodic signal's last sample stands until the next one would have been due.
-        expiry = min(expiry, max(Fraction(log_end), last + (period or 0)))
+        expiry = min(expiry, max(Fraction(log_end), last + (period or Fraction(0))))
         recorded_until = last if period else log_end
     allowance = max(_EDGE_PERIODS * (period or 0), _EDGE_SHARE * clock.last_tick)
     runs_out = expiry < clock.last_tick

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
 from stlsmith.errors import InputError
-from stlsmith.logic.tree import SECONDS_PER_UNIT
 from stlsmith.traces.clock import ranks_of
 from stlsmith.traces.coverage import Samples
-from stlsmith.traces.stamps import UNSTATED, Stamps, make_clock
+from stlsmith.traces.merged_time import merged_stamps
+from stlsmith.traces.stamps import Stamps, make_clock
 from stlsmith.traces.table import Table
 from stlsmith.traces.trace import Column, Trace
 
@@ -19,7 +20,7 @@ def merge(logs: list[tuple[str, Table]], time_unit: str | None) -> Trace:
     """A column name that several logs share becomes `stem.name`."""
     tables = [table for _, table in logs]
     name = " + ".join(table.origin.name for table in tables)
-    values, unit = _common_stamps([_stamps(table, time_unit) for table in tables], name)
+    (values, unit, _), doubt = merged_stamps(tables, time_unit, name)
     order = np.argsort(values, kind="stable")
     # Ticks, unlike floats, agree that 0.3 in one log is 0.30000000000000004 in another.
     ticks = np.empty(len(values), np.int64)
@@ -31,7 +32,7 @@ def merge(logs: list[tuple[str, Table]], time_unit: str | None) -> Trace:
     is_new = np.append(True, (np.diff(ticks[order]) != 0) | (np.diff(ranks[order]) != 0))
     rows = np.empty(len(values), np.int64)
     rows[order] = np.cumsum(is_new) - 1
-    clock = make_clock(Stamps(np.sort(values[order][is_new]), unit))
+    clock = replace(make_clock(Stamps(np.sort(values[order][is_new]), unit)), doubt=doubt)
 
     counts = Counter(column for table in tables for column in table.unread(()))
     columns: dict[str, Column] = {}
@@ -49,31 +50,3 @@ def merge(logs: list[tuple[str, Table]], time_unit: str | None) -> Trace:
             samples = Samples(own_rows[column.samples.rows], int(own_rows[-1])) if column.samples else every_row
             columns[names[column_name]] = column.with_values(np.append(np.nan, column.values)[latest], samples)
     return Trace(name, clock, columns, unread=tuple(column for column in unread if column not in columns))
-
-
-def _stamps(table: Table, time_unit: str | None) -> Stamps:
-    stamps = table.stamps(time_unit)
-    if stamps is None:
-        raise InputError(f"{table.origin.name} has no time column to merge by. Name it: `time COLUMN`.")
-    table.clock(stamps)  # refuses time that runs backwards
-    return stamps
-
-
-def _common_stamps(parts: list[Stamps], name: str) -> Stamps:
-    """All timestamps, one log after another, in one unit."""
-    found = [part.known_unit() for part in parts]
-    if not any(part.unit for part in parts):
-        # Decimals in one log show that the whole numbers of a slower one are seconds too.
-        in_seconds = any(unit and len(part.values) > 1 for unit, part in zip(found, parts, strict=True))
-        return Stamps(np.concatenate([part.values for part in parts]), "s" if in_seconds else UNSTATED)
-    if None in found:
-        raise InputError(
-            f"{name}: only some of these logs state the unit of their time. State it: `time COLUMN [UNIT]`."
-        )
-    sizes = {unit: SECONDS_PER_UNIT[unit] for unit in found if unit}
-    is_whole = all(part.values.dtype.kind == "i" for part in parts)
-    unit = (min if is_whole else max)(sizes, key=sizes.__getitem__)
-    ratios = [sizes[each or unit] / sizes[unit] for each in found]
-    if is_whole:
-        return Stamps(np.concatenate([p.values * int(r) for p, r in zip(parts, ratios, strict=True)]), unit)
-    return Stamps(np.concatenate([p.values / float(1 / r) for p, r in zip(parts, ratios, strict=True)]), unit)

@@ -156,13 +156,13 @@ class Trace:
             name: self._as_declared(name, signals[name]) if name in signals else column
             for name, column in self.columns.items()
         }
-        claimed = {name for name, signal in signals.items() if getattr(signal, "is_declared", False)}
+        claimed = {name for name, signal in signals.items() if signal.is_declared}
         return replace(self, columns=columns, declared=frozenset(signals), claimed=claimed)
 
     def _as_declared(self, name: str, signal: Signal) -> Column:
         column = self.columns[name]
         try:
-            if signal.values and getattr(signal, "is_declared", False) and (column.labels or not column.fault):
+            if signal.values and signal.is_declared and (column.labels or not column.fault):
                 column = _within_modes(column, signal)
             elif signal.type == "enum" and column.type == "enum":
                 column = replace(column, fault=None)
