@@ -16,7 +16,8 @@ from stlsmith.spec.model import Block, Placed
 
 Colour: TypeAlias = Literal["signal", "constant", "let", "mode", "id", "keyword", "number", "unit", "string", "comment"]
 
-_TOKEN_COLOURS: dict[str, Colour] = {"NUMBER": "number", "TEXT": "string", "COMMENT": "comment", "NAME": "unit"}
+_TOKEN_COLOURS: dict[str, Colour] = {"NUMBER": "number", "TEXT": "string", "COMMENT": "comment"}
+_TOKEN_COLOURS |= {"NAME": "unit", "UNIT": "unit"}
 _COMMENT_LINE = re.compile(r"(?:^|(?<=\r))[ \t\ufeff]*+(#[^\r\n]*)", re.MULTILINE)
 _IN_DECLARATION = re.compile(r'\A\s*(?P<keyword>[a-z]+)|`[^`\n]*`|(?P<string>"[^"\n]*")|(?P<comment>#[^\n]*)')
 

@@ -19,6 +19,9 @@ class Signal:
     values: tuple[str, ...] = ()
     about: str = ""
     hold: float | None = None  # the longest time for which a sample counts, in seconds or rows
+    hold_has_unit: bool = False
+    is_declared: bool = True  # False for a log's column, whose `values` are only those of its first rows
+    is_unit_from_logs: bool = False
 
     @property
     def has_numeric_values(self) -> bool:

@@ -70,7 +70,7 @@ def signal_text(signal: Signal) -> str:
     values = ", ".join(value if re.fullmatch(r"[\w.+-]+", value) else to_text(Text(value)) for value in signal.values)
     kind = f"{{{values}}}" if values else "text" if signal.type == "enum" else signal.type
     about = signal.about and to_text(Text(" ".join(signal.about.split())))
-    hold = None if signal.hold is None else f"hold {number_text(signal.hold)}"
+    hold = None if signal.hold is None else f"hold {number_text(signal.hold)}{'s' * signal.hold_has_unit}"
     parts = (kind, signal.unit and f"[{signal.unit}]", hold, about)
     return " ".join([f"signal {name_text(signal.name)}:", *filter(None, parts)])
 
@@ -89,8 +89,10 @@ def _signal(name: Any, type_word: Any, listed: Any, unit: Any, hold: Any, ending
     about, late_hold = ending.children if ending else (None, None)
     if hold and late_hold:
         raise _said_twice(late_hold)
-    description, limit = text_of(about) if about else "", _hold(hold or late_hold)
-    return Signal(name_of(name), "enum" if values else kind, _unit(unit), values, description, limit)
+    description, hold = text_of(about) if about else "", hold or late_hold
+    return Signal(
+        name_of(name), "enum" if values else kind, _unit(unit), values, description, _hold(hold), _has_unit(hold)
+    )
 
 
 def _constant(name: Any, amount: Any, unit: Any) -> Constant:
@@ -117,6 +119,7 @@ def _trace(span: Span, paths: Any, *clauses: Any) -> TraceLine:
         label=said["label"].children[0].value if "label" in said else None,
         time_format=text_of(said["format"].children[0]) if "format" in said else None,
         hold=_hold(said.get("hold")),
+        hold_has_unit=_has_unit(said.get("hold")),
         span=span,
     )
 
@@ -131,6 +134,10 @@ def _hold(clause: Any) -> float | None:
         message = "A value is held for some time. Write a positive one, such as hold 2s, or hold inf."
         raise FormulaError([error("malformed-declaration", span_of(amount), message)])
     return value if value > 1e300 else float(Fraction(str(value)) * seconds)
+
+
+def _has_unit(hold: Any) -> bool:
+    return hold is not None and hold.children[1] is not None and _hold(hold) != math.inf
 
 
 def _number(amount: Any) -> float:

@@ -31,6 +31,7 @@ class TraceLine(NamedTuple):
     label: Literal["good", "bad"] | None
     time_format: str | None
     hold: float | None
+    hold_has_unit: bool
     span: Span  # for a line in an included file, that of the `include`
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,13 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 TimeUnit: TypeAlias = Literal["s", "rows"] | None  # None: the log's own numbers, in a unit that it does not state
+
+
+class Doubt(NamedTuple):
+    """Why a clock cannot measure every bound."""
+
+    shortest_bound: float  # that it can, in its own unit
+    reason: str  # names the column, and how to state a better one
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +32,10 @@ class Clock:
     unit: TimeUnit = "rows"
     uneven_ticks: Ints | None = None
     noise: float = 0.0  # how far float rounding may have moved a timestamp, in ticks
+    step_spread: float = math.inf  # the longest step over the shortest
+    column: str | None = None  # where the unit is unknown, the column to ask about
+    doubt: Doubt | None = None
+    lookalikes: tuple[str, ...] = ()  # where rows are counted for want of a time column: those that could be one
 
     @property
     def is_even(self) -> bool:

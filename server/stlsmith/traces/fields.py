@@ -1,4 +1,4 @@
-"""Column headings: their names, their units, and which of them is the time."""
+"""Column headings: their names, their units, and which of them name a time."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ from stlsmith.errors import InputError
 from stlsmith.logic import units
 
 ROWS = "none"  # stated as the time column, it counts rows on purpose
+DAYS = "days"  # a unit for time columns alone
 
 _BRACKETED = re.compile(r"(?P<name>.*?\S)(?P<space>\s*)(?:\[(?P<square>[^\[\]]*)\]|\((?P<round>[^()]*)\))")
 _FUNCTIONS = frozenset("der pre abs min max sin cos log v i u".split())  # der(v) is not in volts
 _NO_UNIT = frozenset(("", "-", "1", "–"))
 _TIME_NAMES = "time timestamp timestamps datetime zeit t elapsed elapsedtime date".split()
-_ENDS_IN_TIME = re.compile(r"(?i)time(stamp)?(?![a-z])|^(ms|millis|secs?|seconds)$")  # sim_time, but not timeout
 _UNIT_SUFFIX = re.compile(
     r"(?i)(?:^(?=..)|[\W_]|(?<=time)|(?<=stamp)|(?<=elapsed))"
     r"([pnuµμm]?s(?:ecs?)?|(?:milli|micro|nano)s(?:ecs?)?|[a-z]*seconds|min(?:s|utes)?|h(?:rs?|ours)?|days)[}>]?$"
@@ -26,6 +26,7 @@ _UNIT_SUFFIX = re.compile(
 _UNIT_INSIDE = re.compile(
     r"(?i)[\[(]\s*([pnuµμm]?s(?:ecs?)?|h|(?:min|milli|mili|mi[ck]ro|nano|stund|hour|heure|hora|day|tag|jour)\w*)\s*[\])]"
 )
+_UNIT_WORD = re.compile(r"(?i)[nuµμm]s(ecs?)?|(milli|micro|nano)(s|secs?|seconds?|tm)|min(s|utes)?|h(rs?|ours)")
 
 
 class Field(NamedTuple):
@@ -33,6 +34,7 @@ class Field(NamedTuple):
     heading: str
     name: str
     unit: str | None = None
+    is_text: bool = False  # its cells must be read as they were written, even if they look like numbers
 
 
 def read_fields(headings: Sequence[str], unit_row: Sequence[str] = ()) -> list[Field]:
@@ -49,32 +51,16 @@ def read_fields(headings: Sequence[str], unit_row: Sequence[str] = ()) -> list[F
     return [field._replace(name=field.heading) if counts[field.name] > 1 else field for field in fields]
 
 
-def find_time(where: str, fields: list[Field], stated: str | None, first_is_date: bool = False) -> Field | None:
-    """The time column, with the unit that its heading gives."""
-    if stated is not None:
-        found = [field for field in fields if stated in (field.name, field.heading)]
-        if not found:
-            raise missing_column(where, stated, [field.name for field in fields])
-    else:
-        found = sorted((field for field in fields if _time_rank(field) is not None), key=lambda f: _time_rank(f) or 0)
-        first = fields[0] if fields else None
-        if (
-            not found
-            and first
-            and (first_is_date or _ENDS_IN_TIME.search(first.name) or units.time_unit(first.unit or ""))
-        ):
-            found = [first]
-    if not found:
-        return None
-    if sum(field.heading == found[0].heading for field in fields) > 1:
-        raise InputError(f"{where} has several columns called '{found[0].heading}'. Give each its own name.")
-    suffix = _UNIT_SUFFIX.search(found[0].name) or _UNIT_INSIDE.search(found[0].name)
-    spelling = found[0].unit or suffix and suffix[1]
-    return found[0]._replace(unit=_time_unit(spelling) if spelling else None)
+def with_time_unit(field: Field) -> Field:
+    """A time column, with the unit that its heading gives anywhere, as `time_ms_raw` does."""
+    marked = _UNIT_SUFFIX.search(field.name) or _UNIT_INSIDE.search(field.name)
+    words = (word for word in re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", field.name) if _UNIT_WORD.fullmatch(word))
+    spelling = field.unit or marked and marked[1] or next(words, None)
+    return field._replace(unit=time_unit_of(spelling) if spelling else None)
 
 
 def is_time_heading(heading: str) -> bool:
-    return any(_time_rank(field) is not None for field in read_fields([heading]))
+    return any(time_rank(field) is not None for field in read_fields([heading]))
 
 
 def is_labelled(fields: list[Field]) -> bool:
@@ -90,13 +76,14 @@ def missing_column(where: str, name: str, names: list[str]) -> InputError:
     return InputError(f"{where} has no column '{name}'. {advice}")
 
 
-def _time_unit(spelling: str) -> str:
+def time_unit_of(spelling: str) -> str:
     """In a time column S is not siemens. A spelling that is no unit of time is kept, to be refused when it is read."""
-    word = re.sub(r"^(milli|micro|nano)s(ecs?)?$", r"\1seconds", spelling.lower())
-    return units.time_unit(word) or spelling
+    word = re.sub(r"^(milli|micro|nano)(s|secs?|tm)$", r"\1seconds", spelling.lower())
+    return DAYS if word in ("d", "day", "days") else units.time_unit(word) or spelling
 
 
-def _time_rank(field: Field) -> int | None:
+def time_rank(field: Field) -> int | None:
+    """The lower, the likelier that this is the time column."""
     name = re.sub(r"[\W_]", "", _UNIT_SUFFIX.sub("", _split(field.heading)[0])).lower()
     is_temperature = name == "t" and (
         not units.time_unit(field.unit) if field.unit else field.name == "T" and field.place
@@ -117,5 +104,5 @@ def _split(heading: str) -> tuple[str, str | None]:
         if match["space"]:
             is_unit = not unit.isdigit() and (len(unit) < 4 or not unit.isalpha() or units.is_unit(unit))
         else:
-            is_unit = name.lower() not in _FUNCTIONS and ("/" in unit or "�" in unit or units.is_unit(unit))
+            is_unit = name.lower() not in _FUNCTIONS and ("/" in unit or units.is_unit(unit))
     return (name, unit) if is_unit else (heading, None)

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import functools
+import re
+from collections.abc import Callable
 from pathlib import Path
 
 from stlsmith.logic.declarations import Signal
 from stlsmith.traces import cells
-from stlsmith.traces.fields import Field, find_time, is_labelled
+from stlsmith.traces.fields import Field, is_labelled
 from stlsmith.traces.files import display_name, format_of, reading, version_of
 from stlsmith.traces.layout import read_layout
 from stlsmith.traces.samples import read_sample
+from stlsmith.traces.time_columns import FirstCells, TimeColumns, find_time, first_cells_of
 
 
 def read_signals(path: Path, time: str | None = None) -> tuple[Signal, ...]:
@@ -18,20 +21,32 @@ def read_signals(path: Path, time: str | None = None) -> tuple[Signal, ...]:
     return _read_signals(path, time, version_of(path))
 
 
+def read_time_columns(path: Path, time: str | None) -> TimeColumns:
+    with reading(path):
+        if format_of(path) == "sample":
+            return TimeColumns()
+        fields, first_cells, _ = _heading(path, time)
+    return find_time(display_name(path), fields, time, first_cells)
+
+
 @functools.lru_cache(maxsize=4096)
 def _read_signals(path: Path, time: str | None, version: object) -> tuple[Signal, ...]:
     with reading(path):
-        kind, name = format_of(path), display_name(path)
-        if kind == "sample":
+        if format_of(path) == "sample":
             return tuple(Signal(proposition, "bool") for proposition in read_sample(path)[0])
-        if kind == "parquet":
-            from stlsmith.traces.parquet import read_heading
+        fields, first_cells, signal_of = _heading(path, time)
+    return tuple(map(signal_of, _signals(fields, find_time(display_name(path), fields, time, first_cells).main)))
 
-            fields, time_field, types = read_heading(path, time)
-            return tuple(Signal(field.name, types[field.place], field.unit) for field in _signals(fields, time_field))
-        layout = read_layout(path, name, time)
-    time_field = find_time(name, layout.fields, time, layout.starts_with_dates)
-    return tuple(_from_sample(field, layout.sampled(field)) for field in _signals(layout.fields, time_field))
+
+def _heading(path: Path, time: str | None) -> tuple[list[Field], FirstCells, Callable[[Field], Signal]]:
+    """A table's fields, its first cells, and what they show of each field's signal."""
+    if format_of(path) == "parquet":
+        from stlsmith.traces.parquet import read_heading
+
+        fields, first_cells, types = read_heading(path)
+        return fields, first_cells, lambda field: Signal(field.name, types[field.place], field.unit)
+    layout = read_layout(path, display_name(path), time)
+    return layout.fields, first_cells_of(layout), lambda field: _from_sample(field, layout.sampled(field))
 
 
 def _signals(fields: list[Field], time: Field | None) -> list[Field]:
@@ -42,6 +57,8 @@ def _signals(fields: list[Field], time: Field | None) -> list[Field]:
 def _from_sample(field: Field, texts: list[str]) -> Signal:
     seen = [text for text in texts if text.lower() != "nan"]
     others = seen if "".join(seen).strip("0123456789+-.") else []  # quick for the usual column of plain numbers
+    if any(re.match(cells.DATE_OR_TIME, text) for text in others[:1]):
+        return Signal(field.name, None, field.unit)  # `10ms` may be a mode
     words = [text for text in others if text.lower() in cells.TRUTH_WORDS or not cells.is_value(text)]
     if not words:
         is_binary = all(cells.to_number(text) in (0, 1) for text in seen)

@@ -27,11 +27,16 @@ def load_runs(source: Source, only: Collection[str] | None = None) -> list[Trace
     path = source.paths[0]
     with reading(path):
         if len(source.paths) > 1:
-            runs = [load(source.paths, source.time, source.time_unit, only)]
+            runs = [load(source.paths, source.time, source.time_unit, only, source.time_format)]
         elif format_of(path) == "sample":
             runs = _sample_runs(path)
         else:
-            runs = table_runs(read_table(path, source.time, only), source.time_unit)
+            runs = table_runs(read_table(path, source.time, only, source.time_format), source.time_unit)
+    if source.hold_has_unit and runs[0].clock.unit != "s":
+        raise InputError(
+            f"{source.name} does not tell the time in a known unit, so its `hold` cannot be measured. Name the time "
+            "column and its unit, as in `time COLUMN [ms]`, or write the limit without a unit."
+        )
     if source.label or source.hold:
         return [replace(run, label=source.label or run.label, hold=source.hold) for run in runs]
     return runs
@@ -53,7 +58,7 @@ def table_runs(table: Table, time_unit: str | None) -> list[Trace]:
         key = stamps.values[start:stop].tobytes() if stamps else stop - start
         if key not in clocks:
             clocks[key] = table.clock(stamps, start, stop)
-        own = {name: column.with_values(column.values[start:stop]) for name, column in columns.items()}
+        own = {name: column.part(start, stop) for name, column in columns.items()}
         runs.append(Trace(f"{table.origin.name}#{name}", clocks[key], own, label, unread=unread))
     return runs
 

@@ -10,18 +10,18 @@ import polars as pl
 
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import SignalType
-from stlsmith.traces.fields import Field, find_time, read_fields
+from stlsmith.traces.fields import Field, read_fields
 from stlsmith.traces.files import display_name
 from stlsmith.traces.origin import Cells
+from stlsmith.traces.time_columns import SAMPLE_ROWS, FirstCells, texts_of
 
 
-def read_heading(path: Path, time: str | None) -> tuple[list[Field], Field | None, list[SignalType | None]]:
-    """The fields, the time among them, and the type of signal at each place."""
+def read_heading(path: Path) -> tuple[list[Field], FirstCells, list[SignalType | None]]:
+    """The fields, their first cells, and the type of signal at each place."""
     with _scan(path) as scan:
-        schema = scan.collect_schema()
-    fields, kinds = read_fields(schema.names()), schema.dtypes()
-    starts_with_dates = bool(kinds) and kinds[0].is_temporal()
-    return fields, find_time(display_name(path), fields, time, starts_with_dates), [_signal_type(k) for k in kinds]
+        head = scan.head(SAMPLE_ROWS).collect()
+    kinds = [_signal_type(kind) for kind in head.dtypes]
+    return read_fields(head.columns), lambda place, rows: texts_of(head.to_series(place), rows), kinds
 
 
 def read_cells(path: Path, fields: list[Field]) -> tuple[dict[int, Cells], int]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+import math
 import os
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Signal
 from stlsmith.traces.fields import ROWS
 from stlsmith.traces.files import Label, display_name
-from stlsmith.traces.header import read_signals
+from stlsmith.traces.header import read_signals, read_time_columns
 
 if TYPE_CHECKING:
     from stlsmith.spec import Spec, TraceLine
@@ -29,6 +30,7 @@ class Source:
     label: Label | None = None
     time_format: str | None = None
     hold: float | None = None
+    hold_has_unit: bool = False
 
     @property
     def name(self) -> str:
@@ -68,7 +70,9 @@ def given_sources(
 ) -> list[Source]:
     """Logs that replace those of a file. They are read as its `trace` lines say, unless time is stated anew."""
     own = {source.paths[0].resolve(): source for source in _present(spec) if len(source.paths) == 1}
-    return [replace(own.get(log.resolve(), Source(())), paths=(log,)).timed(time, unit, format) for log in logs]
+    is_stated = bool(unit or format or time == ROWS)
+    sources = (own.get(log.resolve()) or _like_attached(log, spec, time, is_stated) for log in logs)
+    return [replace(source, paths=(log,)).timed(time, unit, format) for log, source in zip(logs, sources, strict=True)]
 
 
 def folder_of(spec: Spec) -> Path:
@@ -103,7 +107,51 @@ def signals_of(sources: list[Source]) -> dict[str, Signal]:
 
 
 def _source(paths: tuple[Path, ...], line: TraceLine) -> Source:
-    return Source(paths, line.time_column, line.time_unit, line.label, line.time_format, line.hold)
+    return Source(paths, line.time_column, line.time_unit, line.label, line.time_format, line.hold, line.hold_has_unit)
+
+
+def _like_attached(log: Path, spec: Spec, time: str | None, is_stated: bool) -> Source:
+    """Takes over what the `trace` lines say of time, where the log has that column and does not say otherwise."""
+    lines = [line for line in spec.traces if line.time_column or line.time_format or line.hold]
+    if not lines:
+        return Source((log,))
+    readings = {reading for line in spec.traces if (reading := _reading(log, line, time, folder_of(spec)))}
+    if len(readings) > 1 and not is_stated:
+        raise InputError(
+            f"The `trace` lines of {spec.path} read time in different ways, and {display_name(log)} fits "
+            "more than one. State its time with --time COLUMN and --time-unit UNIT or --time-format FORMAT."
+        )
+    source = readings.pop() if len(readings) == 1 else Source((log,))
+    # A limit that only some logs were given must not excuse gaps in this one.
+    holds = {(line.hold, line.hold_has_unit) for line in spec.traces}
+    limits = holds if len(holds) == 1 else {each for each in holds if each[0] and each[0] < math.inf}
+    hold, has_unit = min(limits, default=(None, False))
+    return replace(source, hold=hold, hold_has_unit=has_unit)
+
+
+def _reading(log: Path, line: TraceLine, time: str | None, folder: Path) -> Source | None:
+    """How the line would read this log's time. None if its own logs have another time column."""
+    try:
+        own = read_time_columns(log, time or line.time_column)
+        if time and line.time_column:
+            theirs = read_time_columns(log, line.time_column)
+        elif not line.time_column and not line.time_format:
+            theirs = read_time_columns(find_files(line.patterns[0], folder)[0], None)
+        else:
+            theirs = own
+    except InputError:
+        return None
+    if [part.heading for part in own.parts] != [part.heading for part in theirs.parts]:
+        return None
+    if own.counts_rows:
+        return Source((log,), ROWS)
+    unit = None if own.main and own.main.unit else line.time_unit
+    is_usual = not line.time_column or own == read_time_columns(log, None)
+    return (
+        Source((log,), None if is_usual else time or line.time_column, unit, time_format=line.time_format)
+        if own.main
+        else None
+    )
 
 
 def _present(spec: Spec) -> list[Source]:

@@ -13,8 +13,14 @@ from stlsmith.errors import InputError
 from stlsmith.jit import kernel
 from stlsmith.logic.tree import SECONDS_PER_UNIT
 from stlsmith.traces.clock import Clock, Floats, Ints
+from stlsmith.traces.fields import DAYS, Field, time_unit_of
+from stlsmith.traces.origin import Origin
+from stlsmith.traces.packed import is_packed
 
 UNSTATED = ""  # as a unit of `Stamps`: already found to be unknown, from more rows than these
+CALENDAR = "1970"
+_MOST_SECONDS = 1e11  # over 3,000 years, so a count past it is in a finer unit
+_SPREADSHEET_DAYS = range(30_000, 60_000)  # 1982 to 2064
 _FIRST_ROWS = 1000  # enough for a guess that all rows then confirm
 
 
@@ -23,16 +29,45 @@ class Stamps(NamedTuple):
 
     values: NDArray
     unit: str | None
+    # CALENDAR for dates; the first date, if it has several readings; or the period of a clock that has no date.
+    counts_from: str | int | None = None
+
+    @property
+    def is_fine_epoch(self) -> bool:
+        return bool(abs(self.values[0]) >= _MOST_SECONDS)
 
     def known_unit(self) -> str | None:
-        """The stated unit, else seconds, unless whole numbers usually step by more than 1."""
+        """The stated unit, else seconds, unless the numbers are huge, packed, or whole with steps over 1."""
         if self.unit is not None:
             return self.unit or None
+        if self.is_fine_epoch or is_packed(self.values):
+            return None
         parts = (self.values[:_FIRST_ROWS], self.values) if self.values.dtype.kind == "f" else ()
         if not all(np.array_equal(part, np.rint(part)) for part in parts):
             return "s"
         steps = np.diff(self.values)
         return None if np.count_nonzero(steps > 1) > np.count_nonzero(steps == 1) else "s"
+
+
+def stamps_of_numbers(values: NDArray, field: Field, origin: Origin) -> Stamps:
+    """A column of plain numbers, in the field's unit."""
+    unit = field.unit and time_unit_of(field.unit)
+    if unit == DAYS:
+        seconds = values.astype(np.float64) * 86_400
+        # A spreadsheet's days are exact to no more than a millisecond.
+        return Stamps(seconds.round(3) if values[0] > _SPREADSHEET_DAYS.start else seconds, "s")
+    if unit and unit not in SECONDS_PER_UNIT:
+        raise InputError(
+            f"{origin.name}, column '{field.name}': '{unit}' is not a unit of time. State one of "
+            'ns, us, ms, s, min, h or days, with --time-unit UNIT or `trace "…" time COLUMN [UNIT]`.'
+        )
+    if not unit and _are_day_numbers(values[:20]):
+        raise InputError(
+            f"{origin.cell(0, field.name)}: {values[0]} looks like a spreadsheet's count of days. State the unit, days "
+            'or s, with --time-unit UNIT or `trace "…" time COLUMN [UNIT]`.'
+        )
+    kind = np.int64 if values.dtype.kind != "f" else np.float32 if values.dtype == np.float32 else np.float64
+    return Stamps(values.astype(kind, copy=False), unit or None)
 
 
 def make_clock(stamps: Stamps, step_range: tuple[float, float] | None = None) -> Clock:
@@ -52,7 +87,9 @@ def make_clock(stamps: Stamps, step_range: tuple[float, float] | None = None) ->
         ticks, tick = (ticks // common if common > 1 else ticks), tick * common
         if ticks[-1] == len(ticks) - 1 and np.all(np.diff(ticks) == 1):
             ticks = None
-    return Clock(len(values), tick * SECONDS_PER_UNIT[unit or "s"], "s" if unit else None, ticks, float(noise / tick))
+    spread = float(longest / shortest) if shortest > 0 else math.inf
+    length = tick * SECONDS_PER_UNIT[unit or "s"]
+    return Clock(len(values), length, "s" if unit else None, ticks, float(noise / tick), spread)
 
 
 @kernel
@@ -66,6 +103,15 @@ def measure_steps(values: NDArray) -> tuple[float, float]:
         shortest = step if step < shortest else shortest
         longest = step if step > longest else longest
     return (shortest if is_ordered else -1), longest
+
+
+def _are_day_numbers(values: NDArray) -> bool:
+    """Dates that step by whole tenths of a second, and are no round numbers themselves."""
+    is_date = _SPREADSHEET_DAYS.start < values[0] < _SPREADSHEET_DAYS.stop
+    if len(values) < 2 or not is_date or np.array_equal(values, values.round(6)):
+        return False
+    tenths = np.diff(values) * 864_000
+    return bool(np.all(np.abs(tenths - tenths.round()) < 0.01))
 
 
 def _float_ticks(values: NDArray, shortest: float, longest: float) -> tuple[Ints | None, Fraction, float]:

@@ -2,62 +2,64 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from stlsmith.errors import InputError
-from stlsmith.logic import units
-from stlsmith.traces.clock import Clock
+from stlsmith.traces.clock import Clock, Doubt
 from stlsmith.traces.fields import Field
 from stlsmith.traces.origin import Cells, Origin
+from stlsmith.traces.packed import are_packed_dates, is_packed
 from stlsmith.traces.rounding import as_doubles
-from stlsmith.traces.stamps import Stamps, make_clock, measure_steps
+from stlsmith.traces.stamps import Stamps, make_clock, measure_steps, stamps_of_numbers
+from stlsmith.traces.time_columns import TimeColumns
 from stlsmith.traces.trace import Column, Trace
+
+_SEVERAL_ROWS = 3
+_NAME_THE_TIME = (
+    'Name the right column with --time COLUMN or `trace "…" time COLUMN`, or two that add up to the time, as in '
+    "`time Date + Time`; `time none` counts rows."
+)
 
 
 @dataclass
 class Table:
     origin: Origin
     fields: list[Field]
-    time: Field | None
+    timing: TimeColumns
     cells: dict[int, Cells]  # by place; only the fields that were asked for
+    lookalikes: Callable[[], tuple[str, ...]] = tuple  # the columns that could be a clock
+
+    @property
+    def time(self) -> Field | None:
+        return self.timing.main
 
     def stamps(self, unit: str | None) -> Stamps | None:
         """The time column, in the stated unit or else its own."""
         if self.time is None:
-            if unit is not None:
-                raise InputError(f"{self.origin.name} has no time column for the unit '{unit}'. Name the column too.")
+            if stated := unit or self.timing.format:
+                raise InputError(
+                    f"{self.origin.name} has no time column for '{stated}' to apply to. Name the column too."
+                )
             return None
+        raw = [self.cells[part.place] for part in self.timing.parts]
         values = self.cells.pop(self.time.place)
-        if not (isinstance(values, np.ndarray) and values.dtype.kind in "iuf"):
-            from stlsmith.traces.times import read_times
+        if len(raw) == 1 and not self.timing.format and isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
+            return stamps_of_numbers(values, self.time._replace(unit=unit or self.time.unit), self.origin)
+        from stlsmith.traces.times import read_times
 
-            dates = [self.cells[f.place] for f in self.fields if f.name.lower() == "date" and f.place in self.cells]
-            values, own_unit = read_times(values, dates, self.origin, self.time.name)
-            if own_unit:
-                return Stamps(values, own_unit)
-        spelling = unit or self.time.unit
-        if spelling and not units.time_unit(spelling):
-            raise InputError(
-                f"{self.origin.name}, column '{self.time.name}': '{spelling}' is not a unit of time. State one of "
-                'ns, us, ms, s, min or h, with --time-unit UNIT or `trace "…" time COLUMN [UNIT]`.'
-            )
-        if not spelling and _are_day_numbers(values[:20]):
-            raise InputError(
-                f"{self.origin.cell(0, self.time.name)}: {values[0]} looks like a spreadsheet's count of days. Format "
-                "the column as yyyy-mm-dd hh:mm:ss before exporting it, or, if these are seconds, state that unit."
-            )
-        kind = np.int64 if values.dtype.kind != "f" else np.float32 if values.dtype == np.float32 else np.float64
-        return Stamps(values.astype(kind, copy=False), units.time_unit(spelling or ""))
+        return read_times(self.timing, raw, unit, self.origin)
 
     def clock(self, stamps: Stamps | None, start: int = 0, stop: int | None = None) -> Clock:
-        """The clock of some rows, whose time must not run backwards."""
+        """The clock of some rows, whose time must move, and never backwards."""
         if stamps is None:
-            return Clock(len(self.origin.rows[start:stop]))
+            lookalikes = () if self.timing.counts_rows else self.lookalikes()
+            return Clock(len(self.origin.rows[start:stop]), lookalikes=lookalikes)
         assert self.time is not None
         values = stamps.values[start:stop]
         step_range = measure_steps(values) if np.isfinite(values[[0, -1]]).all() else (-1, -1)
@@ -68,11 +70,46 @@ class Table:
                     f"{self.origin.cell(start + int(is_bad.argmax()), self.time.name)}: the time is missing."
                 )
             row = int(np.argmax(values[1:] < values[:-1])) + 1
+            if not stamps.unit and is_packed(values[:row]):
+                raise InputError(self.packed_advice(stamps))
             raise InputError(
                 f"{self.origin.cell(start + row, self.time.name)}: time runs backwards. Sort the rows by time, split "
-                "the file into runs, or name the right time column."
+                "the file into runs, or name the right time column and its format."
             )
-        return make_clock(Stamps(values, stamps.unit), step_range)
+        if step_range[1] == 0 and len(values) >= _SEVERAL_ROWS:
+            raise InputError(self._about_time(f"the time is the same on all {len(values)} rows"))
+        clock = make_clock(Stamps(values, stamps.unit), step_range)
+        if step_range[0] == 0 and len(values) > 1 and (doubt := self._coarseness(clock)):
+            clock = replace(clock, doubt=doubt)
+        if clock.unit is None and not clock.is_even and is_packed(values):
+            clock = replace(clock, doubt=Doubt(math.inf, self.packed_advice(stamps)))
+        return clock if clock.unit else replace(clock, column=self.time.name)
+
+    def packed_advice(self, stamps: Stamps) -> str:
+        assert self.time is not None
+        kind, format = ("date", "%Y%m%d") if are_packed_dates(stamps.values[:1]) else ("time of day", "%H%M%S")
+        return (
+            f"{self.origin.cell(0, self.time.name)}: {stamps.values[0]} looks like a {kind} packed into a number. "
+            f'State its format with --time-format FORMAT or `trace "…" format "{format}"`, or else its unit, with '
+            '--time-unit UNIT or `trace "…" time COLUMN [UNIT]`.'
+        )
+
+    def _coarseness(self, clock: Clock) -> Doubt | None:
+        """Where most rows share a time, nothing shorter than the clock's step can be measured."""
+        steps = np.diff(clock.ticks)
+        repeats = steps == 0
+        if 2 * np.count_nonzero(np.append(repeats, False) | np.append(False, repeats)) <= clock.rows:
+            return None
+        if repeats.all():
+            return Doubt(math.inf, self._about_time("the time never moves"))
+        step = float(int(steps[~repeats].min()) * clock.tick)
+        amount = f"{step:g} s" if clock.unit else f"{step:g}"
+        return Doubt(step, self._about_time(f"most rows share a time, which moves in steps of {amount} or more"))
+
+    def _about_time(self, fault: str) -> str:
+        taken = [part.name for part in self.timing.parts]
+        hint = next((f" '{name}' looks like a clock." for name in self.lookalikes() if name not in taken), "")
+        return f"{self.origin.name}, column '{' + '.join(taken)}': {fault}.{hint} {_NAME_THE_TIME}"
 
     def columns(self, run_starts: NDArray | None = None) -> dict[str, Column]:
         """Uses up the cells, to hold no column twice. No value is held into a row of `run_starts`."""
@@ -99,14 +136,6 @@ class Table:
     def trace(self, stamps: Stamps | None) -> Trace:
         clock, columns = self.clock(stamps), self.columns()
         return Trace(self.origin.name, clock, columns, unread=self.unread(columns))
-
-
-def _are_day_numbers(values: NDArray) -> bool:
-    """Dates of 1982 to 2064 that step by whole tenths of a second, and are no round numbers themselves."""
-    if len(values) < 2 or not 30_000 < values[0] < 60_000 or np.array_equal(values, values.round(6)):
-        return False
-    tenths = np.diff(values) * 864_000
-    return bool(np.all(np.abs(tenths - tenths.round()) < 0.01))
 
 
 def _numeric_column(values: NDArray, unit: str | None) -> Column:
