@@ -177,6 +177,13 @@ def test_a_gap_is_named_and_a_late_start_is_no_obstacle():
     assert "The column x has a gap in good[0]" in stlsmith.learn([dropout]).notes[0]
 
 
+def test_learning_minds_a_doubtful_clock():
+    with pytest.raises(stlsmith.InputError, match="Bounds cannot be learned.*most rows share a time"):
+        stlsmith.learn([{"time": [0] * 5 + [60] * 5, "x": [1.5, 2.5] * 5}])
+    notes = stlsmith.learn([{"Temps": [step / 10 for step in range(20)], "x": [1.5, 2.5] * 10}]).notes
+    assert "the column Temps looks like a clock" in notes[0]
+
+
 def test_a_range_may_reach_the_largest_float():
     assert stlsmith.learn([{"x": [sys.float_info.max, -sys.float_info.max]}]).loss == 0
 

@@ -153,6 +153,12 @@ def test_a_hold_on_either_line_allows_a_gap(judged):
     assert "its `hold` is 30 s" in judged("always(x > 0)", line='trace "*.csv" hold 30s')[1]
 
 
+def test_a_hold_in_seconds_needs_a_clock(judged):
+    verdict, said = judged("always(p)", "p\n1\n1\n", head="signal p: bool hold 2s")
+    assert verdict == "error" and "`hold` cannot be measured" in said
+    assert judged("always(p)", head="signal p: bool hold 2") == ("pass", "")
+
+
 def test_the_units_of_given_logs_reach_the_analysis_and_the_formula(tmp_path):
     (tmp_path / "a.csv").write_text(log("v [V],m [kg]", "3,1"))
     limits = "const lo = 500 mV\nconst hi = 5 V\nR-1:\n  stl: always(v > lo)\nR-2:\n  stl: always(v < hi)\n"

@@ -58,12 +58,17 @@ def runs_of(source: Source, signals: Mapping[str, Signal]) -> list[Trace]:
                 entry.failure = str(failure)
                 version = None if isinstance(failure.__context__, OSError) else version
             entry.version = version
-            entry.size = sum((len(run) + _VALUES_PER_COLUMN) * (len(run.columns) + 1) for run in entry.runs)
+            entry.size = sum(map(_size, entry.runs))
             _make_room(source)
         if entry.failure:
             raise InputError(entry.failure)
         runs = entry.runs
     return [run.in_units(signals) for run in runs]
+
+
+def _size(run: Trace) -> int:
+    samples = {column.samples for column in run.columns.values() if column.samples}
+    return (len(run) + _VALUES_PER_COLUMN) * (len(run.columns) + 1) + sum(len(each.rows) for each in samples)
 
 
 def _make_room(newest: Source) -> None:

@@ -47,6 +47,14 @@ class Rows:
             differences = ", but ".join(f"{name} {kinds[unit]}" for unit, name in units.items())
             raise InputError(f"The traces do not count time alike: {differences}. Name the time column and its unit.")
         self.is_timed = "rows" not in units
+        if doubt := next((trace.clock.doubt for trace in traces if trace.clock.doubt), None):
+            raise InputError(f"Bounds cannot be learned on this clock. {doubt.reason}")
+        if column := next(
+            (name for each in traces for name in each.clock.lookalikes if name not in each.claimed), None
+        ):
+            self.notes.append(
+                f"Bounds count rows, though the column {column} looks like a clock. If it is, name it with --time."
+            )
 
     @cached_property
     def owners(self) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -21,16 +20,14 @@ from stlsmith.logic.tree import (
     Unary,
     Wait,
     Window,
-    bounds_of,
     children,
-    walk,
 )
 from stlsmith.monitor import kernels
 from stlsmith.monitor.atoms import Atoms
-from stlsmith.monitor.bounds import lay_out
+from stlsmith.monitor.bounds import finite_bounds, lay_out
 from stlsmith.monitor.dense import Dense
 from stlsmith.monitor.kernels import ALL, ANY, FALSE, TRUE, UNKNOWN
-from stlsmith.monitor.obligations import is_unbounded
+from stlsmith.monitor.obligations import is_unbounded, names_in
 from stlsmith.monitor.presence import Presence, coverages_in, has_gaps_between_rows
 from stlsmith.monitor.timeline import Reach, Rows, Steps
 from stlsmith.traces.trace import Trace
@@ -42,13 +39,11 @@ class Needs(NamedTuple):
     """The parts of a formula that decide at which moments it is evaluated."""
 
     bounds: set[Bound]
-    names: set[str]
+    names: list[str]
 
     @classmethod
     def of(cls, formula: Node) -> Needs:
-        parts = list(walk(formula))
-        bounds = {bound for part in parts for bound in bounds_of(part) if bound.value != math.inf}
-        return cls(bounds, {part.name for part in parts if isinstance(part, Name)})
+        return cls(finite_bounds(formula), names_in(formula))
 
 
 class Evaluation:
@@ -101,7 +96,7 @@ class Evaluation:
                 opens, closes = self.timeline.covered(0, self.reach(node))
                 is_seen = max(opens, first) <= min(closes, stop - 1)
                 return float(self._over(node, missing, first, stop).values[0]) if is_seen else UNKNOWN
-        return UNKNOWN if Needs.of(node).bounds else self.of(node, missing).at(first)
+        return UNKNOWN if finite_bounds(node) else self.of(node, missing).at(first)
 
     def reach(self, node: Window | Wait) -> Reach:
         is_past = node.op in PAST_OPS

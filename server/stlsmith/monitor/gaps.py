@@ -49,7 +49,9 @@ class Gaps:
             f"{name} was last recorded at {self._row_time(coverage.last_row)}"
             for name in names_in(formula)
             if (coverage := coverages.get(name)) and coverage.limit is None and not coverage.is_limit_stated
-            if coverage.last_row >= 0 and 2 * tick_of(clock, coverage.last_row) < clock.last_tick
+            if not coverage.has_gaps
+            and coverage.last_row >= 0
+            and 2 * tick_of(clock, coverage.last_row) < clock.last_tick
         ]
 
     def _lapse(self, name: str, position: int) -> Iterator[Gap]:

@@ -70,10 +70,9 @@ def check_spelling(word: str, name: str, trace: Trace) -> None:
 
 def look_for(word: str, name: str, trace: Trace) -> ModeWord:
     column = trace.column(name)
-    seen = column.seen_labels
-    if word in seen or to_number(word) is not None or column.type == "bool" and truth_of(word) is not None:
+    if word in column.labels or to_number(word) is not None or column.type == "bool" and truth_of(word) is not None:
         return ModeWord(name, word, True, None)
-    labels = {label.casefold(): label for label in seen[:_MOST_COMPARED]}
+    labels = {label.casefold(): label for label in column.labels[:_MOST_COMPARED]}
     # `Mode.FAULT` and `2: FAULT` hold the word whole.
     whole = re.compile(rf"(?<![^\W_]){re.escape(word.casefold())}(?![^\W_])")
     similar = [*filter(whole.search, labels), *difflib.get_close_matches(word.casefold(), labels, 1, _SIMILARITY)]

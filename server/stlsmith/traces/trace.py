@@ -34,8 +34,8 @@ class Column:
     samples: Samples | None = None  # None if it was recorded in every row
     hold: float | None = None  # as its signal declares it
     has_declared_modes: bool = False
-    logged_unit: str | None = None  # once converted, the unit that the log stated; empty if it stated none
-    _converted: dict[str, Column] = field(default_factory=dict, init=False, repr=False)
+    logged_unit: str | None = None  # once converted, the unit that the log stated
+    _latest: dict[Signal, Column] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of_truths(cls, values: Floats) -> Column:
@@ -94,20 +94,35 @@ class Column:
             strays = self.values[~(np.isin(self.values, numbers) | np.isnan(self.values))]
             return f"{strays[0]:.12g}" if len(strays) else None
         truths = set(map(truth_of, modes)) if self.type == "bool" else set()
-        seen = (label for label in self.seen_labels if label not in modes)
+        seen = () if set(self.labels) <= set(modes) else (label for label in self.seen_labels if label not in modes)
         return next(
             (label for label in seen if to_number(label) not in numbers and truth_of(label) not in truths), None
         )
 
     def in_unit(self, unit: str) -> Column:
-        if unit not in self._converted:
-            if self.unit is None or units.same_unit(self.unit, unit):
-                values = self.values
-            else:
-                # 36 km/h must sit on a limit of 10 m/s, not just past it.
-                values = rounded(units.convert(self.values, self.unit, unit), 13)
-            self._converted[unit] = replace(self, values=values, unit=unit, logged_unit=self.unit or "")
-        return self._converted[unit]
+        if self.unit is None or units.same_unit(self.unit, unit):
+            values = self.values
+        else:
+            # 36 km/h must sit on a limit of 10 m/s, not just past it.
+            values = rounded(units.convert(self.values, self.unit, unit), 13)
+        return replace(self, values=values, unit=unit, logged_unit=self.unit)
+
+    def as_declared(self, signal: Signal) -> Column:
+        """The latest answer is kept, since the editor asks again at every keystroke."""
+        if (column := self._latest.get(signal)) is None:
+            column = self
+            if signal.values and signal.is_declared and (column.labels or not column.fault):
+                column = _within_modes(column, signal)
+            elif signal.type == "enum" and column.type == "enum":
+                column = replace(column, fault=None)
+            if signal.unit and column.type == "real":
+                column = column.in_unit(signal.unit)
+            if signal.hold is not None:
+                column = replace(column, hold=signal.hold)
+            if column is not self:
+                self._latest.clear()
+                self._latest[signal] = column
+        return column
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,15 +177,14 @@ class Trace:
     def _as_declared(self, name: str, signal: Signal) -> Column:
         column = self.columns[name]
         try:
-            if signal.values and signal.is_declared and (column.labels or not column.fault):
-                column = _within_modes(column, signal)
-            elif signal.type == "enum" and column.type == "enum":
-                column = replace(column, fault=None)
-            if signal.unit and column.type == "real":
-                column = column.in_unit(signal.unit)
+            if signal.hold_has_unit and self.clock.unit != "s":
+                raise InputError(
+                    "its `hold` cannot be measured, as the log does not tell the time in a known unit. Name the time "
+                    "column and its unit, as in `time COLUMN [ms]`, or write the limit without a unit."
+                )
+            return column.as_declared(signal)
         except InputError as error:
             return Column.unusable(len(self), f"{self.name}, column '{name}': {error}")
-        return column if signal.hold is None else replace(column, hold=signal.hold)
 
 
 def _within_modes(column: Column, signal: Signal) -> Column:
