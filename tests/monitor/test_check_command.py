@@ -64,7 +64,7 @@ def check(tmp_path, monkeypatch, capsys):
         (LIMIT, ["ticks.csv", "--time", "stamp", "--time-unit", "ms"], 1, "at 0.5 s"),
         ('trace "ticks.csv" time stamp [ms]\n' + LIMIT, ["ticks.csv"], 1, "at 0.5 s"),
         (LIMIT, ["low.csv", "--time", "stamp"], 2, "no column 'stamp'"),
-        ("R-1:\n  stl: always(v > w)\n", ["units.csv"], 0, "[unit-mismatch]"),
+        ("R-1:\n  stl: always(v > w)\n", ["units.csv"], 1, "1 fail"),
     ],
 )
 def test_exit_status_and_message(check, spec, arguments, status, text):

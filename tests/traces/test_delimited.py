@@ -220,7 +220,7 @@ LONG = "time,x\n" + "".join(f"{row},{row}\n" for row in range(400))
         ("0,-9\n1,-9\ntime,x\n2,1\n3,1\n4,1\n", "row 1 holds data, but the columns are named only in row 3"),
         ("Port opened\n9\n1,-9\nBooting\ntime,x\n2,1\n3,1\n4,1\n5,1\n6,1\n", "row 3 holds data"),
         ("RUN,-9\nm,x\nRUN,1\nRUN,1\n", "no row of column names"),
-        ("Port opened\nRUN,0,-9\nm,time,x\nRUN,1,1\nRUN,2,1\nRUN,3,1\n", "row 2 holds data"),
+        ("Port opened\nFAULT,0,-9\nm,time,x\nRUN,1,1\nRUN,2,1\nRUN,3,1\n", "row 2 holds data"),
         ('time,m,x,y\n0,"a",50,1\n1,"a,b,c",1', "row 3 is cut off"),
         ("x,y\n-,1\n2,3\n4,5\n", "row 2, column 'x': cannot use '-'"),
         (LABVIEW.replace("0.5\t0.5", "0.5\t0.25") + "X_Value\tx\ty\n\t1\t1\n", "differ in X0 or Delta_X"),

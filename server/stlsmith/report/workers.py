@@ -55,7 +55,9 @@ def _in_processes(tasks: list[Task], workers: int) -> Iterator[Answer]:
     with pool:
         try:
             # Not `pool.map`: it cancels what is left, and Python 3.11 then prints a traceback as the pool breaks.
-            for batch in [pool.submit(_answer_all, tasks[at : at + size]) for at in range(0, len(tasks), size)]:
+            batches = [pool.submit(_answer_all, tasks[at : at + size]) for at in range(0, len(tasks), size)]
+            pool.submit(int)  # the pool only watches the worker that it started last once something wakes it
+            for batch in batches:
                 yield from batch.result()
         except BaseException as failure:
             for worker in set(active_children()) - others:

@@ -87,6 +87,8 @@ def _empty(length: int, kind: np.dtype) -> NDArray:
 
 
 def _guess_type(layout: Layout, field: Field, time: Field | None) -> type[pl.DataType]:
+    if field.is_text:
+        return pl.String
     sample = layout.sampled(field)[:10]  # a wrong guess only costs a second reading
     if time and field.place == time.place and all(re.match(cells.WHOLE_NUMBER, text) for text in sample):
         return pl.Int64

@@ -33,7 +33,7 @@ def lacks_line_end(path: Path) -> bool:
             return False
         with path.open("rb") as file:
             file.seek(max(path.stat().st_size - 4, 0))
-            return file.read().rstrip(b"\0")[-1:].isalnum()
+            return file.read().rstrip(b"\0")[-1:] not in b'\r\n"'
 
 
 def display_name(path: Path) -> str:

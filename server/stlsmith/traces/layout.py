@@ -48,10 +48,6 @@ class Layout:
         commas = (text for row in self.sample for text in row.cells if "," in text)
         return any(re.match(cells.COMMA_NUMBER, text) and not re.match(cells.GROUPED_BY_COMMA, text) for text in commas)
 
-    @property
-    def starts_with_dates(self) -> bool:
-        return any(re.match(cells.DATE_OR_TIME, text) for text in self.sampled(self.fields[0])[:1])
-
 
 def read_layout(path: Path, name: str, time: str | None = None) -> Layout:
     with path.open("rb") as file:

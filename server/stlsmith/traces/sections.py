@@ -119,9 +119,7 @@ def _refuse_data_above(rows: list[Row], data: list[Row], valued: list[int], name
             len(above.cells) == len(row.cells) > 1
             and not any(cells.is_value(text) or is_time_heading(text) or text in header.cells for text in above.cells)
         )
-        # "Rate,2" is a setting, even above a column of modes and one of numbers.
-        is_setting = valued[0] > 0 and all(row.cell(0) != each.cell(0) for each in data)
-        if not is_in_other_table and not is_setting:
+        if not is_in_other_table:
             raise InputError(
                 f"{name}, row {row.line} holds data, but the columns are named only in row {header.line}. "
                 "Delete the rows above the names, or save them as a log of their own."
