@@ -72,6 +72,12 @@ def test_declared_values_pass_without_a_word(judged, modes, formula, cells):
     assert judged(f"always({formula})", log("m", *cells), head=f"signal m: {{{modes}}}") == ("pass", "")
 
 
+@pytest.mark.parametrize("head", ["", 'signal m: {RUN, "Arr\u00eat"}'])
+def test_an_accent_is_one_however_it_is_stored(judged, head):
+    assert judged('always(m != "Arr\u00eat")', log("m", "RUN", "Arre\u0302t"), head=head)[0] == "fail"
+    assert check('always(m == "Arre\u0302t")', {"m": ["Arr\u00eat", "Arre\u0302t"]})
+
+
 def test_an_undeclared_signal_may_show_new_modes_late(judged):
     assert judged("always(m != FAULT)", log("m", *["RUN"] * 5000, "IDLE")) == ("pass", "")
 

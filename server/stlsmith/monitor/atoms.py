@@ -28,7 +28,7 @@ from stlsmith.monitor.kernels import FALSE, TINY, TRUE
 from stlsmith.monitor.modes import check_spelling, code_of
 from stlsmith.monitor.presence import Presence
 from stlsmith.monitor.timeline import Steps, Timeline
-from stlsmith.traces.cells import to_number, truth_of
+from stlsmith.traces.cells import composed, to_number, truth_of
 from stlsmith.traces.clock import Floats
 from stlsmith.traces.rounding import snapped
 from stlsmith.traces.trace import TRUTH_LABELS, Column, Trace
@@ -123,11 +123,11 @@ class Atoms:
             recoded = codes[np.nan_to_num(other_column.without(other_column.placeholders), nan=-1).astype(np.intp)]
             return self._coded(signal, column.without(column.placeholders)), self._coded(other, recoded)
         if isinstance(other, Text):
-            word = other.value
+            word = composed(other.value)
         elif isinstance(other, Name) and column.labels:
             if not self._is_word_for(column, other.name):
                 raise self._trace.missing(other.name)
-            word = other.name
+            word = composed(other.name)
         elif isinstance(other, Number) and column.type == "enum" and column.fault is None:
             word = number_text(other.value)
         else:

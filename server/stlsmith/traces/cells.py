@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 
 TRUTH_WORDS = {"false": 0, "true": 1, "off": 0, "on": 1, "no": 0, "yes": 1}
 NUMBER = r"(?i)^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)$"
@@ -30,6 +31,11 @@ def is_grouped(text: str) -> bool:
 
 def truth_of(text: str) -> int | None:
     return int(text) if text in ("0", "1") else TRUTH_WORDS.get(text.lower())
+
+
+def composed(text: str) -> str:
+    """One spelling for an accent, which some tools write as a character of its own."""
+    return unicodedata.normalize("NFC", text)
 
 
 def is_placeholder(text: str) -> bool:

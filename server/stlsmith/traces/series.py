@@ -89,7 +89,10 @@ def _from_text(texts: pl.Series, field: Field, origin: Origin) -> Column:
     fault = not_a_number(texts, numbers, origin, field.name)
     if numbers.drop_nulls().n_unique() > _MOST_NUMBERED_MODES:
         return Column(numbers.to_numpy(), unit=field.unit, fault=fault)
-    labels = [label for label in texts.drop_nulls().unique(maintain_order=True) if label.lower() != "nan"]
+    labels = _labels(texts)
+    if any(cells.composed(label) != label for label in labels):
+        texts = texts.str.normalize("NFC")
+        labels = _labels(texts)
     if any("�" in label for label in labels):
         where = origin.cell(texts.str.contains("�", literal=True).arg_max() or 0, field.name)
         return Column.unusable(len(texts), f"{where} is not UTF-8, UTF-16 or Windows-1252 text. Save the log as UTF-8.")
@@ -98,6 +101,10 @@ def _from_text(texts: pl.Series, field: Field, origin: Origin) -> Column:
         spelling = dict(zip(truths, labels, strict=True))
         return Column(_coded(texts, labels, truths), "bool", labels=(spelling.get(0, "false"), spelling.get(1, "true")))
     return Column(_coded(texts, labels, range(len(labels))), "enum", field.unit, tuple(labels), fault)
+
+
+def _labels(texts: pl.Series) -> list[str]:
+    return [label for label in texts.drop_nulls().unique(maintain_order=True) if label.lower() != "nan"]
 
 
 def _coded(texts: pl.Series, labels: list[str], codes: Iterable[Any]) -> Floats:

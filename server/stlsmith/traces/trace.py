@@ -11,7 +11,7 @@ import numpy as np
 from stlsmith.errors import InputError
 from stlsmith.logic import units
 from stlsmith.logic.declarations import Signal, SignalType
-from stlsmith.traces.cells import is_placeholder, to_number, truth_of
+from stlsmith.traces.cells import composed, is_placeholder, to_number, truth_of
 from stlsmith.traces.clock import Clock, Floats
 from stlsmith.traces.coverage import Coverage, Samples, coverage_of
 from stlsmith.traces.fields import missing_column
@@ -188,7 +188,7 @@ class Trace:
 
 
 def _within_modes(column: Column, signal: Signal) -> Column:
-    if (stray := column.value_outside(signal.values)) is not None:
+    if (stray := column.value_outside(tuple(map(composed, signal.values)))) is not None:
         listed = ", ".join(signal.values[:_MOST_LISTED]) + (", …" if len(signal.values) > _MOST_LISTED else "")
         raise InputError(
             f"it holds {stray[:40]!r}, which is not among the declared values {{{listed}}}. Correct the log, or add "
