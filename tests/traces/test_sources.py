@@ -61,6 +61,12 @@ def test_modes_as_python_holds_them(modes):
     assert check("always(mode != FAULT)", {"mode": modes}).verdict == "fail"
 
 
+def test_a_probe_in_its_own_unit_is_a_unit_and_not_a_node():
+    signals = traces.load({heading: [1] for heading in ("v(V)", "I(mA)", "u(m/s)", "V(a)", "I(V)", "V(/out)")}).signals
+    expected = {"v": "V", "I": "mA", "u": "m/s", "V(a)": None, "I(V)": None, "V(/out)": None}
+    assert {name: signal.unit for name, signal in signals.items()} == expected
+
+
 def test_times_wider_than_numpy_has():
     assert traces.load({"time": pl.Series([0, 1], dtype=pl.Int128)}).time.tolist() == [0, 1]
 

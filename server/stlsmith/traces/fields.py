@@ -15,7 +15,9 @@ ROWS = "none"  # stated as the time column, it counts rows on purpose
 DAYS = "days"  # a unit for time columns alone
 
 _BRACKETED = re.compile(r"(?P<name>.*?\S)(?P<space>\s*)(?:\[(?P<square>[^\[\]]*)\]|\((?P<round>[^()]*)\))")
-_FUNCTIONS = frozenset("der pre abs min max sin cos log v i u".split())  # der(v) is not in volts
+_FUNCTIONS = frozenset("der pre abs min max sin cos log".split())  # der(V) is not in volts
+# In SPICE, V(a) and I(V) are probes at a node or a part, but nobody calls those by the probe's own unit.
+_PROBE_UNITS = {"v": r"[mkµu]?V|.+/.+", "u": r"[mkµu]?V|.+/.+", "i": r"[mkµun]?A"}
 _NO_UNIT = frozenset(("", "-", "1", "–"))
 _TIME_NAMES = "time timestamp timestamps datetime zeit t elapsed elapsedtime date".split()
 _UNIT_SUFFIX = re.compile(
@@ -103,6 +105,8 @@ def _split(heading: str) -> tuple[str, str | None]:
         unit = match["round"].strip()
         if match["space"]:
             is_unit = not unit.isdigit() and (len(unit) < 4 or not unit.isalpha() or units.is_unit(unit))
+        elif name.lower() in _PROBE_UNITS:
+            is_unit = bool(re.fullmatch(_PROBE_UNITS[name.lower()], unit)) and units.is_unit(unit)
         else:
             is_unit = name.lower() not in _FUNCTIONS and ("/" in unit or units.is_unit(unit))
     return (name, unit) if is_unit else (heading, None)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import polars as pl
@@ -11,17 +12,28 @@ import polars as pl
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import SignalType
 from stlsmith.traces.fields import Field, read_fields
-from stlsmith.traces.files import display_name
+from stlsmith.traces.files import display_name, reading
 from stlsmith.traces.origin import Cells
 from stlsmith.traces.time_columns import SAMPLE_ROWS, FirstCells, texts_of
+
+_BATCH = 8  # columns whose first rows are read at once; most logs need only their time
 
 
 def read_heading(path: Path) -> tuple[list[Field], FirstCells, list[SignalType | None]]:
     """The fields, their first cells, and the type of signal at each place."""
     with _scan(path) as scan:
-        head = scan.head(SAMPLE_ROWS).collect()
-    kinds = [_signal_type(kind) for kind in head.dtypes]
-    return read_fields(head.columns), lambda place, rows: texts_of(head.to_series(place), rows), kinds
+        schema = scan.collect_schema()
+    names = schema.names()
+
+    @cache
+    def head(batch: int) -> pl.DataFrame:
+        with reading(path), _scan(path) as scan:
+            return scan.select(pl.nth(range(len(names))[batch * _BATCH :][:_BATCH])).head(SAMPLE_ROWS).collect()
+
+    def first_cells(place: int, rows: int) -> list[str]:
+        return texts_of(head(place // _BATCH).to_series(place % _BATCH), rows)
+
+    return read_fields(names), first_cells, [_signal_type(kind) for kind in schema.dtypes()]
 
 
 def read_cells(path: Path, fields: list[Field]) -> tuple[dict[int, Cells], int]:

@@ -14,14 +14,18 @@ from stlsmith.traces.origin import Origin
 from stlsmith.traces.time_columns import CLOCK_CODES, DATE_CODES
 
 SECOND, HOUR = 10**9, 3600 * 10**9
-_MOMENT = (
-    r"^(?:(?P<date>[^:]*?)[\sT_,-]+)??(?P<minus>-)?(?P<first>\d{1,6}):(?P<second>[0-5]\d)(?::(?P<third>[0-5]\d|60))?"
-    r"(?:[.,](?P<fraction>\d+)|:(?P<millis>\d{3}))?\s*(?:(?P<half>[AaPp])\.?[Mm]\.?)?"
-    r"\s*(?P<zone>Z|[A-Z]{3,4})?\s*(?:(?P<sign>[-+])(?P<ahead>\d\d?):?(?P<ahead_minutes>\d\d)?)?"
-    r"(?: UTC)?(?P<year> \d{4})?$"
-)
-_DAYS_AND_CLOCK = r"^(?:(?P<days>-?\d{1,5}) days?)?(?:(?:^|,? \+?)(?P<clock>\d\d?:\d\d:\d\d(?:[.,]\d+)?))?$"
-_ISO = re.compile(r"\d{4}-\d\d-\d\d([ T])\d\d:\d\d:\d\d(?:\.\d+)?(Z?)")
+_MOMENT = r"""(?x)^
+    (?: (?P<date>[^:]*?) [\sT_,-]+ )??
+    (?P<minus>-)? (?P<first>[0-9]{1,6}) : (?P<second>[0-5][0-9]) (?: : (?P<third>[0-5][0-9]|60) )?
+    (?: [.,] (?P<fraction>[0-9]+) | : (?P<millis>[0-9]{3}) )?
+    \s* (?: (?P<half>[AaPp]) \.? [Mm] \.? )?
+    \s* (?P<zone>Z|[A-Z]{3,4})?
+    \s* (?: (?P<sign>[-+]) (?P<ahead>[0-9]{1,2}) :? (?P<ahead_minutes>[0-9]{2})? )? (?:\sUTC)?
+    (?P<year>\s[0-9]{4})?
+$"""
+_DAYS_AND_CLOCK = r"^(?:(?P<days>-?[0-9]{1,5}) days?)?(?:(?:^|,? \+?)(?P<clock>\d\d?:\d\d:\d\d(?:[.,]\d+)?))?$"
+_ISO = re.compile(r"\d{4}-\d\d-\d\d([ T])\d\d:\d\d:\d\d(?:\.\d+)?(Z|[-+]\d\d:?\d\d)?")
+_PLAIN_CLOCK = r"^[0-9]{2}:[0-9]{2}:[0-9]{2}(\.[0-9]+)?$"
 _DIGITS = {"Y": 4, "j": 3, "3f": 3, "6f": 6, "9f": 9} | dict.fromkeys("ymdHMS", 2)
 STATE_FORMAT = 'State the format with --time-format FORMAT or `trace "…" format "FORMAT"`'
 
@@ -57,10 +61,15 @@ class Times(NamedTuple):
 def read_spelled(column: Spelled, has_date: bool = False) -> Times:
     """`has_date` says that another column holds the date, so that 10:05 is hours and minutes."""
     texts, first = column.texts, column.texts[0]
+    # The two commonest spellings have a quicker way than the pattern that fits all.
     if iso := _ISO.fullmatch(first):
-        times = _parsed(texts, f"%Y-%m-%d{iso[1]}%H:%M:%S%.f{iso[2]}")
+        times = _parsed(texts, f"%Y-%m-%d{iso[1]}%H:%M:%S%.f{'%#z' if iso[2] else ''}")
         if not times.has_nulls():
             return Times(times, is_dated=True)
+    if re.match(_PLAIN_CLOCK, first) and texts.str.contains(_PLAIN_CLOCK).all():
+        times = texts.str.to_time("%H:%M:%S%.f", strict=False).cast(pl.Int64)
+        if not times.has_nulls():
+            return Times(times, DAY)
     if texts.str.contains(" day", literal=True).any():
         days, clock = texts.str.extract_groups(_DAYS_AND_CLOCK).struct.unnest()
         column.whole(days.fill_null(clock))

@@ -20,7 +20,7 @@ from stlsmith.traces.packed import is_packed
 UNSTATED = ""  # as a unit of `Stamps`: already found to be unknown, from more rows than these
 CALENDAR = "1970"
 _MOST_SECONDS = 1e11  # over 3,000 years, so a count past it is in a finer unit
-_SPREADSHEET_DAYS = range(30_000, 60_000)  # 1982 to 2064
+SPREADSHEET_DAYS = range(30_000, 60_000)  # 1982 to 2064
 _FIRST_ROWS = 1000  # enough for a guess that all rows then confirm
 
 
@@ -53,9 +53,9 @@ def stamps_of_numbers(values: NDArray, field: Field, origin: Origin) -> Stamps:
     """A column of plain numbers, in the field's unit."""
     unit = field.unit and time_unit_of(field.unit)
     if unit == DAYS:
-        seconds = values.astype(np.float64) * 86_400
+        seconds = np.where(np.abs(values) < 1e9, values.astype(np.float64), np.nan) * 86_400
         # A spreadsheet's days are exact to no more than a millisecond.
-        return Stamps(seconds.round(3) if values[0] > _SPREADSHEET_DAYS.start else seconds, "s")
+        return Stamps(seconds.round(3) if values[0] > SPREADSHEET_DAYS.start else seconds, "s")
     if unit and unit not in SECONDS_PER_UNIT:
         raise InputError(
             f"{origin.name}, column '{field.name}': '{unit}' is not a unit of time. State one of "
@@ -107,7 +107,7 @@ def measure_steps(values: NDArray) -> tuple[float, float]:
 
 def _are_day_numbers(values: NDArray) -> bool:
     """Dates that step by whole tenths of a second, and are no round numbers themselves."""
-    is_date = _SPREADSHEET_DAYS.start < values[0] < _SPREADSHEET_DAYS.stop
+    is_date = SPREADSHEET_DAYS.start < values[0] < SPREADSHEET_DAYS.stop
     if len(values) < 2 or not is_date or np.array_equal(values, values.round(6)):
         return False
     tenths = np.diff(values) * 864_000

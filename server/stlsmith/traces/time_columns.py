@@ -26,8 +26,9 @@ _SPEAKS_OF_TIME = re.compile(
     r"(?i)time|stamp|clock|epoch|elapsed|zeit|tiempo|tempo|tijd|czas|heure|hora|время|時間|時刻|时间|시간"
     r"|(?<![a-z])(temps|tout|tid|ora|utc|secs?|seconds?|millis|micros)(?![a-z])"
 )
-_DATE_NAMES = ("date", "datum", "fecha")
+DATE_NAMES = ("date", "datum", "fecha")
 _TIME_OF_DAY = re.compile(r"\d+:\d\d[\d:.,]*(\s*[AaPp]\.?[Mm]\.?)?(\s*(Z|[A-Z]{3,4}|[-+][\d:]+))?")
+_FORMATS_IN_HEADINGS = {"hh:mm": "%H:%M", "h:mm": "%H:%M", "mm:ss": "%M:%S", "m:ss": "%M:%S"}
 _MIDNIGHT = re.compile(r"[ T]0?0:00(:00(\.0+)?)?$")
 _WHOLE_SECONDS = re.compile(r"(?i)(.*?)(?<![a-z])(?:secs?|seconds?)")
 _SUBSECONDS = re.compile(r"(?i)(.*?)(?<![a-z])(?:[mun]s(?:ecs?)?|(?:milli|micro|nano)(?:s|secs?|seconds?|tm))")
@@ -57,6 +58,8 @@ def find_time(
     if not parts:
         return TimeColumns(format=format)
     main = parts[-1]
+    if not format and _all(re.compile(r"\d+:\d\d").fullmatch, first_cells(main.place, 1)):
+        format = _FORMATS_IN_HEADINGS.get((main.unit or "").lower())
     if len(parts) == 1:
         has_no_date = format and CLOCK_CODES.search(format) and not DATE_CODES.search(format)
         if has_no_date or _all(_TIME_OF_DAY.fullmatch, first_cells(main.place, 1)):
@@ -135,7 +138,7 @@ def _recognised(fields: list[Field], first_cells: FirstCells) -> list[Field]:
 def _date_beside(clock: Field, fields: list[Field], first_cells: FirstCells) -> list[Field]:
     others = [field for field in fields if field.place != clock.place]
     dates = [field for field in others if _holds_days(field, first_cells)]
-    named = [field for field in others if field.name.lower() in _DATE_NAMES and any(first_cells(field.place, 1))]
+    named = [field for field in others if field.name.lower() in DATE_NAMES and any(first_cells(field.place, 1))]
     return named[:1] or _partner(clock, dates)
 
 
@@ -167,7 +170,7 @@ def _are_seconds_and_rest(first: Field, second: Field) -> bool:
 def _holds_days(field: Field, first_cells: FirstCells) -> bool:
     def is_day(text: str) -> bool:
         if re.fullmatch(r"(19|20)\d{6}", text):
-            return field.name.lower() in _DATE_NAMES
+            return field.name.lower() in DATE_NAMES
         return bool(re.match(cells.DATE, text) and (":" not in text or _MIDNIGHT.search(text)))
 
     return all(_all(is_day, first_cells(field.place, rows)) for rows in (1, SAMPLE_ROWS))

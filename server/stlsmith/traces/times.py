@@ -13,10 +13,11 @@ from stlsmith.traces.fields import DAYS, Field, time_unit_of
 from stlsmith.traces.origin import Cells, Origin
 from stlsmith.traces.packed import are_packed_dates
 from stlsmith.traces.series import as_series, not_a_number, read_numbers
-from stlsmith.traces.spellings import HOUR, SECOND, STATE_FORMAT, Spelled, Times, read_formatted, read_spelled
-from stlsmith.traces.stamps import CALENDAR, Stamps, stamps_of_numbers
-from stlsmith.traces.time_columns import CLOCK_CODES, DATE_CODES, PARTS_OF_SECOND, TimeColumns
+from stlsmith.traces.spellings import DAY, HOUR, SECOND, STATE_FORMAT, Spelled, Times, read_formatted, read_spelled
+from stlsmith.traces.stamps import CALENDAR, SPREADSHEET_DAYS, Stamps, stamps_of_numbers
+from stlsmith.traces.time_columns import CLOCK_CODES, DATE_CODES, DATE_NAMES, PARTS_OF_SECOND, TimeColumns
 
+_SPREADSHEET_1970 = 25_569
 _AMOUNT = r"^([-+]?[\d.,]+(?:[eE][-+]?\d+)?) ?([^\W\d]+)$"
 
 
@@ -40,6 +41,8 @@ def read_times(time: TimeColumns, raw: list[Cells], unit: str | None, origin: Or
     for index, (series, field) in enumerate(zip(columns, fields, strict=True)):
         if format and index == formatted and not series.dtype.is_temporal():
             parts.append(read_formatted(Spelled(_texts(series), origin, field.name), format))
+        elif index == 0 < len(fields) - 1 and field.name.lower() in DATE_NAMES:
+            parts.append(_dates(series, field, origin))
         elif isinstance(read := _read(series, field, origin, index == 0 < len(fields) - 1, index > 0), Times):
             parts.append(read)
         elif len(fields) == 1:
@@ -89,6 +92,22 @@ def _read(series: pl.Series, field: Field, origin: Origin, may_be_date: bool, ha
     return stamps_of_numbers(numbers, field, origin)
 
 
+def _dates(series: pl.Series, field: Field, origin: Origin) -> Times:
+    """A column that is called a date. While it stays the same, it need not be understood."""
+    try:
+        if isinstance(read := _read(series, field, origin, True, False), Times):
+            return read
+        if read.unit:
+            return _as_part(read, field, [], origin)._replace(is_dated=True)
+        if SPREADSHEET_DAYS.start < read.values.min() <= read.values.max() < SPREADSHEET_DAYS.stop:
+            return Times(pl.Series((read.values.astype(np.int64) - _SPREADSHEET_1970) * DAY), is_dated=True)
+        raise Spelled(_texts(series), origin, field.name).refusal(0, f"It is no date. {STATE_FORMAT}.")
+    except InputError:
+        if series.n_unique() > 1:
+            raise
+        return Times(pl.zeros(len(series), pl.Int64, eager=True))
+
+
 def _numbers(column: Spelled, texts: pl.Series) -> NDArray:
     whole = texts.cast(pl.Int64, strict=False)
     numbers = read_numbers(texts, column.origin) if whole.has_nulls() else whole
@@ -116,9 +135,9 @@ def _as_part(stamps: Stamps, field: Field, earlier: list[Times], origin: Origin)
         )
     size, values = int(SECONDS_PER_UNIT[unit] * SECOND), stamps.values
     limit = SECOND if earlier and unit in PARTS_OF_SECOND and not earlier[-1].is_dated else 2**62
-    if (is_over := np.abs(values) >= limit / size).any():
+    if (is_over := ~(np.abs(values) < limit / size)).any():
         raise InputError(
-            f"{origin.cell(int(is_over.argmax()), field.name)}: {values[is_over][0]} {unit} is too much for a part of "
+            f"{origin.cell(int(is_over.argmax()), field.name)}: {values[is_over][0]} {unit} cannot be a part of "
             'the time. Name the time column alone, with --time COLUMN or `trace "…" time COLUMN`.'
         )
     whole = values.astype(np.int64)
@@ -135,6 +154,11 @@ def _added(parts: list[Times], fields: list[Field], origin: Origin) -> Stamps:
     total = sum((part.nanoseconds.to_numpy() for part in rest), first.nanoseconds.to_numpy())
     period = max(part.period for part in parts)
     if first.is_dated and period and first.nanoseconds.n_unique() > 1:
+        if (first.nanoseconds % DAY).n_unique() > 1:
+            raise InputError(
+                f"{origin.name}: '{fields[0].name}' and '{fields[1].name}' both hold a time of day. Name the one with "
+                'the date, with --time COLUMN or `trace "…" time COLUMN`.'
+            )
         if period == HOUR:
             raise InputError(f"{origin.name}, column '{fields[1].name}' has lost its hours. Export it as hh:mm:ss.000.")
     elif period:
