@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from stlsmith.errors import InputError
 from stlsmith.logic.tree import Node
-from stlsmith.monitor.obligations import names_in
 from stlsmith.traces.files import Label
 from stlsmith.traces.sources import Source
 
@@ -54,8 +53,9 @@ class Outcome:
 
 def check_run(formula: Node, run: Trace, source: Source) -> Outcome:
     from stlsmith.monitor.checking import check_resolved
+    from stlsmith.monitor.evaluation import Needs
 
-    columns = ((name, run.columns.get(name)) for name in names_in(formula))
+    columns = ((name, run.columns.get(name)) for name in Needs.of(formula).names)
     units = tuple((name, column.logged_unit) for name, column in columns if column and column.logged_unit)
     try:
         return Outcome(source, run.name, run.label, check_resolved(formula, run), units=units)

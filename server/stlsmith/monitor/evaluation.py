@@ -33,6 +33,7 @@ from stlsmith.monitor.timeline import Reach, Rows, Steps
 from stlsmith.traces.trace import Trace
 
 _REMEMBERED_VALUES = 24_000_000
+_REMEMBERED_FORMULAS = 2000
 
 
 class Needs(NamedTuple):
@@ -43,7 +44,15 @@ class Needs(NamedTuple):
 
     @classmethod
     def of(cls, formula: Node) -> Needs:
-        return cls(finite_bounds(formula), names_in(formula))
+        """Worked out once for a formula that is checked on log after log."""
+        if (known := _needs.get(id(formula))) is None:
+            if len(_needs) >= _REMEMBERED_FORMULAS:
+                _needs.clear()
+            known = _needs[id(formula)] = formula, cls(finite_bounds(formula), names_in(formula))
+        return known[1]
+
+
+_needs: dict[int, tuple[Node, Needs]] = {}  # by identity, like an evaluation's memo
 
 
 class Evaluation:

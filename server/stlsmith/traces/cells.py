@@ -11,7 +11,12 @@ WHOLE_NUMBER = r"^[-+]?\d{1,19}$"
 COMMA_NUMBER = r"(?i)^[-+]?\d*,\d+(e[-+]?\d+)?$"
 GROUPED_BY_COMMA = r"^[-+]?[1-9]\d{0,2},\d{3}$"
 GROUPED_BY_POINT = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
-_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]{0,6}\.?"
+# How each month's name starts in English, German, French, Spanish, Italian, Portuguese and Dutch.
+MONTHS = (
+    "jan|jän|ene|gen feb|fév|fev mar|mär|mrz|maa|mrt apr|avr|abr may|mai|mag|mei jun|juin|giu jul|juil|lug "
+    "aug|aoû|ago sep|set oct|okt|ott|out nov dec|dez|déc|dic"
+).split()
+_MONTH = rf"(?i:{'|'.join(MONTHS)})[A-Za-z]{{0,7}}\.?"
 _NAMED_DATE = rf"(\d{{4}}|\d\d?(st|nd|rd|th|\.)?)[-/ ]?{_MONTH}[-/, ]*\d|{_MONTH}[-/ ]+\d\d?(st|nd|rd|th)?[-/, ]+\d"
 DATE = rf"^([A-Z][a-z]{{2,8}},? )?(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|{_NAMED_DATE})"
 _DURATION = r"^[-+]?[\d.,]+([eE][-+]?\d+)? ?(?:[mµun]?s|m?secs?|seconds?|min|hr?|days?)($|,? \+?\d+:)"
