@@ -75,8 +75,8 @@ OTHER_MISTAKES = [
     "always(brake > 3)",
     "always(speed == brake)",
     "always(speed < T)",
-    "always(speed < wind)",
-    "always(speed * T < 3)",
+    "always(speed - wind < 5)",
+    "always(speed * T < 3 [V])",
     '"always(brake)"',
 ]
 BAD_DECLARATIONS = [

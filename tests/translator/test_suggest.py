@@ -51,7 +51,7 @@ def test_words_and_units_resolve_to_the_declarations(sentence, formula):
 
 def test_with_nothing_declared_words_become_a_name_and_the_unit_is_offered():
     translation = stlsmith.translate("The engine speed shall be at most 6,500 rpm.")
-    assert translation.candidates[0].stl == "always(engine_speed <= 6500)"
+    assert translation.candidates[0].stl == "always(engine_speed <= 6500 [rpm])"
     assert translation.undeclared_units == {"engine_speed": "rpm"}
 
 

@@ -16,7 +16,7 @@ from stlsmith.analyse.table import Table
 from stlsmith.analyse.ticks import window_of
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Signal
-from stlsmith.logic.tree import Connective, Name, Node, Unary, Wait, Window, walk
+from stlsmith.logic.tree import Connective, Name, Node, Truth, Unary, Wait, Window, walk
 from stlsmith.monitor.obligations import Obligation, split
 
 MAX_FORMULA_SIZE = 120
@@ -34,6 +34,9 @@ def passing_example(formula: Node, signals: Mapping[str, Signal], check: Check =
     def goal(grid: Grid, staged: int) -> tuple[int, list[int]]:
         required, wished = [_kept(grid, formula)], []
         for obligation in split(formula):
+            if obligation.trigger and not obligation.body:
+                rows = _rows(grid, obligation.formula)
+                required.append(grid.clauses.any_of(grid.literal(obligation.trigger, row, True, True) for row in rows))
             if obligation.trigger and obligation.body:
                 met = Connective("and", obligation.trigger, obligation.body)
                 required.append(_is_met_once(grid, obligation))
@@ -74,6 +77,19 @@ def disagreement(
     return _find([first, second], signals, goal, differ, check)
 
 
+def disagreement_at_the_end(
+    first: Node, second: Node, signals: Mapping[str, Signal], check: Check = lambda: None
+) -> Example | None:
+    """One that ends too soon to decide one formula, and yet passes the other."""
+
+    def goal(grid: Grid, staged: int) -> tuple[int, list[int]]:
+        pairs = ((first, second), (second, first))
+        ways = [grid.clauses.all_of([_kept(grid, kept), _not_kept(grid, other)]) for kept, other in pairs]
+        return grid.clauses.any_of(ways), []
+
+    return _find([first, second], signals, goal, lambda found: found.count("inconclusive") == 1, check)
+
+
 def are_proved_equivalent(first: Node, second: Node, signals: Mapping[str, Signal]) -> bool:
     if first == second:
         return True
@@ -82,12 +98,15 @@ def are_proved_equivalent(first: Node, second: Node, signals: Mapping[str, Signa
         if refute([claims.of(kept, True, False), claims.of(broken, False, True)], [], theory) is None:
             return False
     # The proof is for endless time, and a log's end may still tell the two apart.
-    return bool(_obstacle([first, second])) or disagreement(first, second, signals) is None
+    if _obstacle([first, second]):
+        return True
+    return not (disagreement(first, second, signals) or disagreement_at_the_end(first, second, signals))
 
 
 def _rows(grid: Grid, outer: Node) -> list[int]:
     assert isinstance(outer, Window)
-    return [row for row, time in enumerate(grid.times) if time >= window_of(outer.interval)[0]]
+    low, high = window_of(outer.interval)
+    return [row for row, time in enumerate(grid.times) if low <= time <= high]
 
 
 def _kept(grid: Grid, formula: Node) -> int:
@@ -103,6 +122,19 @@ def _kept(grid: Grid, formula: Node) -> int:
             is_untriggered = grid.everywhere(Unary("not", each.trigger), rows)
             required.append(grid.clauses.any_of([is_untriggered, _is_met_once(grid, each)]))
     return grid.clauses.all_of(required)
+
+
+def _not_kept(grid: Grid, formula: Node) -> int:
+    """A part is false or undecided, or is triggered with no response ever seen to be complete."""
+    ways = []
+    for each in split(formula):
+        if each.body is None:
+            ways.append(grid.literal(each.formula, 0, False, False))
+            continue
+        rows, met = _rows(grid, each.formula), Connective("and", each.trigger or Truth(True), each.body)
+        is_triggered = grid.clauses.any_of(grid.literal(each.trigger or Truth(True), row, True, True) for row in rows)
+        ways.append(grid.clauses.all_of([is_triggered, grid.everywhere(Unary("not", met), rows)]))
+    return grid.clauses.any_of(ways)
 
 
 def _is_met_once(grid: Grid, obligation: Obligation) -> int:

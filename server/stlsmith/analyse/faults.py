@@ -16,7 +16,7 @@ from stlsmith.analyse.prover import refute
 from stlsmith.analyse.relevance import Opposites, leaves_of
 from stlsmith.analyse.ticks import window_of
 from stlsmith.logic.declarations import Signal
-from stlsmith.logic.tree import Connective, Name, Node, Truth, Unary, Window, walk
+from stlsmith.logic.tree import Connective, Name, Node, Truth, Unary, Window, map_children, walk
 from stlsmith.monitor.obligations import Obligation, split
 
 MAX_GROUP = 10
@@ -88,18 +88,29 @@ def _rule(formula: Node, signals: Mapping[str, Signal]) -> _Rule:
     claims = Claims(vocabulary_of([formula], signals))
     obligations = split(formula)
     triggers = [_trigger(each, obligations, claims) for each in obligations if each.trigger]
-    kept, broken = claims.of(formula, True, False), claims.of(formula, False, True)
+    at_start = _at_first_row(formula)
+    kept, broken = claims.of(at_start, True, False), claims.of(at_start, False, True)
     names = frozenset(node.name for node in walk(formula) if isinstance(node, Name))
     return _Rule(formula, kept, broken, tuple(triggers), len(triggers) == len(obligations), names)
 
 
+def _at_first_row(node: Node) -> Node:
+    """Nothing rises or falls there."""
+    match node:
+        case Unary("rise" | "fall"):
+            return Truth(False)
+        case Connective() | Unary("not"):
+            return map_children(node, _at_first_row)
+    return node
+
+
 def _trigger(obligation: Obligation, conjuncts: list[Obligation], claims: Claims) -> _Trigger:
-    outer, body, condition = obligation
+    outer, condition = obligation.formula, obligation.trigger
     assert isinstance(outer, Window) and condition
-    occurs = Some(window_of(outer.interval)[0], math.inf, claims.of(condition, True, True))
+    occurs = Some(*window_of(outer.interval), claims.of(condition, True, True))
     rest = All(tuple(claims.of(other.formula, True, False) for other in conjuncts if other is not obligation))
     bans = Connective("->", condition, Truth(False)), Connective("->", condition, Unary("not", condition))
-    return _Trigger(condition, occurs, rest, body in bans)
+    return _Trigger(condition, occurs, rest, outer.operand in bans)
 
 
 class _Search:

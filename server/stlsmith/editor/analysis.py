@@ -13,7 +13,7 @@ from stlsmith.logic.diagnostic import Diagnostic, error, warning
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.resolve import resolve
 from stlsmith.logic.tree import Node
-from stlsmith.spec import Requirement, parse_spec
+from stlsmith.spec import Requirement
 from stlsmith.spec.model import Block
 
 if TYPE_CHECKING:
@@ -54,8 +54,8 @@ def known_faults(document: Document) -> Iterator[Diagnostic]:
 
 def declared_signals(document: Document) -> dict[str, Signal]:
     """A log shows some of a mode's values; only a declaration says that there are no others."""
-    declared = parse_spec(document.text, document.path).scope.signals
-    return {name: replace(signal, values=()) for name, signal in document.scope.signals.items()} | declared
+    signals = document.scope.signals
+    return {name: signal if signal.is_declared else replace(signal, values=()) for name, signal in signals.items()}
 
 
 def _declared_names(document: Document) -> Hashable:

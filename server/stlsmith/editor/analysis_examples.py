@@ -43,6 +43,8 @@ class Difference:
 
     @property
     def summary(self) -> str:
+        if self.example and "inconclusive" in self.example.verdicts:
+            return "These two readings differ where a log ends: this trace is too short to decide one of them."
         if self.example:
             return "These two readings disagree on this trace. Which do you mean?"
         if self.is_equivalent:
@@ -87,13 +89,16 @@ def examples_of_all(document: Document, job: Job) -> dict[str, Examples]:
 
 
 def difference_between(document: Document, first: Node, second: Node, job: Job) -> Difference:
-    from stlsmith.analyse.examples import are_proved_equivalent, disagreement
+    from stlsmith.analyse.examples import are_proved_equivalent, disagreement, disagreement_at_the_end
 
     signals = declared_signals(document)
     # A proof must hold whether an undeclared word turns out to be a mode or a signal.
     is_equivalent = are_proved_equivalent(resolve(first, document.scope), resolve(second, document.scope), signals)
     formulas = _ready(first, document.scope), _ready(second, document.scope)
-    return Difference(formulas, None if is_equivalent else disagreement(*formulas, signals, job.check), is_equivalent)
+    if is_equivalent:
+        return Difference(formulas, None, True)
+    example = disagreement(*formulas, signals, job.check) or disagreement_at_the_end(*formulas, signals, job.check)
+    return Difference(formulas, example, False)
 
 
 def rivals(requirement: Requirement, suggestions: Sequence[Node]) -> tuple[Node, Node]:

@@ -56,7 +56,7 @@ def suggestion_hover(document: Document, requirement: Requirement, translation: 
         heading = f"**{label}** ({confidence_text(candidate)}{', as written below' * is_written})"
         parts += [heading, code(candidate.stl), _read_back(candidate.formula, document.scope, is_part=False)]
     for name, unit in translation.undeclared_units.items():
-        parts.append(plain(f"{name} has no declared unit, so this holds only if it is logged in {unit}."))
+        parts.append(plain(f"{name} has no declared unit. A log that states none is taken to be in {unit}."))
     return Hover(span, "\n\n".join(parts))
 
 

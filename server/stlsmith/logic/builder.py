@@ -62,6 +62,10 @@ def number_of(token: Token) -> float:
     return math.inf if token.type == "INF" else float(token.replace("−", "-").replace("_", ""))
 
 
+def unit_of(token: Token) -> str:
+    return " ".join(token.strip("[]").split())
+
+
 def share_unit(interval: Interval) -> Interval:
     """A unit on one bound alone serves both; 0 and inf need none."""
     low, high = interval.low, interval.high
@@ -117,11 +121,15 @@ class TreeBuilder:
         if operator.type == "PLUS":
             return Piece(node, operator.start_pos, operand.end)
         if isinstance(node, tree.Number) and node.value >= 0 and node.span.start == operand.start:
-            return piece(tree.Number, operator.start_pos, operand.end, 0.0 - node.value)
+            return piece(tree.Number, operator.start_pos, operand.end, 0.0 - node.value, node.unit)
         return piece(tree.Negate, operator.start_pos, operand.end, node)
 
     def number(self, parts: list[Any]) -> Piece:
         return piece(tree.Number, parts[0].start_pos, parts[0].end_pos, number_of(parts[0]))
+
+    def quantity(self, parts: list[Any]) -> Piece:
+        number, unit = parts
+        return piece(tree.Number, number.start_pos, unit.end_pos, number_of(number), unit_of(unit))
 
     def truth(self, parts: list[Any]) -> Piece:
         return piece(tree.Truth, parts[0].start_pos, parts[0].end_pos, parts[0].type == "TRUE")
@@ -159,7 +167,7 @@ class TreeBuilder:
         minus, amount, unit = parts
         value = name_of(amount) if amount.type == "NAME" else number_of(amount)
         span = Span((minus or amount).start_pos, (amount if unit is None else unit).end_pos)
-        bound = Bound(value, None if unit is None else time_unit(unit) or str(unit), span=span)
+        bound = Bound(value, None if unit is None else time_unit(unit_of(unit)) or unit_of(unit), span=span)
         return _negated(bound) if minus else bound
 
 

@@ -21,9 +21,9 @@ from stlsmith.logic.diagnostic import (
     replacement,
 )
 from stlsmith.logic.printer import name_text, to_text
-from stlsmith.logic.quantities import mixed_units
 from stlsmith.logic.resolve import MAX_EXPANDED_SIZE, Resolver, mode_word, too_large, word_text
 from stlsmith.logic.suggestions import Speller, did_you_mean
+from stlsmith.logic.sums import Assumption
 from stlsmith.logic.tree import MAX_DEPTH, Compare, Name, Node, Number, Text
 
 Kind: TypeAlias = Literal["number", "condition", "mode"] | None  # None fits everywhere
@@ -46,7 +46,9 @@ class Report:
     depth: int = 0
     size: int = 0
     uses_constants: bool = False
-    comparisons: list[Compare] = field(default_factory=list)  # those whose sides may differ in unit
+    uses_units: bool = False
+    mixes_values: bool = False  # it does more than compare a name with a bare number
+    assumptions: list[Assumption] = field(default_factory=list)
 
     def add(self, diagnostic: Diagnostic) -> None:
         if len(self.diagnostics) < MOST_REPORTED or not has_error(self.diagnostics):
@@ -111,14 +113,12 @@ class Checker:
     def _finish(self, node: Node, report: Report) -> Report:
         if report.depth > MAX_DEPTH or report.size > MAX_EXPANDED_SIZE:
             report.diagnostics = [too_large(node.span)]
-        if not has_error(report.diagnostics):  # so its lets can be written out
-            mixed = (mixed_units(comparison, self.scope) for comparison in report.comparisons)
-            report.diagnostics += islice(filter(None, mixed), MOST_REPORTED)
-        if report.uses_constants and not has_error(report.diagnostics):
+        needs_resolving = report.uses_constants or report.uses_units and (report.mixes_values or report.let)
+        if needs_resolving and not has_error(report.diagnostics):  # so its lets can be written out
             resolver = Resolver(self.scope)
             try:
                 resolver.formula(node)
-                report.diagnostics += resolver.warnings[:MOST_REPORTED]
+                report.assumptions = resolver.findings.assumptions
             except FormulaError as failure:
                 report.diagnostics += failure.diagnostics
         return report
@@ -136,6 +136,7 @@ class Checker:
         if isinstance(node, Name):
             return self._name(node, report, level)
         if isinstance(node, Number):
+            report.uses_units |= bool(node.unit)
             return "number"
         if isinstance(node, Compare):
             self._comparison(node, report, level + 1)
@@ -163,6 +164,7 @@ class Checker:
             report.uses_constants = True
             return "number"
         elif signal := scope.signals.get(name):
+            report.uses_units |= bool(signal.unit)
             if name not in self.undeclared:
                 return "number" if signal.has_numeric_values else _KIND_OF_TYPE[signal.type]
         elif self.closed and name:
@@ -180,6 +182,8 @@ class Checker:
             report.size += used.size
             report.depth = max(report.depth, level + used.depth)
             report.uses_constants |= used.uses_constants
+            report.uses_units |= used.uses_units
+            report.mixes_values |= used.mixes_values or used.kind != "condition"
             return used.kind
         chain = self._chain(node.name, report.let) if report.let else []
         if report.let and (chain or used is None):
@@ -225,8 +229,8 @@ class Checker:
                     "so they cannot be compared. Compare like with like."
                 )
                 report.add(error("type-mismatch", node.span, message))
-        if self.scope.signals and not mode and not (isinstance(node.left, Name) and isinstance(node.right, Number)):
-            report.comparisons.append(node)
+        is_simple = isinstance(node.left, Name) and isinstance(node.right, Number) and not node.right.unit
+        report.mixes_values |= not mode and not is_simple
 
     def _wrong_kind(self, node: Node, kind: Kind, wanted: Kind) -> Diagnostic:
         written = to_text(node)

@@ -27,6 +27,7 @@ from stlsmith.logic.tree import (
     Node,
     Number,
     Span,
+    Text,
     Unary,
     Window,
     walk,
@@ -48,6 +49,12 @@ def _ambiguities(text: str, tree: Node, tokens: Sequence[Token]) -> Iterator[Dia
             if is_bare and node.span.end != reported_end and (problem := _ambiguous_scope(text, node, tokens)):
                 reported_end = node.span.end
                 yield problem
+        if isinstance(node, Text) and "\ufffd" in node.value:
+            message = (
+                "This word has a letter that could not be read. Reopen the file with its encoding, such as "
+                "Windows-1252, or type the word again."
+            )
+            yield error("stray-character", node.span, message)
         if isinstance(node, Connective) and (problem := _mixed_comparisons(node)):
             yield problem
         if isinstance(node, Connective) and node.op == "->" and isinstance(node.right, Number):

@@ -44,7 +44,7 @@ def parse_tolerant(text: str) -> Parsed:
     grammar = load_grammar("stl", "formula", TreeBuilder)
     tokens = tokenize(grammar, text)
     comments = [token for token in tokens if token.type == "COMMENT"]
-    code = settle_spellings([token for token in tokens if token.type != "COMMENT"])
+    code = settle_spellings(text, [token for token in tokens if token.type != "COMMENT"])
     tree, diagnostics = parse_tokens(grammar, text, code)
     if not diagnostics:
         diagnostics = misreadings.ambiguities(text, tree, code)

@@ -39,8 +39,8 @@ _WAIT, _PREFIX, _COMPARISON, _SIGN, _ATOM = 5, 6, 7, 10, 11
 
 def to_text(node: Node) -> str:
     match node:
-        case Number(value):
-            return number_text(value)
+        case Number(value, unit):
+            return f"{number_text(value)} [{unit}]" if unit else number_text(value)
         case Truth(value):
             return "true" if value else "false"
         case Name(name):

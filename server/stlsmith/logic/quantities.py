@@ -1,116 +1,206 @@
-"""Constants become numbers, in the unit of the signal that they are compared with."""
+"""Dimensional analysis: a formula with units becomes one on bare numbers, each in the unit of what it meets.
+
+`terms.map_terms` lists the operators that keep their operands' unit. Any other has a rule in `_Analysis.term`, which
+measures its operands with `_Analysis.operand` and says what unit results.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import islice, product
 
-from stlsmith.errors import InputError
-from stlsmith.logic.declarations import Constant, Scope
-from stlsmith.logic.diagnostic import Diagnostic, FormulaError, error, quoted, warning
-from stlsmith.logic.printer import number_text
-from stlsmith.logic.tree import Abs, Arithmetic, Compare, Name, Negate, Node, Number, Shifted, map_children, walk
-from stlsmith.logic.units import convert, same_unit
+from stlsmith.logic.declarations import Scope
+from stlsmith.logic.diagnostic import Diagnostic, error, quoted
+from stlsmith.logic.sums import Assumption, Findings, agree
+from stlsmith.logic.terms import Place, Term, UnitError, map_terms, plain_value, written_out
+from stlsmith.logic.tree import Abs, Arithmetic, Compare, Name, Negate, Node, Number, map_children, walk
+from stlsmith.logic.units import LENGTH, ONE, TEMPERATURE, Unit, readings, several_readings
+
+_MOST_READINGS = 256
 
 
-def with_constants(node: Node, scope: Scope, warnings: list[Diagnostic]) -> Node:
-    """For a formula whose lets are already expanded."""
+def in_agreeing_units(node: Node, scope: Scope, findings: Findings) -> Node:
+    """For a formula or a value whose lets are already expanded. Raises `UnitError`."""
     if isinstance(node, Compare):
-        return _substitute(node, scope, _converted(node, scope, warnings))
-    if isinstance(node, Name):
-        return _substitute(node, scope, {})
-    return map_children(node, lambda child: with_constants(child, scope, warnings))
+        return _settled(node, scope, findings)
+    if isinstance(node, Arithmetic | Abs | Negate | Name | Number):
+        try:
+            return _settled(node, scope, Findings())
+        except UnitError as failure:
+            if failure.is_certain:
+                raise
+            return written_out(node, scope.constants)  # what it is compared with may settle the doubt
+    return map_children(node, lambda child: in_agreeing_units(child, scope, findings))
 
 
-def mixed_units(comparison: Compare, scope: Scope) -> Diagnostic | None:
-    """Signals are never converted, so adding or comparing them needs one unit. Its lets must not be circular."""
-    signals = [scope.signals[name.name] for name, _ in _terms(comparison, scope) if name.name in scope.signals]
-    units = [(signal.name, signal.unit) for signal in signals if signal.unit]
-    for name, unit in units[1:]:
-        if not same_unit(unit, units[0][1]):
+def contradictions(assumptions: Iterable[Assumption]) -> Iterator[tuple[Assumption, Diagnostic]]:
+    """Every assumption on a signal of unknown unit that is taken to be in two."""
+    by_signal: dict[str, list[Assumption]] = {}
+    for assumption in assumptions:
+        by_signal.setdefault(assumption.signal, []).append(assumption)
+    for name, own in by_signal.items():
+        kinds = list({(each.unit, each.is_alone): each for each in own}.values())[:_MOST_READINGS]
+        if clash := next(((a, b) for a, b in product(kinds, kinds) if _contradict(a, b)), None):
             message = (
-                f"{quoted(units[0][0])} is in {units[0][1]} and {quoted(name)} in {unit}, but their numbers are used "
-                "as they are. Declare both in one unit, and the log's columns are converted."
+                f"{quoted(name)} has no known unit, and meets values in both {clash[0].unit} and {clash[1].unit}. "
+                "Declare its unit, and they are converted."
             )
-            return warning("unit-mismatch", comparison.span, message)
-    return None
+            yield from ((each, error("unit-mismatch", each.span, message)) for each in own)
 
 
-def _substitute(node: Node, scope: Scope, converted: dict[int, float]) -> Node:
-    if isinstance(node, Name) and node.name in scope.constants:
-        return Number(converted.get(id(node), scope.constants[node.name].value), span=node.span)
-    return map_children(node, lambda child: _substitute(child, scope, converted))
+def _contradict(first: Assumption, second: Assumption) -> bool:
+    texts = str(first.unit), str(second.unit)
+    return first.unit != second.unit and not any(
+        not a.obstacle(b) and a.scale_to(b) == 1 and not (first.is_alone and second.is_alone and a.offset_to(b))
+        for a, b in product(readings(texts[0], texts), readings(texts[1], texts))
+    )
 
 
-def _converted(comparison: Compare, scope: Scope, warnings: list[Diagnostic]) -> dict[int, float]:
-    """The value of each constant that has a unit to convert to, by the identity of its node."""
-    names = [part for part in walk(comparison) if isinstance(part, Name)]
-    measured = [name for name in names if name.name in scope.constants and scope.constants[name.name].unit]
-    if not measured:
-        return {}
-    terms = list(_terms(comparison, scope))
-    signal_terms = [(name, sign) for name, sign in terms if name.name not in scope.constants]
-    constant_terms = [name for name, _ in terms if name.name in scope.constants and _unit(name, scope)]
-    signal_units = [unit for name in names if name.name not in scope.constants and (unit := _unit(name, scope))]
-    anchors = [name for name, _ in signal_terms] + ([] if signal_units else constant_terms)
-    target = next(filter(None, (_unit(name, scope) for name in anchors)), None)
-    converted = {}
-    if target:
-        is_calculation = any(isinstance(part, Arithmetic | Negate) for part in walk(comparison))
-        is_level = len(signal_terms) == 1 and not is_calculation
-        is_difference = bool(signal_terms) and sum(sign for _, sign in signal_terms) == 0
-        for name in constant_terms:
-            converted[id(name)] = _value_in(target, name, scope.constants[name.name], is_level, is_difference)
-    for name in measured:
-        constant = scope.constants[name.name]
-        if id(name) not in converted and not any(same_unit(constant.unit or "", unit) for unit in signal_units):
-            message = (
-                f"{quoted(name.name)} counts as {number_text(constant.value)} here: its unit, {constant.unit}, is not "
-                "converted beside a product or a quotient. If that number is right, declare it without a unit."
-            )
-            warnings.append(warning("unit-mismatch", name.span, message))
-    return converted
+def _settled(node: Node, scope: Scope, findings: Findings) -> Node:
+    """Tries every reading of units such as `g` and `nm`, and refuses if more than one makes sense."""
+    spelled = {part: unit for part in walk(node) if isinstance(part, Name | Number) and (unit := _spelled(part, scope))}
+    if not spelled:
+        return written_out(node, scope.constants) if scope.constants else node
+    texts = set(spelled.values())
+    options = [readings(text, texts)[: None if len(texts) > 1 else 1] for text in spelled.values()]
+    outcomes: dict[Node, _Analysis] = {}
+    failures: list[UnitError] = []
+    for choice in islice(product(*options), _MOST_READINGS):
+        analysis = _Analysis(scope, dict(zip(spelled, choice, strict=True)))
+        try:
+            if analysis.is_consistent(spelled):
+                outcomes.setdefault(analysis.sum(node, is_factor=False).node, analysis)
+        except UnitError as failure:
+            failures.append(failure)
+    if not outcomes:
+        raise next((failure for failure in failures if not failure.is_certain), failures[0])
+    if len(outcomes) > 1:
+        fewest = min(analysis.dimensions for analysis in outcomes.values())
+        outcomes = {result: analysis for result, analysis in outcomes.items() if analysis.dimensions == fewest}
+    if len(outcomes) > 1:
+        part = next(part for part in spelled if len({each.units[part] for each in outcomes.values()}) > 1)
+        doubt = several_readings(spelled[part], (each.units[part] for each in outcomes.values()))
+        raise Term(part, part).mismatch(f"{doubt}.")
+    [(result, analysis)] = outcomes.items()
+    findings.assumptions += analysis.findings.assumptions
+    findings.beside_bare_numbers |= analysis.findings.beside_bare_numbers
+    findings.bare_values |= analysis.findings.bare_values
+    return result
 
 
-def _value_in(target: str, name: Name, constant: Constant, is_level: bool, is_difference: bool) -> float:
-    source = constant.unit or target
-    try:
-        # Between °C, °F and K, a level and a difference convert differently.
-        if not is_level and not is_difference and convert(0.0, source, target) != 0:
-            raise InputError("It could be a temperature or a difference of temperatures.")
-        return convert(float(constant.value), source, target, is_difference=is_difference)
-    except InputError as failure:
-        message = f"{quoted(name.name)} is in {source}. {failure} Declare it in {target}."
-        raise FormulaError([error("unit-mismatch", name.span, message)]) from None
-
-
-def _terms(node: Node, scope: Scope, sign: int = 1) -> Iterator[tuple[Name, int]]:
-    """The names that are added, subtracted or compared, and so share a unit, each with its sign."""
-    match node:
-        # A condition has no unit, and may use its own name as a mode: `let idle = mode == idle`.
-        case Name(name) if name in scope.lets and not isinstance(scope.lets[name], Compare):
-            yield from _terms(scope.lets[name], scope, sign)
-        case Name():
-            yield node, sign
-        case Abs(operand) | Shifted(operand):
-            yield from _terms(operand, scope, sign)
-        case Negate(operand):
-            yield from _terms(operand, scope, -sign)
-        case Compare(op, left, right) | Arithmetic("+" | "-" as op, left, right):
-            yield from _terms(left, scope, sign)
-            yield from _terms(right, scope, sign if op == "+" else -sign)
-        case Arithmetic(op, left, right):
-            # `0.9 * v_max` is still a speed, whereas `3.6 * speed` may be a conversion by hand.
-            for factor, scaled in [(right, left), (left, right)][: 2 if op == "*" else 1]:
-                if _is_plain_number(factor, scope):
-                    yield from (term for term in _terms(scaled, scope, sign) if term[0].name in scope.constants)
-                    break
-
-
-def _is_plain_number(node: Node, scope: Scope) -> bool:
-    names = (part.name for part in walk(node) if isinstance(part, Name))
-    return all(name in scope.constants and not scope.constants[name].unit for name in names)
-
-
-def _unit(name: Name, scope: Scope) -> str | None:
-    declared = scope.constants.get(name.name) or scope.signals.get(name.name)
+def _spelled(node: Name | Number, scope: Scope) -> str | None:
+    if isinstance(node, Number):
+        return node.unit
+    declared = scope.constants.get(node.name) or scope.signals.get(node.name)
     return declared.unit if declared else None
+
+
+@dataclass
+class _Analysis:
+    """Of one comparison, with one reading of each unit in it."""
+
+    scope: Scope
+    units: Mapping[Node, Unit]
+    findings: Findings = field(default_factory=Findings)
+
+    @property
+    def dimensions(self) -> int:
+        return len({unit.dimension for unit in self.units.values()})
+
+    def is_consistent(self, spelled: Mapping[Name | Number, str]) -> bool:
+        """`g` may be a mass here and an acceleration there, but `nm` is not two lengths."""
+        meanings: dict[str, set[Unit]] = {}
+        for part, text in spelled.items():
+            meanings.setdefault(text, set()).add(self.units[part])
+        return all(len(own) == 1 or len({unit.dimension for unit in own}) == len(own) for own in meanings.values())
+
+    def sum(self, node: Node, *, is_factor: bool) -> Term:
+        terms: list[Term] = []
+
+        def collect(part: Node, place: Place) -> Node:
+            terms.append(self.term(part))
+            terms[-1].place = place
+            return part
+
+        map_terms(node, self.scope.constants, collect)
+        nodes, whole = agree(terms, self.findings, is_factor=is_factor)
+        converted = iter(nodes)
+        result = map_terms(node, self.scope.constants, lambda part, place: next(converted))
+        if is_factor:
+            self._refuse_temperature_as_factor(terms, whole)
+        return replace(whole, written=node, node=result, place=Place(), inner_factors=whole.factors)
+
+    def operand(self, node: Node) -> Term:
+        return self.sum(node, is_factor=True)
+
+    def term(self, node: Node) -> Term:
+        constants = self.scope.constants
+        match node:
+            case Name(name) if name not in constants:
+                unit = self.units.get(node)
+                return Term(node, node, unit=unit, signals=frozenset([name] if unit else []), is_open=unit is None)
+            case Name() | Number() if node in self.units:
+                amount = constants[node.name].value if isinstance(node, Name) else node.value
+                constant = Term(node, Number(amount, span=node.span), unit=self.units[node], value=amount)
+                constant.constants = (constant,)
+                return constant
+            case _ if (value := plain_value(node, constants)) is not None:
+                return Term(node, written_out(node, constants), value=value)
+            case Arithmetic(op, left, right):
+                return _product(node, self.operand(left), self.operand(right), 1 if op == "*" else -1)
+        return Term(node, in_agreeing_units(node, self.scope, self.findings), is_open=True)  # a condition or a mode
+
+    def _refuse_temperature_as_factor(self, terms: list[Term], whole: Term) -> None:
+        """20 °C times something is not 293.15 K times it, and nothing says which is meant."""
+        if whole.unit is None or len(set(self.units.values())) == 1 or not whole.unit.zero or whole.is_product:
+            return
+        weight = sum(term.place.weight for term in terms if not term.place.group and term.is_signal)
+        is_difference = (
+            math.isclose(weight, 0, abs_tol=1e-9) and whole.is_signal or len(terms) == 2 and _subtracts(terms)
+        )
+        scales = {part for unit in self.units.values() for part in unit.parts if part.power_of(TEMPERATURE)}
+        if not is_difference and any(scale.offset_to(whole.unit) for scale in scales):
+            raise whole.mismatch(
+                f"{whole} is a temperature in {whole.unit}, which cannot be converted in a product or a quotient. "
+                "Give it in K, or a difference in delta_degC or delta_degF."
+            )
+
+
+def _subtracts(terms: list[Term]) -> bool:
+    return terms[0].place.weight == -terms[1].place.weight
+
+
+def _product(node: Arithmetic, left: Term, right: Term, power: int) -> Term:
+    units = [side.unit for side in (left, right) if side.unit is not None]
+    unit = (left.unit or ONE) * (right.unit or ONE) ** power
+    is_open = left.is_open or right.is_open
+    kept = unit.parts
+    is_mixed = len(units) == 2 and any(
+        first != second
+        and first in kept
+        and second in kept
+        and not first.obstacle(second)
+        and first.scale_to(second) != 1
+        for first, second in product(units[0].parts, units[1].parts)
+    )
+    is_squared_share = left.is_signal and right.is_signal and any(own > 1 and name == "%" for name, own in unit.powers)
+    has_radius = len(units) == 2 and bool(unit.powers) and any(each.power_of(LENGTH) for each in units)
+    return Term(
+        node,
+        replace(node, left=left.node, right=right.node),
+        unit=unit if units and (unit.powers or not is_open) else None,
+        signals=left.signals | right.signals,
+        is_open=is_open,
+        is_product=True,
+        is_quotient=power < 0 or left.is_quotient or right.is_quotient,
+        is_mixed=is_mixed or is_squared_share or left.is_mixed or right.is_mixed,
+        has_radius=has_radius or left.has_radius or right.has_radius,
+        inner_factors=(*_plain_factors(left), *(factor**power for factor in _plain_factors(right) if factor)),
+        constants=left.constants + right.constants,
+    )
+
+
+def _plain_factors(side: Term) -> tuple[float, ...]:
+    return (side.value,) if side.is_bare and side.value is not None else side.factors

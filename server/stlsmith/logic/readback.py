@@ -153,7 +153,9 @@ class _Reader:
                 return f"{name_text(name)} ({_quantity(constant.value, constant.unit)})"
             case Name(""):
                 return "..."
-            case Name() | Number() | tree.Text() | tree.Truth():
+            case Number(value, unit):
+                return _quantity(value, None if unit == "1" else unit)
+            case Name() | tree.Text() | tree.Truth():
                 return to_text(node)
             case tree.Negate(operand):
                 return f"the negative of {self._factor(operand)}"
@@ -191,7 +193,9 @@ class _Reader:
 
     def _side(self, node: Node, other: Node) -> str:
         signal = self.scope.signals.get(other.name) if isinstance(other, Name) else None
-        return _quantity(node.value, signal.unit) if signal and isinstance(node, Number) else self.value(node)
+        if signal and isinstance(node, Number) and not node.unit:
+            return _quantity(node.value, signal.unit)
+        return self.value(node)
 
     def _window(self, node: Window, at_start: bool) -> str:
         is_past, is_every = node.op in tree.PAST_OPS, node.op in tree.UNIVERSAL_OPS

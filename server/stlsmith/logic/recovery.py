@@ -19,7 +19,7 @@ from stlsmith.logic.spellings import (
     WINDOWS,
 )
 
-_BOUND = r"(MINUS )?(NUMBER|INF|NAME) (NAME )?"
+_BOUND = r"(MINUS )?(NUMBER|INF|NAME) (NAME |UNIT )?"
 _WELL_FORMED = re.compile(rf"LSQB {_BOUND}SEPARATOR {_BOUND}RSQB|AT_TIME ((PLUS|MINUS) {_BOUND})?RSQB")
 
 
@@ -42,6 +42,8 @@ def repaired(tokens: Sequence[Token]) -> list[Token]:
             fits = last in WINDOWS | WAITS if kind == "LSQB" else after_operand
             if fits and _WELL_FORMED.fullmatch(" ".join(part.type for part in inside)):
                 kept += inside
+        elif kind == "UNIT" and last == "NUMBER":
+            kept.append(token)
         elif kind in CONNECTIVES or kind in TAKES_NUMBER or (kind == "RPAR" and open_brackets):
             if not after_operand and kind not in ("PLUS", "MINUS"):
                 add("NAME")

@@ -1,4 +1,4 @@
-"""Replacing lets, constants and mode words, so that only signals are left as names."""
+"""Replacing lets, constants and mode words, so that only signals are left as names, and converting units."""
 
 from __future__ import annotations
 
@@ -9,7 +9,9 @@ from stlsmith.logic.builder import share_unit
 from stlsmith.logic.declarations import Scope, Signal
 from stlsmith.logic.diagnostic import Diagnostic, FormulaError, error, quoted
 from stlsmith.logic.printer import number_text
-from stlsmith.logic.quantities import with_constants
+from stlsmith.logic.quantities import contradictions, in_agreeing_units
+from stlsmith.logic.sums import Findings
+from stlsmith.logic.terms import UnitError
 from stlsmith.logic.tree import (
     MAX_DEPTH,
     Bound,
@@ -31,8 +33,15 @@ MAX_EXPANDED_SIZE = 200_000
 
 
 def resolve(node: Node, scope: Scope) -> Node:
-    """The formula with only signals as names. All that a `let` expands to takes the span of its name."""
+    """The formula on signals and bare numbers alone. All that a `let` expands to takes the span of its name."""
     return Resolver(scope).formula(node)
+
+
+def signals_meeting_bare_numbers(node: Node, scope: Scope) -> set[str]:
+    """Those whose unit says what a number with none means, or a signal with none."""
+    resolver = Resolver(scope)
+    resolver.formula(node)
+    return resolver.findings.beside_bare_numbers
 
 
 def mode_word(comparison: Compare, scope: Scope) -> tuple[Signal, Name | Number | Text] | None:
@@ -60,13 +69,22 @@ def too_large(span: Span) -> Diagnostic:
 class Resolver:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
-        self.warnings: list[Diagnostic] = []
+        self.findings = Findings()
+        self._let_spans: set[Span] = set()
         self._expanding: list[Name] = []
         self._size = 0
 
     def formula(self, node: Node) -> Node:
         expanded = self._expand(node, 1)
-        return with_constants(expanded, self.scope, self.warnings) if self.scope.constants else expanded
+        try:
+            converted = in_agreeing_units(expanded, self.scope, self.findings)
+        except UnitError as failure:
+            [problem] = failure.diagnostics
+            # A fix would write a unit after the name of a let.
+            raise FormulaError([replace(problem, fixes=()) if problem.span in self._let_spans else problem]) from None
+        for _, problem in contradictions(self.findings.assumptions):
+            raise FormulaError([problem])
+        return converted
 
     def _expand(self, node: Node, level: int) -> Node:
         self._size += 1
@@ -91,6 +109,7 @@ class Resolver:
         if name in self._expanding:
             raise FormulaError([error("circular-let", span, f"{quoted(name.name)} is defined in terms of itself.")])
         self._expanding.append(name)
+        self._let_spans.add(span)
         expanded = self._expand(self.scope.lets[name.name], level + 1)
         self._expanding.pop()
         return expanded

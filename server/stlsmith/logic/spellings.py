@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import re
+
 from lark import Token
 
+# Neither an interval nor a shift in time. `[t]` is tonnes.
+_UNIT = re.compile(r"""\[(?!\s*t\s*[-−–+]|\s*\])[^\[\]:,#`'"“\r\n]{1,80}\]""")
 _PREFIXES = {
     spelling: operators.split()
     for operators, spellings in {
@@ -39,18 +43,33 @@ WAITS = frozenset({"UNTIL", "UNLESS", "SINCE"})
 CONNECTIVES = WAITS | {"AND", "OR", "IMPLIES", "IFF"}
 COMPARISONS = frozenset({"LT", "LE", "EQ", "NE", "GE", "GT"})
 _VALUES = frozenset({"NAME", "NUMBER", "INF", "TEXT", "TRUE", "FALSE"})
-ENDS_OPERAND = _VALUES | {"RPAR", "RSQB"}
+ENDS_OPERAND = _VALUES | {"RPAR", "RSQB", "UNIT"}
 STARTS_OPERAND = _VALUES | WINDOWS | STEPS | {"LPAR", "NOT", "RISE", "FALL", "ABS"}
 TAKES_NUMBER = COMPARISONS | {"PLUS", "MINUS", "TIMES", "DIVIDE"}
 
 
-def settle_spellings(tokens: list[Token]) -> list[Token]:
+def settle_spellings(text: str, tokens: list[Token]) -> list[Token]:
     words = {token.value for token in tokens}
+    if "]" in words:
+        tokens = _with_units(text, tokens)
     if "{" in words:
         tokens = _without_braces(tokens)
     if not words.isdisjoint(_OPERATOR_WORDS):
         tokens = _mark_operator_words(tokens)
     return _mark_bars(tokens) if "|" in words else tokens
+
+
+def _with_units(text: str, tokens: list[Token]) -> list[Token]:
+    marked: list[Token] = []
+    done = 0
+    for token in tokens:
+        start = token.start_pos or 0
+        if start < done:
+            continue
+        if marked and marked[-1].type == "NUMBER" and (unit := _UNIT.match(text, start)):
+            token, done = Token("UNIT", unit[0], start_pos=start, end_pos=unit.end()), unit.end()
+        marked.append(token)
+    return marked
 
 
 def _without_braces(tokens: list[Token]) -> list[Token]:

@@ -8,6 +8,8 @@ from functools import lru_cache
 from stlsmith.logic.diagnostic import Fix, quoted, replacement
 from stlsmith.logic.tree import Span
 
+_MOST_QUALIFIED = 6
+
 
 def did_you_mean(
     word: str, known: Iterable[str], span: Span, spell: Callable[[str], str] = str
@@ -33,6 +35,9 @@ class Speller:
     def _search(self, word: str) -> list[str]:
         from rapidfuzz import distance, process
 
+        # Logs that are merged put their own name before a column that they share.
+        if qualified := [name for name in self._known if name.endswith(f".{word}")]:
+            return [self._spell(name) for name in qualified[:_MOST_QUALIFIED]]
         scorer = distance.OSA.normalized_similarity
         matches = process.extract(_bare(word), self._bare, scorer=scorer, score_cutoff=0.6, limit=3)
         return [self._spell(self._known[index]) for _, score, index in matches if score >= matches[0][1] - 0.1]

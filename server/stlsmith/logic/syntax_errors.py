@@ -15,17 +15,19 @@ from stlsmith.logic.recovery import bracket_end
 from stlsmith.logic.spellings import ENDS_OPERAND, STARTS_OPERAND, STEPS, TAKES_NUMBER, WAITS, WINDOWS
 from stlsmith.logic.suggestions import did_you_mean
 from stlsmith.logic.tree import Span
+from stlsmith.logic.units import is_unit
 
 _FUNCTIONS = "always eventually historically once next prev s_next s_prev rise fall abs not".split()
 _STRAY_ADVICE = {
     "`": "Close the name with a second backtick on the same line.",
     '"': "Close the text with a second quotation mark on the same line.",
-    "%": "Write values bare, in the signal's own unit.",
-    "°": "Write values bare, in the signal's own unit.",
+    "%": "A unit goes in square brackets after its number, as in 20 [%].",
+    "°": "A unit goes in square brackets after its number, as in 20 [°C].",
     "^": "There are no powers: write x * x.",
     "{": "Group with round brackets, and write intervals as [a:b].",
     "}": "Group with round brackets, and write intervals as [a:b].",
 }
+_BARE_UNIT = re.compile(r"\w{1,20}(?:[/^]-?\w{1,20}){0,3}")
 _BOUND = r"\s*(\d+(?:\.\d+)?\s*[^\W\d]*|[^\W\d]\w*|∞)\s*"
 _TWO_BOUNDS = re.compile(rf"[\[(]{_BOUND}(?:[:,;–-]|\.\.+|\sto\s|\s){_BOUND}[\])]?")
 
@@ -136,7 +138,7 @@ def _other_mistake(text: str, tokens: Sequence[Token], index: int) -> Diagnostic
         both = Span(span_of(last).start, span.end)
         return error("syntax", both, "A comment starts with '#'.", replacement("Write '#'", both, "#"))
     if last is not None and after_operand:
-        return _missing_operator(last, token)
+        return _missing_operator(text, last, token)
     if last is not None and token.type in STARTS_OPERAND:
         message = f"{quoted(token)} starts a condition, but {quoted(last)} needs a value after it."
         return error("syntax", span, message + " A signal of that name goes in backticks." * token.isalpha())
@@ -147,15 +149,17 @@ def _other_mistake(text: str, tokens: Sequence[Token], index: int) -> Diagnostic
     return error("syntax", span, f"Something is missing before {quoted(token)}. Add {_wanted(token)}.")
 
 
-def _missing_operator(last: Token, token: Token) -> Diagnostic:
+def _missing_operator(text: str, last: Token, token: Token) -> Diagnostic:
     span = span_of(token)
     if last.type == "NAME" and token.type == "LPAR":
         return _unknown_operator(last)
     if last.type == "NUMBER" and token.type == "NAME":
-        message = (
-            f"{quoted(token)} cannot follow a number. Write values bare, in the signal's own unit, "
-            "or declare a constant with a unit; otherwise add the missing operator."
-        )
+        written = _BARE_UNIT.match(text, span.start)
+        if written and is_unit(written[0]):
+            span, unit = Span(*written.span()), f"[{written[0]}]"
+            fix = replacement(f"Write {unit}", span, " " * (span.start == span_of(last).end) + unit)
+            return error("syntax", span, f"A unit goes in square brackets. Write {last} {unit}.", fix)
+        message = f"{quoted(token)} cannot follow a number. Add the missing operator, or put a unit in square brackets."
         return error("syntax", span, message)
     message = f"An operator such as 'and' is missing between {quoted(last)} and {quoted(token)}."
     if token.type != "NAME":

@@ -77,6 +77,7 @@ class Interval(Spanned):
 @dataclass(frozen=True, slots=True)
 class Number(Spanned):
     value: float
+    unit: str | None = None  # as written in `30 [km/h]`; resolving converts it away
 
 
 @dataclass(frozen=True, slots=True)

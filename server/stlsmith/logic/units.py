@@ -1,160 +1,236 @@
-"""Units as engineers spell them. pint takes most of a second to load, so times and equal units do without it."""
+"""What units measure and how large they are. pint takes long to load, so times and equal units do without it."""
 
 from __future__ import annotations
 
+import math
 import re
-from functools import cache, lru_cache
-from typing import Any, TypeVar
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache, cached_property, lru_cache
+from itertools import product
+from typing import Any, NamedTuple, TypeVar
 
 from stlsmith.errors import InputError
 from stlsmith.logic.diagnostic import quoted
 from stlsmith.logic.tree import SECONDS_PER_UNIT
+from stlsmith.logic.unit_spellings import Powers, canonical, is_common, spelled_powers
 
 _Value = TypeVar("_Value")
+ANGLE, LENGTH, TEMPERATURE, TIME = "radian", "meter", "kelvin", "second"
+_RATIOS = {"%": 1e-2, "‰": 1e-3, "permille": 1e-3, "ppm": 1e-6, "ppb": 1e-9}
+_PRESSURE_LEVELS = {"a": "absolute", "g": "gauge"}
 
 
-def _spellings(table: dict[str, str]) -> dict[str, str]:
-    return {spelling: unit for unit, spellings in table.items() for spelling in spellings.split(",")}
+@dataclass(frozen=True)
+class Unit:
+    """A product of named units. Unlike in physics an angle is a dimension, or 60 rpm would be 6.28 Hz."""
+
+    powers: Powers = ()
+    spelling: str = field(default="", compare=False)
+
+    def __mul__(self, other: Unit) -> Unit:
+        return Unit(_collected((*self.powers, *other.powers)))
+
+    def __truediv__(self, other: Unit) -> Unit:
+        return self * other**-1
+
+    def __pow__(self, exponent: float) -> Unit:
+        return Unit(_collected((name, power * exponent) for name, power in self.powers))
+
+    def __str__(self) -> str:
+        def factors(sign: int) -> list[str]:
+            own = ((name, power * sign) for name, power in self.powers if power * sign > 0)
+            return [name if power == 1 else f"{name}^{power:g}" for name, power in own]
+
+        return self.spelling or "/".join(["*".join(factors(1)) or "1", *factors(-1)])
+
+    @cached_property
+    def parts(self) -> list[Unit]:
+        return [Unit(((name, 1),)) for name, _ in self.powers]
+
+    @cached_property
+    def size(self) -> float:
+        """In pint's root units."""
+        return math.prod(_named(name).size ** power for name, power in self.powers)
+
+    @cached_property
+    def dimension(self) -> Powers:
+        return _collected((root, own * power) for name, power in self.powers for root, own in _named(name).dimension)
+
+    @cached_property
+    def zero(self) -> float | None:
+        """In kelvin, if this can measure a temperature and not just a difference of two."""
+        return _named(self.powers[0][0]).zero if len(self.powers) == 1 == self.powers[0][1] else None
+
+    @cached_property
+    def shares(self) -> Unit:
+        """Its factors that are fractions of one."""
+        return Unit(tuple((name, power) for name, power in self.powers if name in _RATIOS))
+
+    @cached_property
+    def is_ratio(self) -> bool:
+        """Whether it is a fraction of one, such as % and ppm."""
+        return len(self.powers) == 1 and self.powers[0][1] == 1 and self.powers[0][0] in _RATIOS
+
+    def power_of(self, root: str) -> float:
+        return dict(self.dimension).get(root, 0)
+
+    def obstacle(self, other: Unit, *, ignores_angles: bool = False) -> str | None:
+        """Why one cannot be converted to the other."""
+        if self == other:
+            return None
+        if self.dimension != other.dimension and any(
+            root != ANGLE or not ignores_angles for root, _ in (self / other).dimension
+        ):
+            unknown = [name for name, _ in (self / other).powers if not _named(name).is_known]
+            return f"{quoted(unknown[0])} is not a known unit" if unknown else "they measure different things"
+        references = {_named(name).reference for name, _ in (*self.powers, *other.powers)} - {""}
+        return "they count from different zeros" if len(references) > 1 else None
+
+    def scale_to(self, other: Unit) -> float:
+        return 1.0 if self == other else _scale(self, other)
+
+    def offset_to(self, other: Unit) -> float:
+        """What to add to a level, such as a temperature, once it is scaled."""
+        if self == other or self.zero is None or other.zero is None:
+            return 0.0
+        return float(f"{(self.zero - other.zero) / other.size:.14g}")
 
 
-# Symbols keep their case (mV is not MV, Nm is not nm, S is not s); words do not.
-_SYMBOLS = _spellings(
-    {
-        "us": "µs,μs",
-        "degC": "C,°C,℃,ºC",
-        "degF": "F,°F,℉,ºF",
-        "K": "°K,degK",
-        "deg": "°,º",
-        "N*m": "Nm,N.m,N-m,N m,N·m",
-        "kN*m": "kNm",
-        "mN*m": "mNm",
-        "A*h": "Ah",
-        "mA*h": "mAh",
-        "ohm": "Ω,Ω",
-        "V": "v",
-    }
-)
-_WORDS = _spellings(
-    {
-        "ns": "nsec,nsecs,nanosecond,nanoseconds",
-        "us": "usec,usecs,µsec,μsec,microsecond,microseconds",
-        "ms": "msec,msecs,millis,millisecond,milliseconds",
-        "s": "sec,secs,second,seconds",
-        "min": "min,mins,minute,minutes",
-        "h": "hr,hrs,hour,hours",
-        "km/h": "km/h,kph,kmh,kmph,km/hr",
-        "m/s": "mps,m/sec",
-        "mph": "mph",
-        "knot": "kt,kts,knots",
-        "degC": "degc,deg c,° c,celsius,centigrade,degree c,degrees c,degree celsius,degrees celsius",
-        "degF": "degf,deg f,° f,fahrenheit,degree f,degrees f,degree fahrenheit,degrees fahrenheit",
-        "deg": "deg,degs,degree,degrees",
-        "%": "pct,percent,per cent",
-        "rpm": "rpm,r/min,rev/min,1/min",
-        "V": "volt,volts,vdc,vac",
-        "A": "amp,amps,ampere,amperes",
-        "Hz": "hz,hertz",
-        "kHz": "khz",
-        "kW": "kw",
-        "kWh": "kwh",
-        "kPa": "kpa",
-        "bar": "bar,bars",
-        "psi": "psi",
-        "l/min": "lpm",
-        "ft/min": "fpm",
-        "N*m": "newton metre,newton metres,newton meter,newton meters,newton-metres,newton-meters",
-    }
-)
-_COMMON = {
-    *_SYMBOLS.values(),
-    *_WORDS.values(),
-    *"m mm cm km m/s2 m/s^2 m/s² rad rad/s deg/s kg g N kN Pa hPa MPa mbar mV kV mA W MW J l L L/min m3/h".split(),
-}
-# pint evaluates what it is given, so only products of names with one-digit powers reach it.
-_FACTOR = r"(?:[^\W\d]+|%)(?:\*\*-?[1-9])?"
-_PRODUCT = re.compile(rf"(?:1|{_FACTOR})(?:(?:[*/]| per | ){_FACTOR}){{0,5}}")
-_POWERS = str.maketrans("¹²³⁴⁻·⋅µμ", "1234-**uu")
+ONE = Unit()
+PERCENT = Unit((("%", 1),))
+THERMOMETERS = tuple(Unit(((name, 1),)) for name in ("degC", "degF", "K"))
 
 
 def convert(value: _Value, from_unit: str, to_unit: str, *, is_difference: bool = False) -> _Value:
     """A number or an array in another unit. A difference of 5 K is one of 5 °C, where a level is not."""
-    conversion = _conversion(_canonical(from_unit), _canonical(to_unit))
+    conversion = _conversion(from_unit, to_unit)
     if isinstance(conversion, str):
         raise InputError(f"Cannot convert {quoted(from_unit)} to {quoted(to_unit)}: {conversion}.")
-    scale, offset = conversion
+    return rescaled(value, conversion[0], 0 if is_difference else conversion[1])
+
+
+def rescaled(value: _Value, scale: float, offset: float) -> _Value:
     if scale == 1 and offset == 0:
         return value
-    converted = value * scale + (0 if is_difference else offset)
-    # 36 km/h is 10 m/s, not 10.000000000000002.
-    return float(f"{converted:.14g}") if isinstance(converted, float) else converted  # type: ignore[return-value]
+    converted = value * scale + offset  # type: ignore[operator]
+    if not isinstance(converted, float) or not math.isfinite(converted) or not (converted or offset):
+        return converted  # type: ignore[return-value]
+    # 36 km/h is 10 m/s, not 10.000000000000002, and 32 °F is 0 °C. Columns keep 13 digits too, so that ties hold.
+    return round(converted, 12 - math.floor(math.log10(max(abs(converted), abs(offset))))) + 0.0  # type: ignore[return-value]
 
 
 def same_unit(first: str, second: str) -> bool:
-    return _conversion(_canonical(first), _canonical(second)) == (1, 0)
+    return _conversion(first, second) == (1, 0)
 
 
 def time_unit(text: str) -> str | None:
     """One of `ns us ms s min h`, for any spelling of it."""
-    unit = _canonical(text)
+    unit = canonical(text)
     return unit if unit in SECONDS_PER_UNIT else None
 
 
 def is_unit(text: str) -> bool:
-    unit = _canonical(text)
-    return unit in _COMMON or _pint_unit(unit) is not None
+    if is_common(text):
+        return True
+    return text.strip() != "-" and any(
+        all(_named(name).is_known for name, _ in powers) for powers in spelled_powers(text)
+    )
 
 
-def _canonical(text: str) -> str:
-    text = " ".join(text.split())
-    return _SYMBOLS.get(text) or _WORDS.get(text.lower()) or text
+def readings(text: str, beside: Iterable[str] = ()) -> list[Unit]:
+    """What the text may mean where it meets those units. Their dimensions are for the caller to hold it to."""
+    own = _units(text)
+    others = [unit for other in beside if canonical(other) != canonical(text) for unit in _units(other)[:1]]
+    if canonical(text) == "deg":  # "80 degrees" is on the scale of the thermometer beside it
+        scales = dict.fromkeys(unit.powers for unit in others if unit in THERMOMETERS[:2])
+        return [*own, *(Unit(powers, text) for powers in scales)]
+    if canonical(text) == "nm":
+        lengths = [unit.size for unit in others if unit.dimension == ((LENGTH, 1),)]
+        nanometre, nautical_mile, torque = own
+        if lengths and (min(lengths) >= 1000 or max(lengths) <= 0.001):
+            return [nautical_mile if lengths[0] >= 1000 else nanometre, torque]
+    return own
+
+
+def several_readings(text: str, units: Iterable[Unit]) -> str:
+    meanings = dict.fromkeys(str(Unit(unit.powers)) for unit in units)
+    return f"{quoted(text)} could mean {' or '.join(meanings)}, so write one of those"
 
 
 @lru_cache(maxsize=1024)
-def _conversion(source: str, target: str) -> tuple[Any, Any] | str:
+def _scale(source: Unit, target: Unit) -> float:
+    return float(f"{(source / target).size:.15g}")
+
+
+@lru_cache(maxsize=1024)
+def _units(text: str) -> list[Unit]:
+    return [Unit(_collected(powers), text) for powers in spelled_powers(text)]
+
+
+@lru_cache(maxsize=1024)
+def _conversion(source: str, target: str) -> tuple[float, float] | str:
     """Scale and offset, or the reason why there are none."""
-    if source == target:
+    if canonical(source) == canonical(target):
         return 1, 0
-    if source in SECONDS_PER_UNIT and target in SECONDS_PER_UNIT:
-        return float(SECONDS_PER_UNIT[source] / SECONDS_PER_UNIT[target]), 0
-    import pint
+    pairs = list(product(readings(source, [target]), readings(target, [source])))
+    fitting = [(old, new) for old, new in pairs if not old.obstacle(new)]
+    conversions = {(old.scale_to(new), old.offset_to(new)) for old, new in fitting}
+    if len(conversions) > 1:
+        olds, news = zip(*fitting, strict=True)
+        return several_readings(source, olds) if len(set(olds)) > 1 else several_readings(target, news)
+    return conversions.pop() if conversions else str(pairs[0][0].obstacle(pairs[0][1]))
 
-    old, new = _pint_unit(source), _pint_unit(target)
-    if old is None or new is None:
-        return f"{quoted(source if old is None else target)} is not a known unit"
-    quantity = _registry().Quantity
-    try:
-        # To pint an angle is a plain number, so it would turn degrees into percent and 60 rpm into 6.28 Hz.
-        if quantity(1.0, old).to_root_units().units != quantity(1.0, new).to_root_units().units:
-            return "they measure different things"
-        one, two, three = (quantity(amount, old).to(new).magnitude for amount in (100.0, 200.0, 300.0))
-        if not abs((three - two) - (two - one)) <= 1e-9 * abs(two - one):
-            return "one is not a multiple of the other"  # such as dBm and W
-        zero, thousand = (quantity(amount, old).to(new).magnitude for amount in (0.0, 1000.0))
-    except (pint.PintError, ArithmeticError):
-        return "they measure different things"
-    return float(f"{(thousand - zero) / 1000:.15g}"), float(f"{zero:.15g}")
+
+def _collected(powers: Iterable[tuple[str, float]]) -> Powers:
+    total: dict[str, float] = {}
+    for name, power in powers:
+        total[name] = total.get(name, 0) + power
+    return tuple(sorted((name, power) for name, power in total.items() if power))
+
+
+class _Named(NamedTuple):
+    size: float
+    dimension: Powers
+    zero: float | None = None
+    reference: str = ""  # for levels that cannot be converted to each other: gauge and absolute, dBm and dBV
+    is_known: bool = True
 
 
 @lru_cache(maxsize=1024)
-def _pint_unit(unit: str) -> Any:
+def _named(name: str) -> _Named:
+    """A name that is no known unit is a dimension of its own."""
+    if name in SECONDS_PER_UNIT:
+        return _Named(float(SECONDS_PER_UNIT[name]), ((TIME, 1),))
+    if name in _RATIOS:
+        return _Named(_RATIOS[name], ())
+    if re.fullmatch(r"dB[a-zA-Z]{0,3}", name):
+        return _Named(1, (("dB", 1),), reference=name[2:])
+    if name == "gauss":  # pint keeps it apart from SI
+        return _named("T")._replace(size=_named("T").size / 10_000)
+    if re.fullmatch(r"(psi|bar)[ag]", name):
+        return _named(name[:-1])._replace(reference=_PRESSURE_LEVELS[name[-1]])
+    return (_from_pint(name) if re.fullmatch(r"\w{1,40}", name) else None) or _Named(1, ((name, 1),), is_known=False)
+
+
+def _from_pint(name: str) -> _Named | None:
     import pint
 
-    written = re.sub(r"(?<=[^\W\d])(?:\^|\*\*)?(-?\d)\b", r"**\1", unit.translate(_POWERS))
-    written = re.sub(r" ?([*/]) ?", r"\1", written).replace("°/", "deg/")
-    written = re.sub(r"°(?=[CFK]\b)", "deg", written)
-    if len(written) > 60 or not _PRODUCT.fullmatch(written):
-        return None
+    registry = _registry()
     try:
-        return _registry().parse_units(re.sub(r"[^\W\d]+", lambda word: _pint_word(word[0]), written))
+        # "Volt" is a capitalised word, whereas in a symbol such as "Mohm" the case is the meaning.
+        if re.fullmatch(r"[A-Z][a-z]{3,}|[A-Z]{5,}", name) and not registry.parse_unit_name(name):
+            name = name.lower()
+        name = registry.get_name(name)
+        size, root = registry.get_root_units(name)
+        zero = registry.Quantity(0.0, name).to_root_units().magnitude
     except (pint.PintError, ValueError, TypeError, KeyError, AssertionError):
         return None
-
-
-def _pint_word(word: str) -> str:
-    # "Volt" is a capitalised word, whereas in a symbol such as "Mohm" the case is the meaning.
-    if re.fullmatch(r"[A-Z][a-z]{3,}|[A-Z]{5,}", word) and word not in _registry():
-        word = word.lower()
-    return "/" if word == "per" else f"({_canonical(word)})"
+    dimension = _collected(registry.Quantity(1, root).unit_items())
+    is_level = dimension == ((TEMPERATURE, 1),) and not name.startswith("delta_")
+    if zero and not is_level:
+        return None  # logarithmic
+    return _Named(float(size), dimension, round(zero, 12) if is_level else None)
 
 
 @cache

@@ -7,7 +7,7 @@ from stlsmith.logic.diagnostic import Diagnostic, Fix, insertion, warning
 from stlsmith.logic.parser import parse_tolerant
 from stlsmith.logic.tree import Span
 from stlsmith.spec.declaring import parse_declaration
-from stlsmith.spec.layout import DECLARATION, FORMULA_START, MARKER
+from stlsmith.spec.layout import DECLARATION, FORMULA_START, LONE_ID, MARKER
 from stlsmith.spec.misplaced import indented_ids, misplaced_in_english
 from stlsmith.spec.model import Block
 
@@ -30,6 +30,8 @@ def _requirement(text: str) -> Block:
     prose = text[: keyword.start()] if keyword else text
     marker = MARKER.match(prose)
     assert marker is not None  # every part of it is optional
+    if keyword and not marker["id"]:
+        marker = LONE_ID.match(prose, marker.end()) or marker
     name_span = Span(*marker.span("id")) if marker["id"] else None
     english, english_span = _english(prose, marker.end())
     diagnostics = tuple(misplaced_in_english(prose))

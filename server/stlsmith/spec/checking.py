@@ -9,7 +9,9 @@ from typing import NamedTuple
 from stlsmith.logic.checks import Checker, Report
 from stlsmith.logic.declarations import Constant, Scope, Signal
 from stlsmith.logic.diagnostic import Diagnostic, has_error
+from stlsmith.logic.sums import Assumption
 from stlsmith.logic.tree import Node
+from stlsmith.spec.first_row import first_row_only
 from stlsmith.spec.model import Block
 
 
@@ -17,12 +19,14 @@ class Checked(NamedTuple):
     formula: Node | None
     diagnostics: tuple[Diagnostic, ...]  # all of the block's, counted from its start
     names: frozenset[str] = frozenset()
+    assumptions: tuple[Assumption, ...] = ()  # their spans count from the start of the formula
 
 
 class Names:
     """One state of a file's declarations and columns, and what checking each block against it gave."""
 
-    def __init__(self, blocks: list[Block], columns: Mapping[str, Signal], closed: bool) -> None:
+    def __init__(self, blocks: list[Block], columns: Mapping[str, Signal], closed: bool, is_req: bool) -> None:
+        self.is_req = is_req
         self.blocks, self.columns, self.closed = blocks, dict(columns), closed
         self.checked: dict[Block, Checked] = {}
         self.first: dict[str, Block] = {}
@@ -36,8 +40,9 @@ class Names:
                     broken.add(name)
             elif block.kind == "signal":
                 signal = value if isinstance(value, Signal) else Signal(name)
-                column = columns.get(name)
-                self.scope.signals[name] = replace(signal, unit=column.unit) if column and not signal.unit else signal
+                if (column := columns.get(name)) and not signal.unit:
+                    signal = replace(signal, unit=column.unit, is_unit_from_logs=True)
+                self.scope.signals[name] = signal
             elif isinstance(value, Constant):
                 self.scope.constants[name] = value
             elif isinstance(value, Node):
@@ -45,7 +50,11 @@ class Names:
             else:
                 broken.add(name)
         self.has_repeats = len(self.first) < len(blocks)
-        undeclared = {name: column for name, column in columns.items() if name not in self.first}
+        undeclared = {
+            name: replace(column, is_declared=False, is_unit_from_logs=True)
+            for name, column in columns.items()
+            if name not in self.first
+        }
         self.scope.signals.update(undeclared)
         self.checker = Checker(self.scope, closed, broken, undeclared)
 
@@ -79,6 +88,10 @@ class Names:
             sound = min((problem.span.start for problem in mistakes), default=len(block.text))
             found = [problem for problem in found if problem.code.startswith("unknown") and problem.span.end <= sound]
         diagnostics = block.diagnostics + tuple(problem.moved(block.formula_span.start) for problem in found)
-        return Checked(
-            None if has_error(diagnostics) else block.parsed.tree, diagnostics, frozenset((name, *report.names))
-        )
+        if has_error(diagnostics):
+            return Checked(None, diagnostics, frozenset((name, *report.names)))
+        if block.kind != "requirement":
+            return Checked(block.parsed.tree, diagnostics, frozenset((name, *report.names)))
+        if problem := first_row_only(block.parsed, block.english, self.scope.lets, self.is_req):
+            diagnostics += (problem.moved(block.formula_span.start),)
+        return Checked(block.parsed.tree, diagnostics, frozenset((name, *report.names)), tuple(report.assumptions))

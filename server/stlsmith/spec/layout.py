@@ -24,6 +24,8 @@ _BULLET = rf"""(?: [-*+•◦▪‣–—·] | \d++(?:\.\d++)*+[.)] | \d++(?:\.\
                  | \d++\.\d++(?=\s++{_AFTER_SECTION_NUMBER})
                  | \((?:\d{{1,3}}|[a-z]|[ivx]{{2,4}})\) | [a-z][.)] | [ivx]{{2,4}}\) ) [^\S\n]++ (?=\S)"""
 MARKER = re.compile(rf"\s*+(?P<bullet>(?:{_BULLET}){{1,3}})?(?:{_ID})?", re.VERBOSE)
+# Alone on its line above a formula, a word needs no digit to be an ID.
+LONE_ID = re.compile(r"(?!(?i:note|example|formula|rationale):)(?P<id>[^\W\d][\w./]*+):(?=[^\S\n]*+(?:\n|$))")
 _ENDS_SENTENCE = re.compile(r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bapprox)(?<!\bresp)(?<!\bincl)[.!?]["'”’)\]]*$""")
 _CONTINUES_FORMULA = re.compile(
     r"""  [)&∧∨→⇒⟶⟹↔⇔⟷⟺≤≥≠] | <?--?> | ==?> | [<>!]= | /\\ | \\/ | \|\|

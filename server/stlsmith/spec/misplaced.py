@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
 
-from stlsmith.logic.diagnostic import MOST_REPORTED, Diagnostic, quoted, replacement, warning
+from stlsmith.logic.diagnostic import MOST_REPORTED, Diagnostic, Fix, insertion, quoted, replacement, warning
+from stlsmith.logic.parser import parse_tolerant
 from stlsmith.logic.tree import Span
+from stlsmith.spec.model import Placed
 
 _TEMPORAL = r"(?:always|eventually|historically|once)[(\[]"
 _INLINE_FORMULA = re.compile(rf"(?<!\S)stl:|(?<![^\s.])(?i:stl):(?=\s*+(?:{_TEMPORAL}|[GF][(\[]))")
@@ -27,6 +29,7 @@ _FORMS = {
     "const": "const NAME = 5",
     "let": "let NAME = FORMULA",
 }
+_OPERATOR = re.compile(r"[-−–+*×·⋅/÷<>=~]")
 _INDENTED_ID = re.compile(r"\n(?P<indent>[^\S\n]++)(?P<id>[A-Z][\w.-]*+(?<=\d)):\s")
 
 
@@ -44,6 +47,20 @@ def misplaced_in_english(prose: str) -> Iterator[Diagnostic]:
         message = f"This line is read as English. To declare something, write {_FORMS[near.lastgroup or '']}."
         yield warning("misplaced", Span(*near.span()), message)
     yield from indented_ids(prose, 0)
+
+
+def unindented_ends(blocks: Sequence[Placed]) -> Iterator[Diagnostic]:
+    """`- y` in the first column is a bullet, even where it was meant to end the formula above."""
+    for above, placed in pairwise(blocks):
+        block = placed.block
+        if block.parsed or block.kind != "requirement" or not above.block.parsed or not _OPERATOR.match(block.text):
+            continue
+        line = block.text.partition("\n")[0].rstrip()
+        is_next_line = placed.line == above.line + above.block.text.count("\n") + 1
+        if is_next_line and parse_tolerant(f"{above.formula_text}\n{line}").ok:
+            message = "This line is read as a new requirement in English. To continue the formula above, indent it."
+            fix = Fix("Indent it", (insertion(placed.start, "    "),))
+            yield warning("misplaced", Span(placed.start, placed.start + len(line)), message, fix)
 
 
 def indented_ids(text: str, start: int) -> Iterator[Diagnostic]:

@@ -10,12 +10,14 @@ from pathlib import Path
 
 from stlsmith.logic.declarations import Signal
 from stlsmith.logic.diagnostic import Diagnostic, error, has_error, quoted
+from stlsmith.logic.quantities import contradictions
 from stlsmith.logic.tree import Span
 from stlsmith.spec.checking import Checked, Names
 from stlsmith.spec.duplicates import duplicate_ids, duplicate_names
 from stlsmith.spec.files import MAX_FILE_SIZE, TOO_LARGE, is_mesh, is_stl, read_text
 from stlsmith.spec.includes import Included, follow_includes
 from stlsmith.spec.layout import plain_lines
+from stlsmith.spec.misplaced import unindented_ends
 from stlsmith.spec.model import Block, Declaration, Dialect, Placed, Requirement, Spec, TraceLine
 from stlsmith.spec.reparsing import reparse
 
@@ -25,15 +27,19 @@ def read_spec(path: str | os.PathLike[str], columns: Mapping[str, Signal] | None
 
 
 def parse_spec(
-    text: str, path: str | os.PathLike[str] | None = None, columns: Mapping[str, Signal] | None = None
+    text: str,
+    path: str | os.PathLike[str] | None = None,
+    columns: Mapping[str, Signal] | None = None,
+    *,
+    closed: bool = True,
 ) -> Spec:
-    """`columns` are those of the attached logs. While they are None, a file with logs may use any name."""
+    """`columns` are those of the logs. While they are None, or unless `closed`, a file with logs may use any name."""
     file = None if path is None else Path(path)
     if is_stl(file) and is_mesh(text):
         return Spec(text, file, "mesh")
     if len(text) > MAX_FILE_SIZE:
         return Spec(text, file, "req", diagnostics=(error("too-large", Span(0, 1), f"The file {TOO_LARGE}"),))
-    return _reader(file).spec(text, columns)
+    return _reader(file).spec(text, columns, closed)
 
 
 class _Reader:
@@ -57,7 +63,7 @@ class _Reader:
             self._latest = latest
         return latest[1:]
 
-    def spec(self, text: str, columns: Mapping[str, Signal] | None) -> Spec:
+    def spec(self, text: str, columns: Mapping[str, Signal] | None, closed: bool) -> Spec:
         dialect, blocks = self.blocks(text)
         others = [placed for placed in blocks if placed.block.kind != "requirement"]
         declarations = [placed for placed in others if isinstance(placed, Declaration)]
@@ -74,13 +80,14 @@ class _Reader:
         ]
         declared = [placed.block for file in included.files for placed in file.declarations]
         declared += [placed.block for placed in declarations]
-        knows_all = included.is_complete and not any(placed.block.diagnostics for placed in lines)
+        knows_all = closed and included.is_complete and not any(placed.block.diagnostics for placed in lines)
         lists_signals = dialect != "breach" and not traces and any(block.kind == "signal" for block in declared)
         with self._checking:
             names = self._current_names(declared, columns, knows_all and (columns is not None or lists_signals))
             requirements, diagnostics = _check(blocks, names)
             diagnostics += _included_mistakes(included, names)
         diagnostics += included.diagnostics
+        diagnostics += unindented_ends(blocks) if dialect == "req" else ()
         diagnostics += duplicate_ids(requirements)
         if names.has_repeats:
             diagnostics += duplicate_names(declarations, included.files)
@@ -102,7 +109,7 @@ class _Reader:
         old = self._names.get(columns is None)
         if old and old.blocks == declared and old.closed == closed and old.columns == (columns or {}):
             return old
-        names = self._names[columns is None] = Names(declared, columns or {}, closed)
+        names = self._names[columns is None] = Names(declared, columns or {}, closed, not is_stl(self._path))
         if old:
             names.inherit(old)
         return names
@@ -126,7 +133,18 @@ def _check(blocks: list[Placed], names: Names) -> tuple[list[Requirement], list[
         if block.kind == "requirement":
             requirements.append(Requirement(block, placed.start, placed.line, checked.formula))
     names.checked = current
-    return requirements, diagnostics
+    return requirements, diagnostics + list(_units_in_doubt(requirements, current))
+
+
+def _units_in_doubt(requirements: list[Requirement], checked: dict[Block, Checked]) -> Iterator[Diagnostic]:
+    """Takes the formula from requirements that disagree on the unit of a signal that has none."""
+    owned = [(assumed, each) for each in requirements for assumed in checked[each.block].assumptions]
+    owners = {id(assumed): each for assumed, each in owned}
+    for assumed, problem in contradictions(assumed for assumed, _ in owned):
+        requirement = owners[id(assumed)]
+        if requirement.formula is not None and requirement.formula_span:
+            requirement.formula = None
+            yield problem.moved(requirement.formula_span.start)
 
 
 def _included_mistakes(included: Included, names: Names) -> Iterator[Diagnostic]:

@@ -1,13 +1,16 @@
-"""Brings the sentence's values into the units of the signals that they are compared with."""
+"""Brings the sentence's values into the units of their signals. Where those are unknown, a value keeps its own."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Scope
-from stlsmith.logic.tree import NO_SPAN, Abs, Arithmetic, Compare, Name, Negate, Node, Number, map_children, walk
-from stlsmith.logic.units import convert, same_unit
+from stlsmith.logic.diagnostic import FormulaError
+from stlsmith.logic.resolve import Resolver, resolve
+from stlsmith.logic.tree import NO_SPAN, Arithmetic, Compare, Name, Node, Number, map_children, walk
+from stlsmith.logic.unit_spellings import canonical
+from stlsmith.logic.units import convert
 from stlsmith.translator.quantities import STEPS
 from stlsmith.translator.sentence import Word
 
@@ -22,70 +25,44 @@ class Converter:
         """Raises InputError if a value has no equivalent in its signal's unit."""
         if not isinstance(node, Compare):
             return map_children(node, self.formula)
-        unit = self._common_unit(node.left, node.right) or self._sentence_unit(node)
-        if unit is None:
-            return node
-        # In `abs(x - 20) <= 2` and `x > y + 3`, 20 is a level but 2 and 3 are differences, where °C equals K.
-        is_difference = _is_difference(node.left) or any(isinstance(part, Name) for part in walk(node.right))
-        left = self._term(node.left, unit, is_difference=False)
-        return replace(node, left=left, right=self._term(node.right, unit, is_difference=is_difference))
+        spoken = self._in_one_unit(_map_numbers(node, self._with_spoken_unit))
+        resolver = Resolver(self.scope)
+        resolver.formula(spoken)
+        for assumed in resolver.findings.assumptions:
+            if assumed.unit.spelling:
+                self.undeclared_units.setdefault(assumed.signal, assumed.unit.spelling)
+        values = resolver.findings.bare_values
+        bare = _map_numbers(spoken, lambda n: Number(values[n.span], span=n.span) if n.span in values else n)
+        try:
+            resolve(bare, self.scope)
+        except FormulaError:
+            return spoken  # without their units, its numbers could be read in two ways
+        return bare
 
-    def _unit(self, node: Node) -> str | None:
-        match node:
-            case Name(name) if name in self.scope.signals:
-                return self.scope.signals[name].unit
-            case Abs(operand) | Negate(operand):
-                return self._unit(operand)
-            case Arithmetic("+" | "-", left, right):
-                return self._common_unit(left, right)
-            case Arithmetic(op, left, right):
-                first, second = self._unit(left), self._unit(right)
-                if first and second:
-                    return None if op == "/" and first == second else f"{first}{op}{_as_factor(second, op)}"
-                return first if isinstance(right, Number) else second if isinstance(left, Number) else None
-        return None
+    def _with_spoken_unit(self, number: Number) -> Number:
+        unit = self.words[number.span.start].unit if number.span != NO_SPAN else None
+        if unit is None or unit == STEPS:
+            return number
+        is_word = unit.replace(" ", "").isalpha() and len(unit) > 4
+        return replace(number, unit=canonical(unit) if is_word else unit)
 
-    def _common_unit(self, left: Node, right: Node) -> str | None:
-        first, second = self._unit(left), self._unit(right)
-        if first and second and not same_unit(first, second):
-            raise InputError(f"This compares a signal in {first} with one in {second}; write the formula by hand.")
-        return first or second
+    def _in_one_unit(self, comparison: Node) -> Node:
+        """A signal of unknown unit may meet only one, so the first that the sentence gives it serves throughout."""
+        parts = list(walk(comparison))
+        names = [part.name for part in parts if isinstance(part, Name)]
+        unit = next((self.undeclared_units[name] for name in names if name in self.undeclared_units), None)
+        if unit is None or any(isinstance(part, Arithmetic) for part in parts):
+            return comparison
 
-    def _sentence_unit(self, comparison: Compare) -> str | None:
-        """With nothing declared, the first unit that the sentence gives a signal serves for all its values."""
-        names = [node.name for node in walk(comparison.left) if isinstance(node, Name)]
-        units = [unit for node in walk(comparison) if (unit := self._spoken_unit(node))]
-        has_product = any(isinstance(node, Arithmetic) and node.op in "*/" for node in walk(comparison.left))
-        if not names or not units or has_product:
-            return None
-        for name in names:
-            self.undeclared_units.setdefault(name, units[0])
-        return self.undeclared_units[names[0]]
+        def converted(number: Number) -> Number:
+            return (
+                Number(convert(float(number.value), number.unit, unit), unit, span=number.span)
+                if number.unit
+                else number
+            )
 
-    def _spoken_unit(self, node: Node) -> str | None:
-        unit = self.words[node.span.start].unit if isinstance(node, Number) and node.span != NO_SPAN else None
-        return None if unit == STEPS else unit
-
-    def _term(self, node: Node, unit: str, *, is_difference: bool) -> Node:
-        match node:
-            case Number(value) if spoken := self._spoken_unit(node):
-                return Number(_converted(value, spoken, unit, is_difference), span=node.span)
-            case Arithmetic("*" | "/") if any(isinstance(part, Name) for part in walk(node)):
-                return node  # its numbers are factors
-        return map_children(node, lambda child: self._term(child, unit, is_difference=is_difference))
+        return _map_numbers(comparison, converted)
 
 
-def _converted(value: float, spoken: str, unit: str, is_difference: bool) -> float:
-    is_plain_degrees = spoken.lower() in ("deg", "degree", "degrees", "°")
-    if is_plain_degrees and any(same_unit(unit, scale) for scale in ("degC", "degF")):
-        return value
-    return convert(float(value), spoken, unit, is_difference=is_difference)
-
-
-def _is_difference(node: Node) -> bool:
-    return any(isinstance(part, Arithmetic) and part.op == "-" for part in walk(node))
-
-
-def _as_factor(unit: str, op: str) -> str:
-    """The unit as the right side of `op`, without brackets: a/(b/c) is a/b*c."""
-    return unit if op == "*" else unit.translate(str.maketrans("*/", "/*"))
+def _map_numbers(node: Node, change: Callable[[Number], Number]) -> Node:
+    return change(node) if isinstance(node, Number) else map_children(node, lambda child: _map_numbers(child, change))

@@ -13,7 +13,7 @@ from stlsmith.translator.linking import terms_of
 @dataclass
 class Contents:
     names: dict[str, None] = field(default_factory=dict)  # an ordered set
-    values: list[float] = field(default_factory=list)
+    numbers: list[Number] = field(default_factory=list)
     bounds: list[Bound] = field(default_factory=list)
     moves_by_rows: bool = False
 
@@ -28,8 +28,8 @@ def contents_of(formula: Node, scope: Scope) -> Contents:
                     if name in scope.lets and name not in contents.names:
                         pending.append(scope.lets[name])
                     contents.names[name] = None
-                case Number(value):
-                    contents.values.append(value)
+                case Number():
+                    contents.numbers.append(node)
                 case Unary(op) if op.endswith(("next", "prev")):
                     contents.moves_by_rows = True
             for bound in bounds_of(node):

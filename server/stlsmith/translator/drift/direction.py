@@ -29,7 +29,7 @@ def reversed_comparisons(words: list[Word], formula: Node) -> Iterator[str]:
     comparisons = list(_comparisons(formula, is_negated=False))
     for position, word in enumerate(words):
         limit = Number(word.value) if word.kind is Kind.NUMBER else Name(word.text)
-        matching = [(node, is_negated) for node, is_negated in comparisons if node.right == limit]
+        matching = [(node, is_negated) for node, is_negated in comparisons if _bare(node.right) == limit]
         is_unique = sum(other.text == word.text or other.value == word.value != 0 for other in words) == 1
         if len(matching) != 1 or not is_unique or not (said := _COMPARISON.search(" ".join(texts[:position]))):
             continue
@@ -37,6 +37,10 @@ def reversed_comparisons(words: list[Word], formula: Node) -> Iterator[str]:
         says_up = _spoken_direction(said, " ".join(texts), formula)
         if says_up is not None and says_up != ((node.op in (">", ">=")) != is_negated):
             yield f'The sentence says "{said[0].strip()} {word.text}", but {to_text(node)} points the other way.'
+
+
+def _bare(node: Node) -> Node:
+    return Number(node.value) if isinstance(node, Number) else node
 
 
 def _spoken_direction(said: re.Match[str], sentence: str, formula: Node) -> bool | None:

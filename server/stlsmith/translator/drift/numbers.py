@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Constant, Scope, Signal
-from stlsmith.logic.printer import bound_text, number_text
-from stlsmith.logic.units import convert, time_unit
+from stlsmith.logic.printer import bound_text, to_text
+from stlsmith.logic.tree import Number
+from stlsmith.logic.units import convert, same_unit, time_unit
 from stlsmith.translator.drift.contents import Contents, described
 from stlsmith.translator.quantities import STEPS, in_seconds
 from stlsmith.translator.sentence import Kind, Word
@@ -27,7 +29,13 @@ def number_drift(words: list[Word], written: Contents, opened: Contents, scope: 
     units = {declaration.unit for declaration in declarations if declaration.unit}
     numbers = {n: word for n, word in enumerate(words) if word.kind is Kind.NUMBER}
     readings = {n: _readings(n, words, units) for n in numbers}
-    values = opened.values + [constant.value for constant in constants]
+    values = opened.numbers + [Number(constant.value) for constant in constants]
+
+    def fits(number: Number, n: int) -> bool:
+        # A number with a unit of its own is right in that unit, whatever its signal's is.
+        has_units = number.unit and numbers[n].unit
+        return _fits(number.value, _readings_in(number.unit or "", n, words) if has_units else readings[n])
+
     times = [in_seconds(float(bound.value), bound.unit) for bound in opened.bounds]
     spoken_times = {n: in_seconds(w.value, w.unit) for n, w in numbers.items() if not w.unit or w.is_duration}
     labels = {term for name in opened.names for term in described(name, scope)}
@@ -37,7 +45,7 @@ def number_drift(words: list[Word], written: Contents, opened: Contents, scope: 
             return False
         is_timed = n in spoken_times and any(math.isclose(spoken_times[n], time) for time in times)
         is_stepped = word.unit == STEPS and opened.moves_by_rows
-        return not (is_timed or is_stepped or any(_fits(value, readings[n]) for value in values))
+        return not (is_timed or is_stepped or any(fits(value, n) for value in values))
 
     missing = {n: word for n, word in numbers.items() if is_missing(n, word)}
     extra_bounds = [
@@ -46,9 +54,9 @@ def number_drift(words: list[Word], written: Contents, opened: Contents, scope: 
         if not any(math.isclose(in_seconds(float(bound.value), bound.unit), time) for time in spoken_times.values())
     ]
     extra_values = [
-        number_text(value)
-        for value in written.values
-        if value not in (0, 1) and not any(_fits(value, options) for options in readings.values())
+        to_text(number)
+        for number in written.numbers
+        if number.value not in (0, 1) and not any(fits(number, n) for n in numbers)
     ]
     for is_time, extra in ((True, extra_bounds), (False, extra_values)):
         unused = [(n, word) for n, word in missing.items() if word.is_duration == is_time]
@@ -78,6 +86,15 @@ def _readings(n: int, words: list[Word], units: set[str]) -> list[tuple[float, f
     readings = [(value, 1e-9) for value in exact] + [(value, _ROUNDING) for value in converted]
     has_plain_sign = word.value < 0 or (n > 0 and words[n - 1].text.lower() in ("above", "below", "than", "exceed"))
     return readings if has_plain_sign else readings + [(-value, tolerance) for value, tolerance in readings]
+
+
+def _readings_in(unit: str, n: int, words: list[Word]) -> list[tuple[float, float]]:
+    spoken = words[n].unit or unit
+    if spoken == "%" or same_unit(spoken, unit):
+        return _readings(n, words, set())
+    margins = [replace(words[n], value=value) for value in _with_margins(n, words)]
+    found = [value for word in (words[n], *margins) for value in _converted(word, unit)]
+    return [(sign * value, _ROUNDING) for value in found for sign in (1, -1)]
 
 
 def _converted(word: Word, unit: str) -> list[float]:
