@@ -31,6 +31,8 @@ def log(tmp_path):
     ("first", "second", "seconds"),
     [
         ("31-Jan-2024 10:00:00.512", "01-Feb-2024 10:00:01.012", 86400.5),
+        ("28. Februar 2023", "1. März 2023", 86400),
+        ("30 juin 2024 23:59", "1 juil. 2024 00:00", 60),
         ("31 January 2024", "1 February 2024", 86400),
         ("Jan 31, 2024 11:59:59 PM", "Feb 1, 2024 12:00:01 AM", 2),
         ("Wed Jan 31 10:00:00 GMT+01:00 2024", "Wed Jan 31 10:00:00 GMT+00:00 2024", 3600),
@@ -104,7 +106,7 @@ def test_what_strftime_writes_is_read_with_its_format_and_without(log, format):
         ("Date;Time", ["1/31/2024;11:59:59 PM", "1/31/2024;12:00:00 AM"], {}, 1),
         ("Date;Time", ["2024-01-31;10:00:00", ";10:00:01"], {}, 1),
         ("Date;Time;Millitm", ["2024-01-31;10:00:00;100", "2024-01-31;10:00:00;350"], {}, 0.25),
-        ("Date;Time", ["31 Okt 2024;10:00:00", "31 Okt 2024;10:00:01"], {}, 1),
+        ("Date;Time", ["Wed;10:00:00", "Wed;10:00:01"], {}, 1),
         ("Date;Time", ["45352;10:00:00", "45354;10:00:01"], {}, 172801),
         ("Time (mm:ss)", ["05:20", "05:21"], {}, 1),
         ("Time [hh:mm]", ["05:20", "05:21"], {}, 60),
@@ -268,6 +270,13 @@ def test_merged_times_of_day_meet_across_midnight_and_beside_dates(log):
     late = log("time", "00:00:01", "00:00:02", name="late.csv")
     for early in (log("time", "23:59:59", "00:00:00"), log("time", "2024-01-31 23:59:59", "2024-02-01", name="d.csv")):
         assert traces.load([late, early]).time.tolist() == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("hours", [(0, 1), (13, 14), (13, 40)])
+def test_merged_elapsed_times_stay_where_they_are(log, hours):
+    paths = [log("time", "0:00:00", "40:00:00"), log("time", *(f"{hour}:00:00" for hour in hours), name="part.csv")]
+    for order in (paths, paths[::-1]):
+        assert (traces.load(order).time / 3600).tolist() == sorted({0, 40, *hours})
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,8 @@ MONTHS = (
     "aug|aoû|ago sep|set oct|okt|ott|out nov dec|dez|déc|dic"
 ).split()
 _MONTH = rf"(?i:{'|'.join(MONTHS)})[A-Za-z]{{0,7}}\.?"
-_NAMED_DATE = rf"(\d{{4}}|\d\d?(st|nd|rd|th|\.)?)[-/ ]?{_MONTH}[-/, ]*\d|{_MONTH}[-/ ]+\d\d?(st|nd|rd|th)?[-/, ]+\d"
+_DAY = r"\d\d?(st|nd|rd|th|\.)?"
+_NAMED_DATE = rf"\d{{4}}[-/ ]?{_MONTH}[-/ ]?\d|({_DAY}[-/ ]?{_MONTH}[-/, ]*|{_MONTH}[-/ ]+{_DAY}[-/, ]+)\d[\d:]"
 DATE = rf"^([A-Z][a-z]{{2,8}},? )?(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|{_NAMED_DATE})"
 _DURATION = r"^[-+]?[\d.,]+([eE][-+]?\d+)? ?(?:[mµun]?s|m?secs?|seconds?|min|hr?|days?)($|,? \+?\d+:)"
 DATE_OR_TIME = rf"{DATE}|^(\d{{8}}[ T_-]|-)?\d+:\d\d|{_DURATION}"

@@ -6,6 +6,8 @@ import re
 
 import polars as pl
 
+from stlsmith.traces import cells
+
 DAY = 86_400 * 10**9
 _WEEKDAY = r"(?i)\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*"
 _LEAP_AND_COMMON_YEAR = ("2024", "2023")  # a date without its year is clear wherever the two agree
@@ -14,10 +16,11 @@ _LEAP_AND_COMMON_YEAR = ("2024", "2023")  # a date without its year is clear whe
 def readings(texts: pl.Series) -> dict[str, pl.Series]:
     """Nanoseconds since 1970 by each order of day, month and year that the first date allows; null where it fails."""
     different = texts.unique(maintain_order=True)
+    plain = different.str.replace(_WEEKDAY, "")
+    for month in cells.MONTHS if re.search(r"[^\W\d]", plain[0] or "") else ():
+        plain = plain.str.replace(rf"(?i)({month})\p{{L}}*", f" {month[:3]} ")
     plain = (
-        different.str.replace(_WEEKDAY, "")
-        .str.replace(r"(\d)(st|nd|rd|th)\b", "${1}")
-        .str.replace(r"([A-Za-z]{3})[A-Za-z]*", " ${1} ")
+        plain.str.replace(r"(\d)(st|nd|rd|th)\b", "${1}")
         .str.replace(r"^(\d{4})(\d\d)(\d\d)$", "${1} ${2} ${3}")
         .str.replace_all(r"[-/.,\s]+", " ")
         .str.strip_chars()

@@ -32,13 +32,18 @@ def merged_stamps(tables: list[Table], time_unit: str | None, name: str) -> tupl
 
 
 def _on_the_same_day(part: Stamps, parts: list[Stamps]) -> Stamps:
-    """Times without a date belong to the day that brings them closest to a dated log, or else to the first."""
+    """Times without a date belong to the day that makes them overlap most with a dated log, or else the first."""
     if not isinstance(period := part.counts_from, int):
         return part
     anchors = [each for each in parts if each.counts_from]
     anchor = max(anchors, key=lambda each: np.inf if isinstance(each.counts_from, str) else each.counts_from or 0)
-    apart = sum(int(anchor.values[end]) - int(part.values[end]) for end in (0, -1)) / 2
-    return part._replace(values=part.values + period * round(apart / period))
+    start, end, own_start, own_end = (int(each.values[row]) for each in (anchor, part) for row in (0, -1))
+    nearest = period * round((start - own_start) / period)
+
+    def overlap(shift: int) -> int:
+        return min(end, own_end + shift) - max(start, own_start + shift)
+
+    return part._replace(values=part.values + max((nearest, nearest + period, nearest - period), key=overlap))
 
 
 def _in_one_unit(parts: list[Stamps], name: str) -> Stamps:
