@@ -17,7 +17,7 @@ from benchmarks.support.ltlf import FOLDER, Case, paper_times, peer_sizes, publi
 from benchmarks.support.scarlet import run_scarlet
 from benchmarks.support.timing import SHARED, command_time, print_table
 from stlsmith.learner.api import read_sources
-from stlsmith.learner.front import formula_size
+from stlsmith.learner.candidates.front import formula_size
 from stlsmith.learner.limit import TimeLimit
 from stlsmith.learner.result import Learned, Options
 from stlsmith.learner.run import learn_from

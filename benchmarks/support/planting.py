@@ -10,7 +10,7 @@ import numpy as np
 from stlsmith import monitor
 from stlsmith.logic.parser import parse
 from stlsmith.logic.tree import Compare, Name, Node, Truth, map_children, walk
-from stlsmith.traces.clock import Clock
+from stlsmith.traces.time.clock import Clock
 from stlsmith.traces.trace import Column, Trace
 
 # P is a predicate, W a window anywhere in the first 6 s, and V a short one that starts at once.

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from benchmarks.support.timing import SHARED
-from stlsmith.learner.grid import build_sample
-from stlsmith.learner.signals import Rows
+from stlsmith.learner.data.resampling import build_sample
+from stlsmith.learner.data.shared_signals import SharedSignals
 
 
 @pytest.fixture
@@ -20,6 +20,8 @@ def public_sample():
 @pytest.fixture
 def sample_of():
     def build(traces, good, weights=None):
-        return build_sample(Rows(traces), np.array(good), np.ones(len(good), int) if weights is None else weights)
+        return build_sample(
+            SharedSignals(traces), np.array(good), np.ones(len(good), int) if weights is None else weights
+        )
 
     return build

@@ -5,14 +5,28 @@ import pytest
 
 from benchmarks.support.planting import coin_flips, wandering_signals
 from stlsmith import monitor, parse
-from stlsmith.learner import engines, terms
-from stlsmith.learner.front import Front
+from stlsmith.learner.candidates import light_terms
+from stlsmith.learner.candidates.front import Front
+from stlsmith.learner.candidates.light_terms import (
+    ALWAYS,
+    AND,
+    EVENTUALLY,
+    IMPLIES,
+    NEXT,
+    NOT,
+    OR,
+    UNBOUNDED,
+    UNTIL,
+    Term,
+    atom,
+    make,
+)
+from stlsmith.learner.candidates.respelling import to_node
+from stlsmith.learner.engines import schedule
+from stlsmith.learner.engines.ltl.exhaustive import Enumeration
+from stlsmith.learner.engines.maxsat import maxsat_search
+from stlsmith.learner.engines.stl import shapes
 from stlsmith.learner.limit import TimeLimit
-from stlsmith.learner.ltl.exhaustive import Enumeration
-from stlsmith.learner.maxsat import search as maxsat
-from stlsmith.learner.spelling import to_node
-from stlsmith.learner.stl import shapes
-from stlsmith.learner.terms import ALWAYS, AND, EVENTUALLY, IMPLIES, NEXT, NOT, OR, UNBOUNDED, UNTIL, Term, atom, make
 from stlsmith.logic.printer import to_text
 from stlsmith.traces import load
 
@@ -26,7 +40,7 @@ def random_term(random, depth, operators, leaf, steps=None):
         return leaf()
     op = operators[random.integers(len(operators))]
     operands = tuple(random_term(random, depth - 1, operators, leaf, steps) for _ in range(2 if op >= AND else 1))
-    if steps is None or op not in terms.TEMPORAL:
+    if steps is None or op not in light_terms.TEMPORAL:
         return Term(op, operands)
     low = int(random.choice([0, 0, 1, 3]))
     return Term(op, operands, low=low, high=int(random.choice([UNBOUNDED, low, low + 2, steps - 1])))
@@ -44,7 +58,7 @@ def test_untimed_tables_mean_what_the_monitor_means(sample_of):
     operators = NOT, NEXT, EVENTUALLY, ALWAYS, AND, OR, IMPLIES, UNTIL
     for _ in range(100):
         term = random_term(random, 3, operators, lambda: atom(int(random.choice(sample.propositions))))
-        wrong = engines.verdicts(sample, term) != sample.good
+        wrong = schedule.verdicts(sample, term) != sample.good
         assert (wrong == wrong_by_monitor(sample, term, traces)).all(), to_text(to_node(sample, term))
 
 
@@ -58,7 +72,7 @@ def test_windowed_tables_count_the_errors_that_the_monitor_counts(sample_of):
 
     for _ in range(200):
         term = random_term(random, 3, (EVENTUALLY, ALWAYS, ALWAYS, AND, OR, UNTIL), leaf, sample.steps)
-        wrong = engines.verdicts(sample, term) != sample.good
+        wrong = schedule.verdicts(sample, term) != sample.good
         assert (wrong == wrong_by_monitor(sample, term, traces)).all(), to_text(to_node(sample, term))
 
 
@@ -73,7 +87,7 @@ def test_enumeration_and_maxsat_agree_on_the_minimal_size_for_each_loss(sample_o
         enumeration.advance(10**7)
     for size, errors, _ in enumerated.entries:
         solved = Front(sample, errors)
-        engines.search(solved, TimeLimit(600), "maxsat", 1)
+        schedule.search(solved, TimeLimit(600), "maxsat", 1)
         assert solved.pick()[:2] == (size, errors)
         assert solved.is_minimal(size, errors) and enumerated.is_minimal(size, errors)
 
@@ -84,13 +98,13 @@ def test_the_window_scan_and_maxsat_prove_the_same_least_errors(sample_of, seed)
     traces = ragged(wandering_signals, random, 12, 5, "a")
     sample = sample_of(traces, np.arange(12) % 2 == 0)
     scanned = Front(sample, 0)
-    engines.search(scanned, TimeLimit(600), "auto", 0.01)
+    schedule.search(scanned, TimeLimit(600), "auto", 0.01)
     least = scanned.floors[2]
     within, beyond = Front(sample, least), Front(sample, least - 1)
-    engines.search(within, TimeLimit(600), "maxsat", 1)
+    schedule.search(within, TimeLimit(600), "maxsat", 1)
     assert within.pick().size <= 2 and within.pick().errors <= least
     if least:
-        engines.search(beyond, TimeLimit(600), "maxsat", 1)
+        schedule.search(beyond, TimeLimit(600), "maxsat", 1)
         assert beyond.floors[2] == least
 
 
@@ -98,7 +112,7 @@ def test_the_proof_for_two_nodes_covers_an_atom_that_waits_for_itself(sample_of,
     runs = [load({"x": values}) for values in ([5, 5, 5, 5], [5, 5, 5, 2], [5, 5], [5, 2, 5, 5])]
     monkeypatch.setattr(shapes, "pair_shapes", lambda _: [])  # which would find it too, but prove nothing
     front = Front(sample_of(runs, [True, True, False, False]), 0)
-    engines.search(front, TimeLimit(600), "auto", 0)
+    schedule.search(front, TimeLimit(600), "auto", 0)
     assert front.floors[2] == 0
 
 
@@ -110,7 +124,9 @@ def test_maxsat_recombines_the_parts_of_known_formulas(sample_of):
         make(op, atom(family)) for op, family in zip((ALWAYS, ALWAYS, EVENTUALLY), sample.propositions, strict=True)
     )
     front = Front(sample, 0)
-    front.offer(bloated := make(OR, make(AND, p, r), make(AND, q, r)), sample.errors(engines.verdicts(sample, bloated)))
+    front.offer(
+        bloated := make(OR, make(AND, p, r), make(AND, q, r)), sample.errors(schedule.verdicts(sample, bloated))
+    )
     assert front.pick()[:2] == (9, 0)
-    maxsat.combine(front, TimeLimit(600), engines.evaluator(sample))
+    maxsat_search.combine(front, TimeLimit(600), schedule.evaluator(sample))
     assert front.pick()[:2] == (8, 0)

@@ -22,7 +22,7 @@ from stlsmith.logic.tree import (
     Window,
     map_children,
 )
-from stlsmith.traces.stamps import Stamps, make_clock
+from stlsmith.traces.time.stamps import Stamps, make_clock
 from tests.monitor.generate import STEPS, random_formula, random_trace
 from tests.monitor.plain import Plain
 

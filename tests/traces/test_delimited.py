@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.support.timing import SHARED
 from stlsmith import InputError, check, traces
-from stlsmith.traces import blocks, delimited
+from stlsmith.traces.formats.text import delimited, row_blocks
 from stlsmith.traces.header import read_signals
 
 PLAIN = "time,speed,mode\n0,1.5,OFF\n0.5,-2.25,ACTIVE\n1,3,ACTIVE\n"

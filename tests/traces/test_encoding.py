@@ -5,7 +5,7 @@ import random
 import pytest
 
 from stlsmith import InputError
-from stlsmith.encoding import decode
+from stlsmith.charsets import decode
 from stlsmith.spec import read_spec, read_text, write_text
 
 WORDS = [*"Arrêt °C µs Größe m/s² ±5 € “x” – Öl é ÉTÉ año ‰ «\xa0été\xa0» x 1,5 ————".split(" "), "\x1b[31mA\x1b[0m"]

@@ -12,7 +12,7 @@ from stlsmith.logic.tree import Node
 from stlsmith.logic.units import same_unit
 from stlsmith.monitor.modes import unseen_words
 from stlsmith.spec import Requirement
-from stlsmith.traces.time_columns import ROWS
+from stlsmith.traces.time.time_columns import ROWS
 
 
 def reconciled(requirement: Requirement, scope: Scope, outcomes: list[Outcome]) -> list[Outcome]:

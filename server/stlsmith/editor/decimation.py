@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stlsmith.editor.plot import Stretch
-from stlsmith.traces.clock import Floats
+from stlsmith.traces.time.clock import Floats
 
 
 def extremes(time: Floats, values: Floats, view: Stretch, width: int) -> tuple[Floats, Floats]:

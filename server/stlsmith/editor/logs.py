@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Signal
-from stlsmith.traces.files import version_of
+from stlsmith.traces.log_files import version_of
 from stlsmith.traces.sources import Source
 
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ from stlsmith.logic.resolve import resolve
 from stlsmith.logic.tree import Span
 from stlsmith.spec import Requirement, TraceLine
 from stlsmith.spec.model import Block
-from stlsmith.traces.files import display_name
+from stlsmith.traces.log_files import display_name
 from stlsmith.traces.sources import Source, folder_of, sources_of
 
 _outcomes: Memo[tuple[Source, Hashable], dict[Block, list[Outcome]]] = Memo()

@@ -15,7 +15,7 @@ from stlsmith.monitor.checking import result_of
 from stlsmith.monitor.evaluation import Evaluation, Needs
 from stlsmith.monitor.obligations import names_in, split
 from stlsmith.monitor.timeline import Steps
-from stlsmith.traces.clock import Floats, TimeUnit
+from stlsmith.traces.time.clock import Floats, TimeUnit
 from stlsmith.traces.trace import Column, Trace
 
 _TRUTHS: tuple[Truth, ...] = ("false", "unknown", "true")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from stlsmith.errors import InputError
 from stlsmith.logic.tree import Node
-from stlsmith.traces.files import Label
+from stlsmith.traces.log_files import Label
 from stlsmith.traces.sources import Source
 
 if TYPE_CHECKING:

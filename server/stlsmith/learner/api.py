@@ -13,8 +13,8 @@ from stlsmith.learner.result import Engine, Learned, Options
 from stlsmith.learner.run import learn_from
 from stlsmith.logic.declarations import Signal
 from stlsmith.traces import load
-from stlsmith.traces.files import Label
 from stlsmith.traces.labelled import load_runs
+from stlsmith.traces.log_files import Label
 from stlsmith.traces.sources import Source, find_files
 from stlsmith.traces.trace import Trace
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stlsmith import monitor
-from stlsmith.learner.front import formula_size
+from stlsmith.learner.candidates.front import formula_size
 from stlsmith.learner.result import Alternative
 from stlsmith.logic.tree import Node
 from stlsmith.traces.trace import Trace

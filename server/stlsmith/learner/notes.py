@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from stlsmith.learner.data.sample import Sample
 from stlsmith.learner.limit import TimeLimit
-from stlsmith.learner.sample import Sample
 from stlsmith.logic.printer import number_text
 
 CHANCE = "A formula this size could fit so few traces, or fit this loosely, by chance. Try it on other runs."

@@ -8,18 +8,19 @@ from dataclasses import replace
 import numpy as np
 
 from stlsmith.errors import InputError
-from stlsmith.learner import engines, notes, tree
-from stlsmith.learner.front import Entry, Front
-from stlsmith.learner.grid import build_sample
-from stlsmith.learner.invariants import find_invariants
+from stlsmith.learner import notes
+from stlsmith.learner.candidates.front import Entry, Front
+from stlsmith.learner.candidates.light_terms import ALWAYS, EVENTUALLY, OR, Term, atom, make
+from stlsmith.learner.candidates.respelling import to_node
+from stlsmith.learner.data.resampling import build_sample
+from stlsmith.learner.data.sample import Sample
+from stlsmith.learner.data.shared_signals import SharedSignals
+from stlsmith.learner.data.weights import balanced_weights, whole_weights
+from stlsmith.learner.engines import decision_tree, schedule
+from stlsmith.learner.engines.invariants import find_invariants
 from stlsmith.learner.judge import Judge
 from stlsmith.learner.limit import TimeLimit
 from stlsmith.learner.result import SLACK, Alternative, Learned, Options, Progress
-from stlsmith.learner.sample import Sample
-from stlsmith.learner.signals import Rows
-from stlsmith.learner.spelling import to_node
-from stlsmith.learner.terms import ALWAYS, EVENTUALLY, OR, Term, atom, make
-from stlsmith.learner.weights import balanced_weights, whole_weights
 from stlsmith.logic.printer import to_text
 from stlsmith.traces.trace import Trace
 
@@ -38,7 +39,7 @@ def learn_from(
     weights: Sequence[float] | None = None,
 ) -> Learned:
     judge = _judge(traces, options, weights)
-    rows = Rows(judge.traces)
+    rows = SharedSignals(judge.traces)
     if judge.good.all():
         learned = _from_good_runs(rows, judge, limit)
     else:
@@ -63,7 +64,9 @@ def _judge(traces: Sequence[Trace], options: Options, weights: Sequence[float] |
     return Judge([traces[index] for index in order.tolist()], good[order], whole[order], order)
 
 
-def _from_both_classes(rows: Rows, judge: Judge, options: Options, limit: TimeLimit, report: Report | None) -> Learned:
+def _from_both_classes(
+    rows: SharedSignals, judge: Judge, options: Options, limit: TimeLimit, report: Report | None
+) -> Learned:
     if options.engine == "maxsat":
         sample = build_sample(rows, judge.good, judge.weights, _MAXSAT_STEPS)
         sample = replace(sample, most_thresholds=_MAXSAT_THRESHOLDS)
@@ -98,7 +101,7 @@ def _best(sample: Sample, judge: Judge, options: Options, limit: TimeLimit, repo
 
     budget = None if options.max_loss is None else int((options.max_loss + SLACK) * total)
     found = Front(sample, budget, on_better)
-    engines.search(found, limit, options.engine, limit.seconds)
+    schedule.search(found, limit, options.engine, limit.seconds)
     # The engines may have seen a coarser grid, so the recommendation is made again from the monitor's verdicts.
     checked = Front(sample, budget, floors=found.floors)
     wrong: dict[Term, np.ndarray] = {}
@@ -106,9 +109,9 @@ def _best(sample: Sample, judge: Judge, options: Options, limit: TimeLimit, repo
         if wrong and (limit.left() < limit.reserve / 2 or (limit.stop.is_set() and len(wrong) >= 3)):
             limit.cut_short = True
             break
-        term = engines.rounded(sample, entry.term)
+        term = schedule.rounded(sample, entry.term)
         wrong[term] = (
-            engines.verdicts(sample, term) != sample.good if sample.is_ltlf else judge.wrong(to_node(sample, term))
+            schedule.verdicts(sample, term) != sample.good if sample.is_ltlf else judge.wrong(to_node(sample, term))
         )
         checked.offer(term, int(sample.weights[wrong[term]].sum()))
     pick = checked.pick()
@@ -135,13 +138,13 @@ def _worth_showing(front: Front) -> list[Entry]:
 
 
 def _as_tree(sample: Sample, judge: Judge, options: Options, limit: TimeLimit) -> Learned:
-    grown = tree.grow(sample, options, limit, judge.seconds_for)
-    formula = tree.flatten(grown)
+    grown = decision_tree.grow(sample, options, limit, judge.seconds_for)
+    formula = decision_tree.flatten(grown)
     answer = judge.alternative(formula, judge.wrong(formula))
     return replace(_learned(answer, [answer]), tree=grown)
 
 
-def _from_good_runs(rows: Rows, judge: Judge, limit: TimeLimit) -> Learned:
+def _from_good_runs(rows: SharedSignals, judge: Judge, limit: TimeLimit) -> Learned:
     limit.reserve = limit.seconds / 2
     candidates = find_invariants(rows, limit)
     held: list[Alternative] = []

@@ -28,9 +28,9 @@ from stlsmith.monitor.kernels import FALSE, TINY, TRUE
 from stlsmith.monitor.modes import check_spelling, code_of
 from stlsmith.monitor.presence import Presence
 from stlsmith.monitor.timeline import Steps, Timeline
-from stlsmith.traces.cells import composed, to_number, truth_of
-from stlsmith.traces.clock import Floats
 from stlsmith.traces.rounding import snapped
+from stlsmith.traces.tables.cells import composed, to_number, truth_of
+from stlsmith.traces.time.clock import Floats
 from stlsmith.traces.trace import TRUTH_LABELS, Column, Trace
 
 Term: TypeAlias = Steps | float

@@ -18,7 +18,7 @@ from stlsmith.monitor.explanation import explain
 from stlsmith.monitor.judgement import Verdict, judge, overall, robustness_of
 from stlsmith.monitor.modes import ModeWord, look_for, unseen_words
 from stlsmith.monitor.obligations import names_in, split
-from stlsmith.traces.clock import Floats, TimeUnit
+from stlsmith.traces.time.clock import Floats, TimeUnit
 from stlsmith.traces.trace import Trace
 
 

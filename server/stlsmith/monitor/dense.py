@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from stlsmith.errors import InputError
 from stlsmith.monitor import kernels
 from stlsmith.monitor.timeline import Reach, Steps, Timeline
-from stlsmith.traces.clock import Clock, Floats, Ints
+from stlsmith.traces.time.clock import Clock, Floats, Ints
 
 _MOST_POSITIONS = 2**59  # leaves room to add windows as long as the trace
 _FAR = 2**61

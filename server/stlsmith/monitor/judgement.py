@@ -14,7 +14,7 @@ from stlsmith.monitor.evaluation import Evaluation
 from stlsmith.monitor.kernels import ALL, ANY, FALSE, TINY, TRUE
 from stlsmith.monitor.obligations import Obligation, is_unbounded
 from stlsmith.monitor.timeline import Reach, Steps
-from stlsmith.traces.clock import Floats
+from stlsmith.traces.time.clock import Floats
 
 Verdict: TypeAlias = Literal["pass", "fail", "inconclusive", "untriggered"]
 Doubt: TypeAlias = Literal["missing data", "too short", "open triggers"]

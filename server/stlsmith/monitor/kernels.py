@@ -12,7 +12,7 @@ import sys
 import numpy as np
 
 from stlsmith.jit import kernel
-from stlsmith.traces.clock import Floats, Ints
+from stlsmith.traces.time.clock import Floats, Ints
 
 TINY = sys.float_info.min
 TRUE, FALSE, UNKNOWN = math.inf, -math.inf, 0.0

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from stlsmith.errors import InputError
-from stlsmith.traces.cells import to_number, truth_of
+from stlsmith.traces.tables.cells import to_number, truth_of
 
 if TYPE_CHECKING:
     from stlsmith.traces.trace import Trace

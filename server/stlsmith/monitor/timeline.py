@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stlsmith.monitor import kernels
-from stlsmith.traces.clock import Clock, Floats, Ints
+from stlsmith.traces.time.clock import Clock, Floats, Ints
 
 
 class Steps(NamedTuple):

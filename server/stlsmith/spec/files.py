@@ -8,7 +8,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from stlsmith.encoding import decode
+from stlsmith.charsets import decode
 from stlsmith.errors import InputError
 
 MAX_FILE_SIZE = 5_000_000

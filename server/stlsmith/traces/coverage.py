@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from stlsmith.traces.clock import Clock, Ints
+from stlsmith.traces.time.clock import Clock, Ints
 
 _FEWEST_SAMPLES, _REGULAR_SHARE = 10, 0.9  # of a periodic signal
 _HELD_PERIODS = 10

@@ -8,12 +8,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from stlsmith.logic.declarations import Signal
-from stlsmith.traces import cells
-from stlsmith.traces.fields import Field, is_labelled
-from stlsmith.traces.files import display_name, format_of, reading, version_of
-from stlsmith.traces.layout import read_layout
-from stlsmith.traces.samples import read_sample
-from stlsmith.traces.time_columns import FirstCells, TimeColumns, find_time, first_cells_of
+from stlsmith.traces.formats.text.first_lines import read_layout
+from stlsmith.traces.formats.trace_file import read_sample
+from stlsmith.traces.log_files import display_name, format_of, reading, version_of
+from stlsmith.traces.tables import cells
+from stlsmith.traces.tables.fields import Field, is_labelled
+from stlsmith.traces.time.time_columns import FirstCells, TimeColumns, find_time, first_cells_of
 
 
 def read_signals(path: Path, time: str | None = None) -> tuple[Signal, ...]:
@@ -41,7 +41,7 @@ def _read_signals(path: Path, time: str | None, version: object) -> tuple[Signal
 def _heading(path: Path, time: str | None) -> tuple[list[Field], FirstCells, Callable[[Field], Signal]]:
     """A table's fields, its first cells, and what they show of each field's signal."""
     if format_of(path) == "parquet":
-        from stlsmith.traces.parquet import read_heading
+        from stlsmith.traces.formats.parquet import read_heading
 
         fields, first_cells, types = read_heading(path)
         return fields, first_cells, lambda field: Signal(field.name, types[field.place], field.unit)

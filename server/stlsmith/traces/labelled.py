@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 
 from stlsmith.errors import InputError
-from stlsmith.traces.clock import Clock
-from stlsmith.traces.fields import is_labelled
-from stlsmith.traces.files import Label, display_name, format_of, reading
+from stlsmith.traces.formats.trace_file import read_sample
 from stlsmith.traces.loading import load, read_table
-from stlsmith.traces.samples import read_sample
+from stlsmith.traces.log_files import Label, display_name, format_of, reading
 from stlsmith.traces.sources import Source
-from stlsmith.traces.stamps import UNSTATED, Stamps
-from stlsmith.traces.table import Table
+from stlsmith.traces.tables.fields import is_labelled
+from stlsmith.traces.tables.table import Table
+from stlsmith.traces.time.clock import Clock
+from stlsmith.traces.time.stamps import UNSTATED, Stamps
 from stlsmith.traces.trace import Column, Trace
 
 _LABELS: dict[str, Label] = {"1": "good", "true": "good", "good": "good"}
@@ -67,7 +67,7 @@ def _group(table: Table) -> tuple[list[str], list[Label], list[int]]:
     """Bring each run's rows together. Returns the runs' names, labels and first rows."""
     import polars as pl
 
-    from stlsmith.traces.series import as_series
+    from stlsmith.traces.tables.series import as_series
 
     places = {field.name.lower(): field.place for field in table.fields}
     texts = {

@@ -11,13 +11,20 @@ from typing import Any
 import numpy as np
 
 from stlsmith.errors import InputError
-from stlsmith.traces.fields import Field, is_labelled, read_fields
-from stlsmith.traces.files import display_name, format_of, reading
-from stlsmith.traces.layout import read_layout
+from stlsmith.traces.formats.text.first_lines import read_layout
+from stlsmith.traces.log_files import display_name, format_of, reading
 from stlsmith.traces.merging import merge
-from stlsmith.traces.origin import Cells, Origin
-from stlsmith.traces.table import Table
-from stlsmith.traces.time_columns import FirstCells, TimeColumns, clock_lookalikes, find_time, first_cells_of, texts_of
+from stlsmith.traces.tables.fields import Field, is_labelled, read_fields
+from stlsmith.traces.tables.origin import Cells, Origin
+from stlsmith.traces.tables.table import Table
+from stlsmith.traces.time.time_columns import (
+    FirstCells,
+    TimeColumns,
+    clock_lookalikes,
+    find_time,
+    first_cells_of,
+    texts_of,
+)
 from stlsmith.traces.trace import Trace
 
 
@@ -64,7 +71,7 @@ def read_table(source: Any, time: str | None, only: Collection[str] | None, form
 
 
 def _read_delimited(path: Path, time: str | None, only: Collection[str] | None, format: str | None) -> Table:
-    from stlsmith.traces.delimited import read_cells
+    from stlsmith.traces.formats.text.delimited import read_cells
 
     name = display_name(path)
     layout = read_layout(path, name, time)
@@ -80,7 +87,7 @@ def _read_delimited(path: Path, time: str | None, only: Collection[str] | None, 
 
 
 def _read_parquet(path: Path, time: str | None, only: Collection[str] | None, format: str | None) -> Table:
-    from stlsmith.traces.parquet import read_cells, read_heading
+    from stlsmith.traces.formats.parquet import read_cells, read_heading
 
     name = display_name(path)
     fields, first_cells, _ = read_heading(path)

@@ -8,11 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from stlsmith.errors import InputError
-from stlsmith.traces.clock import ranks_of
 from stlsmith.traces.coverage import Samples
-from stlsmith.traces.merged_time import merged_stamps
-from stlsmith.traces.stamps import Stamps, make_clock
-from stlsmith.traces.table import Table
+from stlsmith.traces.tables.table import Table
+from stlsmith.traces.time.clock import ranks_of
+from stlsmith.traces.time.merged_time import merged_stamps
+from stlsmith.traces.time.stamps import Stamps, make_clock
 from stlsmith.traces.trace import Column, Trace
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from stlsmith.traces.clock import Floats
+from stlsmith.traces.time.clock import Floats
 
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
 _SHORT_DECIMALS = 9

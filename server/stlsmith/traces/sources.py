@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Signal
-from stlsmith.traces.fields import ROWS
-from stlsmith.traces.files import Label, display_name
 from stlsmith.traces.header import read_signals, read_time_columns
+from stlsmith.traces.log_files import Label, display_name
+from stlsmith.traces.tables.fields import ROWS
 
 if TYPE_CHECKING:
     from stlsmith.spec import Spec, TraceLine

@@ -11,12 +11,12 @@ import numpy as np
 from stlsmith.errors import InputError
 from stlsmith.logic import units
 from stlsmith.logic.declarations import Signal, SignalType
-from stlsmith.traces.cells import composed, is_placeholder, to_number, truth_of
-from stlsmith.traces.clock import Clock, Floats
 from stlsmith.traces.coverage import Coverage, Samples, coverage_of
-from stlsmith.traces.fields import missing_column
-from stlsmith.traces.files import Label
+from stlsmith.traces.log_files import Label
 from stlsmith.traces.rounding import rounded
+from stlsmith.traces.tables.cells import composed, is_placeholder, to_number, truth_of
+from stlsmith.traces.tables.fields import missing_column
+from stlsmith.traces.time.clock import Clock, Floats
 
 TRUTH_LABELS = ("false", "true")
 _MOST_LISTED = 12

@@ -1,0 +1,1 @@
+"""Labelled traces, prepared for the engines."""

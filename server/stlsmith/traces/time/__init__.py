@@ -1,0 +1,1 @@
+"""From the times that a log holds to an exact clock."""

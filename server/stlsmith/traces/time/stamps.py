@@ -1,0 +1,190 @@
+"""From a column of timestamps to a clock, forgiving the rounding of floats and nothing more."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stlsmith.errors import InputError
+from stlsmith.jit import kernel
+from stlsmith.logic.tree import SECONDS_PER_UNIT
+from stlsmith.traces.tables.fields import DAYS, Field, time_unit_of
+from stlsmith.traces.tables.origin import Origin
+from stlsmith.traces.time.clock import Clock, Floats, Ints
+from stlsmith.traces.time.packed import is_packed
+
+UNSTATED = ""  # as a unit of `Stamps`: already found to be unknown, from more rows than these
+CALENDAR = "1970"
+_MOST_SECONDS = 1e11  # over 3,000 years, so a count past it is in a finer unit
+SPREADSHEET_DAYS = range(30_000, 60_000)  # 1982 to 2064
+_FIRST_ROWS = 1000  # enough for a guess that all rows then confirm
+
+
+class Stamps(NamedTuple):
+    """A time column as it was written: int64 or floats that never decrease, and their stated unit."""
+
+    values: NDArray
+    unit: str | None
+    # CALENDAR for dates; the first date, if it has several readings; or the period of a clock that has no date.
+    counts_from: str | int | None = None
+
+    @property
+    def is_fine_epoch(self) -> bool:
+        return bool(abs(self.values[0]) >= _MOST_SECONDS)
+
+    def known_unit(self) -> str | None:
+        """The stated unit, else seconds, unless the numbers are huge, packed, or whole with steps over 1."""
+        if self.unit is not None:
+            return self.unit or None
+        if self.is_fine_epoch or is_packed(self.values):
+            return None
+        parts = (self.values[:_FIRST_ROWS], self.values) if self.values.dtype.kind == "f" else ()
+        if not all(np.array_equal(part, np.rint(part)) for part in parts):
+            return "s"
+        steps = np.diff(self.values)
+        return None if np.count_nonzero(steps > 1) > np.count_nonzero(steps == 1) else "s"
+
+
+def stamps_of_numbers(values: NDArray, field: Field, origin: Origin) -> Stamps:
+    """A column of plain numbers, in the field's unit."""
+    unit = field.unit and time_unit_of(field.unit)
+    if unit == DAYS:
+        seconds = np.where(np.abs(values) < 1e9, values.astype(np.float64), np.nan) * 86_400
+        # A spreadsheet's days are exact to no more than a millisecond.
+        return Stamps(seconds.round(3) if values[0] > SPREADSHEET_DAYS.start else seconds, "s")
+    if unit and unit not in SECONDS_PER_UNIT:
+        raise InputError(
+            f"{origin.name}, column '{field.name}': '{unit}' is not a unit of time. State one of "
+            'ns, us, ms, s, min, h or days, with --time-unit UNIT or `trace "…" time COLUMN [UNIT]`.'
+        )
+    if not unit and _are_day_numbers(values[:20]):
+        raise InputError(
+            f"{origin.cell(0, field.name)}: {values[0]} looks like a spreadsheet's count of days. State the unit, days "
+            'or s, with --time-unit UNIT or `trace "…" time COLUMN [UNIT]`.'
+        )
+    kind = np.int64 if values.dtype.kind != "f" else np.float32 if values.dtype == np.float32 else np.float64
+    return Stamps(values.astype(kind, copy=False), unit or None)
+
+
+def make_clock(stamps: Stamps, step_range: tuple[float, float] | None = None) -> Clock:
+    """`step_range` is the shortest and the longest step, for a caller that has already measured them."""
+    values = stamps.values
+    shortest, longest = step_range or measure_steps(values)
+    # In an even column the first rows tell the unit as well as all of them.
+    unit = (Stamps(values[:_FIRST_ROWS], stamps.unit) if longest - shortest < shortest * 1e-6 else stamps).known_unit()
+    if values.dtype.kind == "f":
+        ticks, tick, noise = _float_ticks(values, shortest, longest)
+    elif shortest == longest > 0:
+        ticks, tick, noise = None, Fraction(int(shortest)), 0.0
+    else:
+        ticks, tick, noise = values - values[0], Fraction(1), 0.0
+    if ticks is not None:
+        common = _common_divisor(ticks)
+        ticks, tick = (ticks // common if common > 1 else ticks), tick * common
+        if ticks[-1] == len(ticks) - 1 and np.all(np.diff(ticks) == 1):
+            ticks = None
+    spread = float(longest / shortest) if shortest > 0 else math.inf
+    length = tick * SECONDS_PER_UNIT[unit or "s"]
+    return Clock(len(values), length, "s" if unit else None, ticks, float(noise / tick), spread)
+
+
+@kernel
+def measure_steps(values: NDArray) -> tuple[float, float]:
+    """The shortest and the longest step; the shortest is negative if time runs backwards or is NaN."""
+    shortest = longest = values[min(1, len(values) - 1)] - values[0]
+    is_ordered = True
+    for row in range(1, len(values)):
+        step = values[row] - values[row - 1]
+        is_ordered &= step >= 0
+        shortest = step if step < shortest else shortest
+        longest = step if step > longest else longest
+    return (shortest if is_ordered else -1), longest
+
+
+def _are_day_numbers(values: NDArray) -> bool:
+    """Dates that step by whole tenths of a second, and are no round numbers themselves."""
+    is_date = SPREADSHEET_DAYS.start < values[0] < SPREADSHEET_DAYS.stop
+    if len(values) < 2 or not is_date or np.array_equal(values, values.round(6)):
+        return False
+    tenths = np.diff(values) * 864_000
+    return bool(np.all(np.abs(tenths - tenths.round()) < 0.01))
+
+
+def _float_ticks(values: NDArray, shortest: float, longest: float) -> tuple[Ints | None, Fraction, float]:
+    """Ticks (None if even), their length, and the rounding noise that was forgiven."""
+    size = max(abs(values[0]), abs(values[-1]))
+    duration = float(values[-1]) - float(values[0])
+    if duration == math.inf:
+        raise InputError(f"The times run from {values[0]:g} to {values[-1]:g}, which is too long to be a log's time.")
+    if duration == 0:
+        return np.zeros(len(values), np.int64), Fraction(1), 0.0
+    noise = max(2 * float(np.spacing(size)), duration * 1e-12)
+    steps = len(values) - 1
+    if longest - shortest <= 2 * noise < shortest / 10:
+        return None, _shortest_decimal(duration / steps, noise / steps), noise
+    single_noise = 2 * float(np.spacing(np.float32(min(size, 1e38))))
+    if longest - shortest <= 2 * single_noise < shortest / 1000 and _is_even_in_single(values, single_noise, noise):
+        return None, _shortest_decimal(duration / steps, single_noise / steps), single_noise
+
+    ticks = np.empty(len(values), np.int64)
+    if period := _hidden_period(np.subtract(values[:_FIRST_ROWS], values[0], dtype=np.float64), noise):
+        periods = round(duration / period)
+        if _round_to_ticks(values, duration / periods, noise, ticks):
+            return ticks, _shortest_decimal(duration / periods, noise / periods), noise
+    tick = Fraction(10) ** math.ceil(math.log10(noise))
+    _round_to_ticks(values, float(tick), math.inf, ticks)
+    return ticks, tick, 0.0
+
+
+@kernel
+def _round_to_ticks(values: NDArray, tick: float, tolerance: float, ticks: Ints) -> bool:
+    """Fills in the nearest tick to each time. Gives up, with False, at a time that is further than `tolerance` away."""
+    first = np.float64(values[0])
+    for row in range(len(values)):
+        elapsed = np.float64(values[row]) - first
+        nearest = np.rint(elapsed / tick)
+        if abs(elapsed - nearest * tick) > tolerance:
+            return False
+        ticks[row] = nearest
+    return True
+
+
+def _is_even_in_single(values: NDArray, single_noise: float, noise: float) -> bool:
+    """Oscilloscopes print single-precision times. That blurs most steps, where a late sample moves only two."""
+    grid = np.linspace(values[0], values[-1], len(values))
+    errors = np.abs(values - grid)
+    changes = np.abs(np.diff(values, 2))
+    return bool(len(values) > 20 and errors.max() <= single_noise and np.mean(changes > 2 * noise) > 0.25)
+
+
+def _hidden_period(elapsed: Floats, noise: float) -> float | None:
+    """A period that divides the first steps, as in a 60 Hz log with dropped frames, which no decimal tick does."""
+    steps = np.diff(elapsed)
+    steps = steps[steps > 2 * noise]
+    if not len(steps):
+        return None
+    period = float(steps.min())
+    while period > 100 * noise:
+        multiples = steps / period
+        misfits = np.abs(multiples - np.rint(multiples)) * period > noise * (1 + multiples)
+        if not misfits.any():
+            # The whole sample pins the period down far better than its shortest step.
+            return float(steps.sum() / np.rint(multiples).sum())
+        period /= max(2, Fraction(multiples[misfits][0]).limit_denominator(1000).denominator)
+    return None
+
+
+def _shortest_decimal(value: float, tolerance: float) -> Fraction:
+    texts = (f"{value:.{digits}e}" for digits in range(17))
+    return Fraction(next(text for text in texts if abs(float(text) - value) <= tolerance))
+
+
+def _common_divisor(ticks: Ints) -> int:
+    common = int(np.gcd.reduce(ticks[:_FIRST_ROWS]))
+    if common != 1 and (common == 0 or np.any(ticks // common * common != ticks)):
+        common = int(np.gcd.reduce(ticks))
+    return max(common, 1)
