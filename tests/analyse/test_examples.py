@@ -88,6 +88,22 @@ def test_formulas_that_differ_only_at_the_end_of_a_log_are_not_the_same(pair):
     assert disagreement(*formulas, {}).verdicts == ("fail", "pass")
 
 
+def test_formulas_of_which_a_short_log_decides_only_one_are_not_the_same():
+    pair = "always(a -> eventually[0:5](b))", "not eventually(a and always[0:5](not b))"
+    compared = json.loads(command("compare", *pair, "--json").stdout)
+    assert (compared["relation"], compared["verdicts"]) == ("different", ["pass", "inconclusive"])
+
+
+@pytest.mark.parametrize("text", ["always[2:9](a -> b)", "always[0:1h](rise(a) -> eventually[0:1ms](b))"])
+def test_a_bounded_always_is_triggered_in_its_passing_example(text):
+    assert passing_example(parse(text), {}).verdicts == ("pass",)
+
+
+def test_formulas_in_two_units_are_not_compared_as_bare_numbers():
+    compared = command("compare", "always(v < 1 [V])", "always(v < 1 [mV])")
+    assert compared.returncode == 2 and "both V and mV" in compared.stderr
+
+
 def test_two_mode_signals_are_compared_by_their_declared_values():
     signals = {name: Signal(name, "enum", values=values) for name, values in (("m", ("A", "B")), ("n", ("B", "C")))}
     columns = passing_example(parse("always(m == n)"), signals).table.columns

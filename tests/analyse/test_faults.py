@@ -18,7 +18,7 @@ MODES = "signal m: {A, B}\n"
 def findings(*formulas, declarations="", path=None):
     text = declarations + "".join(f"R-{n}:\n  stl: {formula}\n" for n, formula in enumerate(formulas, 1))
     document = open_document(text, path)
-    assert not document.spec.diagnostics
+    assert {found.code for found in document.spec.diagnostics} <= {"first-row-only"}
     return sorted({(found.code, found.severity, found.message) for found in specification_faults(document, Job())})
 
 
@@ -30,6 +30,9 @@ def findings(*formulas, declarations="", path=None):
         (["always(once[0:5](p) and not p)"], "unsatisfiable", "R-1"),
         (["always(x > 5 or x < 7)"], "tautology", "R-1 can never fail"),
         (["always(p -> eventually[0:1h](p))"], "tautology", "R-1 can never fail"),
+        (["rise(a) -> eventually[0:1s](b)"], "tautology", "R-1 can never fail"),
+        (["fall(a) and always(b)"], "unsatisfiable", "R-1 can never hold"),
+        (["always[0:9](x > 5 and x < 3 -> a)"], "tautology", "can never occur"),
         (["always(x > 5 and x < 3 -> a)"], "tautology", "x > 5 and x < 3, can never occur"),
         (["always(a -> x > 5 and x < 3)"], "conflict", "never be met once a holds"),
         (
@@ -86,6 +89,13 @@ def test_each_fault_is_named(formulas, code, words):
 )
 def test_sound_specifications_raise_nothing(formulas):
     assert findings(*formulas) == []
+
+
+def test_faults_are_proved_in_converted_units():
+    declarations = "signal v: real [m/s]\nsignal w: real [km/h]\n"
+    assert not findings("always(v > 36 [km/h])", "always(v < 11)", declarations=declarations)
+    [(code, _, _)] = findings("always(v > w)", "always(w >= 36)", "always(v <= 10)", declarations=declarations)
+    assert code == "conflict"
 
 
 def test_only_declared_modes_are_taken_to_be_all_there_are(tmp_path):

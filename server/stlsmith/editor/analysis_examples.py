@@ -12,7 +12,7 @@ from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Scope
 from stlsmith.logic.diagnostic import quoted
 from stlsmith.logic.resolve import resolve
-from stlsmith.logic.tree import Compare, Name, Node, Span, Text, map_children
+from stlsmith.logic.tree import Compare, Connective, Name, Node, Span, Text, map_children
 from stlsmith.spec import Requirement
 
 if TYPE_CHECKING:
@@ -92,6 +92,7 @@ def difference_between(document: Document, first: Node, second: Node, job: Job) 
     from stlsmith.analyse.examples import are_proved_equivalent, disagreement, disagreement_at_the_end
 
     signals = declared_signals(document)
+    resolve(Connective("and", first, second), document.scope)  # refuses two units on a signal that has none
     # A proof must hold whether an undeclared word turns out to be a mode or a signal.
     is_equivalent = are_proved_equivalent(resolve(first, document.scope), resolve(second, document.scope), signals)
     formulas = _ready(first, document.scope), _ready(second, document.scope)

@@ -74,6 +74,8 @@ def _settled(node: Node, scope: Scope, findings: Findings) -> Node:
                 outcomes.setdefault(analysis.sum(node, is_factor=False).node, analysis)
         except UnitError as failure:
             failures.append(failure)
+        except ArithmeticError:
+            failures.append(Term(node, node).mismatch("The numbers or units here are too large or small to convert."))
     if not outcomes:
         raise next((failure for failure in failures if not failure.is_certain), failures[0])
     if len(outcomes) > 1:

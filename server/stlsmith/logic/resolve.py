@@ -80,8 +80,9 @@ class Resolver:
             converted = in_agreeing_units(expanded, self.scope, self.findings)
         except UnitError as failure:
             [problem] = failure.diagnostics
-            # A fix would write a unit after the name of a let.
-            raise FormulaError([replace(problem, fixes=()) if problem.span in self._let_spans else problem]) from None
+            if problem.span in self._let_spans:  # a fix would write a unit after the let's name
+                failure.diagnostics = (replace(problem, fixes=()),)
+            raise
         for _, problem in contradictions(self.findings.assumptions):
             raise FormulaError([problem])
         return converted

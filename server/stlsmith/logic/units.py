@@ -160,7 +160,10 @@ def several_readings(text: str, units: Iterable[Unit]) -> str:
 
 @lru_cache(maxsize=1024)
 def _scale(source: Unit, target: Unit) -> float:
-    return float(f"{(source / target).size:.15g}")
+    scale = (source / target).size
+    if not 0 < scale < math.inf:
+        raise OverflowError
+    return float(f"{scale:.15g}")
 
 
 @lru_cache(maxsize=1024)
@@ -175,7 +178,10 @@ def _conversion(source: str, target: str) -> tuple[float, float] | str:
         return 1, 0
     pairs = list(product(readings(source, [target]), readings(target, [source])))
     fitting = [(old, new) for old, new in pairs if not old.obstacle(new)]
-    conversions = {(old.scale_to(new), old.offset_to(new)) for old, new in fitting}
+    try:
+        conversions = {(old.scale_to(new), old.offset_to(new)) for old, new in fitting}
+    except ArithmeticError:
+        return "their sizes are too far apart"
     if len(conversions) > 1:
         olds, news = zip(*fitting, strict=True)
         return several_readings(source, olds) if len(set(olds)) > 1 else several_readings(target, news)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from stlsmith.logic.declarations import Scope
 from stlsmith.logic.diagnostic import FormulaError
 from stlsmith.logic.resolve import Resolver, resolve
+from stlsmith.logic.terms import UnitError
 from stlsmith.logic.tree import NO_SPAN, Arithmetic, Compare, Name, Node, Number, map_children, walk
 from stlsmith.logic.unit_spellings import canonical
 from stlsmith.logic.units import convert
@@ -27,7 +28,12 @@ class Converter:
             return map_children(node, self.formula)
         spoken = self._in_one_unit(_map_numbers(node, self._with_spoken_unit))
         resolver = Resolver(self.scope)
-        resolver.formula(spoken)
+        try:
+            resolver.formula(spoken)
+        except UnitError as failure:
+            if failure.is_certain or spoken != node:
+                raise
+            return node  # the sentence gives no unit either, and the formula's own error asks for one
         for assumed in resolver.findings.assumptions:
             if assumed.unit.spelling:
                 self.undeclared_units.setdefault(assumed.signal, assumed.unit.spelling)
