@@ -25,7 +25,7 @@ def search(front: Front, limit: TimeLimit, engine: Engine, effort: float) -> Non
     if engine == "maxsat":
         maxsat_search.search(front, limit, evaluator(sample), lambda term: rounded(sample, term))
         return
-    (ltl if sample.is_ltlf else stl).search(front, limit, effort)
+    (ltl_search if sample.is_ltlf else stl_search).search(front, limit, effort)
     if not front.is_settled():
         maxsat_search.combine(front, limit, evaluator(sample))
     if sample.is_boolean and sample.is_timed and not limit.expired():
