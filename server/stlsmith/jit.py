@@ -10,7 +10,8 @@ from typing import Any, TypeVar, cast
 Loop = TypeVar("Loop", bound=Callable[..., Any])
 
 # Interpreting this many elements takes about as long as importing numba and loading its cache.
-_elements_left = 400_000
+WORTH_COMPILING = 400_000
+_elements_left: float = WORTH_COMPILING
 
 
 def compiled(signature: str | None = None, **options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -49,10 +50,15 @@ def kernel(loop: Loop) -> Loop:
     return cast(Loop, run)
 
 
+def compile_after(elements: float) -> None:
+    """Set how much more work is interpreted."""
+    global _elements_left
+    _elements_left = elements
+
+
 def warm_up() -> None:
     """Start numba now, for a command that has a thread to spare and knows that long work will follow."""
-    global _elements_left
-    _elements_left = 0
+    compile_after(0)
     _count((0,))
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from stlsmith import jit, monitor, traces
+from stlsmith import monitor, traces
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.tree import (
     Bound,
@@ -27,12 +27,6 @@ from tests.monitor.generate import STEPS, random_formula, random_trace
 from tests.monitor.plain import Plain
 
 CASES = 240
-
-
-@pytest.fixture(params=["interpreted", "compiled"])
-def either_way(request, monkeypatch):
-    monkeypatch.setattr(jit, "_elements_left", math.inf if request.param == "interpreted" else 0)
-    return request.param
 
 
 def load(times, columns, scale=1.0, start=0.0):

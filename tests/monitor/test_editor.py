@@ -41,7 +41,7 @@ def test_an_edit_checks_only_what_it_touched(tmp_path, monkeypatch):
     findings(tmp_path)
     checked, check_run = [], outcomes.check_run
     monkeypatch.setattr(outcomes, "check_run", lambda *given: checked.append(given[0]) or check_run(*given))
-    monkeypatch.setattr("stlsmith.traces.labelled.load_runs", None)
+    monkeypatch.setattr("stlsmith.traces.loading.load_runs", None)
     titles, _ = findings(tmp_path, SPEC + "R-2:\n  stl: always(x > 1)\n")
     assert checked == [parse("always(x > 1)")]
     assert [title.split()[1] for title in titles] == ["pass", "fail"]

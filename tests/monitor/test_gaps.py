@@ -13,7 +13,7 @@ from stlsmith import check, monitor, robustness, traces
 from stlsmith.logic.declarations import Signal
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.tree import Connective, Shifted, Unary, Window, walk
-from stlsmith.traces.labelled import load_runs
+from stlsmith.traces.loading import load_runs
 from stlsmith.traces.sources import Source
 from tests.monitor.generate import random_formula, random_trace
 from tests.monitor.plain_gaps import PlainWithGaps

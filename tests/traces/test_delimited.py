@@ -7,8 +7,9 @@ import pytest
 
 from benchmarks.support.timing import SHARED
 from stlsmith import InputError, check, traces
+from stlsmith.logic.declarations import Signal
 from stlsmith.traces.formats.text import delimited, row_blocks
-from stlsmith.traces.header import read_signals
+from stlsmith.traces.sources import read_signals
 
 PLAIN = "time,speed,mode\n0,1.5,OFF\n0.5,-2.25,ACTIVE\n1,3,ACTIVE\n"
 LABVIEW = (
@@ -241,7 +242,7 @@ def test_a_fault_in_an_unused_column_stops_nothing(log):
 
 
 def test_blocks_may_end_inside_quotes_and_types_may_change_late(log, monkeypatch):
-    for module in (blocks, delimited):
+    for module in (row_blocks, delimited):
         monkeypatch.setattr(module, "BLOCK_BYTES", 700)
     rows = "".join(f'{row},"two\nlines",{row}\n' for row in range(300))
     trace = traces.load(log(f"time,note,x\n{rows}299.5,end,7.5 \n300,,\n"))
@@ -267,3 +268,26 @@ def test_real_exports(name, rows, duration, is_even, column, first, unit):
     trace = traces.load(SHARED / "data" / "exports" / f"{name}.csv")
     assert (len(trace), trace.clock.duration, trace.clock.unit, trace.clock.is_even) == (rows, duration, "s", is_even)
     assert (trace.columns[column].values[0], trace.columns[column].unit) == (first, unit)
+
+
+def test_a_row_that_lost_its_end_is_refused(log):
+    rows = [f"{time},{time},5" for time in range(40)]
+    rows[20:21] = ["", "20,2"]
+    with pytest.raises(InputError, match="row 23 has fewer cells than the rows around it"):
+        traces.load(log("\n".join(["time,x,y", *rows, ""])), only=["x"])
+
+
+@pytest.mark.parametrize("short", [range(1, 40, 3), range(3), range(37, 40)], ids=["often", "at first", "at last"])
+def test_a_writer_may_leave_out_empty_cells(log, short):
+    rows = [f"{time},{time}" + ("" if time in short else ",5") for time in range(40)]
+    assert len(traces.load(log("\n".join(["time,x,y", *rows, ""]))).columns["y"].samples.rows) == 40 - len(short)
+
+
+@pytest.mark.parametrize("logged", ["ARR\u00caT", "ARRE\u0302T"])
+@pytest.mark.parametrize("written", ["ARR\u00caT", "ARRE\u0302T"])
+@pytest.mark.parametrize("declared", ["", "ARR\u00caT", "ARRE\u0302T"])
+@pytest.mark.parametrize("quote", ["`", '"'])
+def test_an_accent_is_the_same_however_it_is_encoded(log, logged, written, declared, quote):
+    path = log(f"time,mode\n0,{logged}\n1,{logged}\n".encode())
+    signals = {"mode": Signal("mode", "enum", values=("MARCHE", declared))} if declared else {}
+    assert check(f"always(mode == {quote}{written}{quote})", traces.load(path).in_units(signals)).verdict == "pass"

@@ -11,9 +11,8 @@ import pytest
 from benchmarks.support.timing import SHARED
 from stlsmith import InputError, check, traces
 from stlsmith.logic.declarations import Signal
-from stlsmith.traces.header import read_signals
-from stlsmith.traces.labelled import load_runs
-from stlsmith.traces.sources import Source, signals_of
+from stlsmith.traces.loading import load_runs
+from stlsmith.traces.sources import Source, read_signals, signals_of
 
 COLUMNS = {"x [m]": [1.5, None, 3.0], "on": [True, False, True], "mode": ["A", None, "B"]}
 TIMES = [[0.0, 0.1, 0.2], [datetime(2024, 1, 31) + timedelta(seconds=row / 10) for row in range(3)]]
@@ -194,3 +193,9 @@ def test_public_labelled_sets_match_their_index():
         runs = load_runs(Source((folder / entry["file"],)))
         found = len(runs), sum(run.label == "good" for run in runs), len(runs[0]), " ".join(runs[0].columns)
         assert found == (entry["traces"], entry["positive"], entry["length"], entry["signals"])
+
+
+def test_uneven_times_become_the_same_ticks_either_way(either_way):
+    assert traces.load({"time": np.array([0, 1, 2, 5, 6]) / 60 + 7}).clock.ticks.tolist() == [0, 1, 2, 5, 6]
+    with pytest.raises(InputError, match="row 3, column 'time': time runs backwards"):
+        traces.load({"time": [0, 0.2, 0.1]})

@@ -11,9 +11,8 @@ from stlsmith import InputError, check, parse, traces
 from stlsmith.monitor.bounds import require_clock
 from stlsmith.spec import parse_spec
 from stlsmith.spec.declaring import signal_text
-from stlsmith.traces.header import read_signals
-from stlsmith.traces.labelled import load_runs
-from stlsmith.traces.sources import attached, given_sources
+from stlsmith.traces.loading import load_runs
+from stlsmith.traces.sources import attached, given_sources, read_signals
 
 
 @pytest.fixture

@@ -93,7 +93,8 @@ def _matches(pattern: str) -> list[Path]:
 
 
 def _note_open_ends(report: "Report") -> None:
-    from stlsmith.traces.log_files import display_name, lacks_line_end
+    from stlsmith.traces.formats.text.text_log import lacks_line_end
+    from stlsmith.traces.log_files import display_name
 
     names = []
     for path in dict.fromkeys(path for file in report.files for source in file.sources for path in source.paths):

@@ -43,7 +43,7 @@ def source_version(source: Source) -> Hashable:
 
 def runs_of(source: Source, signals: Mapping[str, Signal]) -> list[Trace]:
     """With all their columns, since the next edit may name any of them."""
-    from stlsmith.traces.labelled import load_runs
+    from stlsmith.traces.loading import load_runs
 
     with _lock:
         entry = _entries[source] = _entries.pop(source, _Entry())

@@ -13,7 +13,7 @@ from stlsmith.learner.result import Engine, Learned, Options
 from stlsmith.learner.run import learn_from
 from stlsmith.logic.declarations import Signal
 from stlsmith.traces import load
-from stlsmith.traces.labelled import load_runs
+from stlsmith.traces.loading import load_runs
 from stlsmith.traces.log_files import Label
 from stlsmith.traces.sources import Source, find_files
 from stlsmith.traces.trace import Trace

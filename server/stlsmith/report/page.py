@@ -75,7 +75,7 @@ def _figures(file: FileReport) -> dict[tuple[int, str], str]:
 def _draw(file: FileReport, source: Source, keys: list[tuple[int, str]]) -> Iterator[tuple[tuple[int, str], str]]:
     from stlsmith.editor.plotting import Chart
     from stlsmith.monitor.obligations import names_in
-    from stlsmith.traces.labelled import load_runs
+    from stlsmith.traces.loading import load_runs
 
     names = {name for index, _ in keys for name in names_in(file.checked[index].formula)}
     runs = {run.name: run for run in load_runs(source, names)}

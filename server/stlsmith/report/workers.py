@@ -88,7 +88,7 @@ def _answer(task: Task) -> Answer:
     from concurrent.futures import ThreadPoolExecutor
 
     from stlsmith.monitor.obligations import names_in
-    from stlsmith.traces.labelled import load_runs
+    from stlsmith.traces.loading import load_runs
 
     try:
         names = {name for _, formulas in task.files for formula in formulas for name in names_in(formula)}

@@ -1,10 +1,9 @@
-"""What all readers need to know about a file before they parse it."""
+"""A log's file: what to call it, whether it has changed, and why it cannot be read."""
 
 from __future__ import annotations
 
 import glob
 import os
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,27 +12,6 @@ from typing import Literal, TypeAlias
 from stlsmith.errors import InputError
 
 Label: TypeAlias = Literal["good", "bad"]
-
-
-def format_of(path: Path) -> Literal["delimited", "parquet", "sample"]:
-    if not stat.S_ISREG(path.stat().st_mode):
-        raise InputError(
-            f"{display_name(path)} is not a file. To use a folder's logs, write a pattern such as logs/*.csv."
-        )
-    if path.suffix.lower() == ".trace":
-        return "sample"
-    with path.open("rb") as file:
-        return "parquet" if path.suffix.lower() == ".parquet" or file.read(5) == b"PAR1\x15" else "delimited"
-
-
-def lacks_line_end(path: Path) -> bool:
-    """Whether a text log's last cell may have been cut short."""
-    with reading(path):
-        if format_of(path) != "delimited":
-            return False
-        with path.open("rb") as file:
-            file.seek(max(path.stat().st_size - 4, 0))
-            return file.read().rstrip(b"\0")[-1:] not in b'\r\n"'
 
 
 def display_name(path: Path) -> str:

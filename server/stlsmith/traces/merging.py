@@ -1,52 +1,85 @@
-"""The per-topic logs of one run, merged by absolute time."""
+"""Signals that were recorded at different times, on one clock."""
 
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from stlsmith.errors import InputError
 from stlsmith.traces.coverage import Samples
-from stlsmith.traces.tables.table import Table
-from stlsmith.traces.time.clock import ranks_of
-from stlsmith.traces.time.merged_time import merged_stamps
+from stlsmith.traces.time.clock import Clock, Doubt, Ints, ranks_of
+from stlsmith.traces.time.merged_time import on_one_scale
 from stlsmith.traces.time.stamps import Stamps, make_clock
 from stlsmith.traces.trace import Column, Trace
 
 
-def merge(logs: list[tuple[str, Table]], time_unit: str | None) -> Trace:
-    """A column name that several logs share becomes `stem.name`."""
-    tables = [table for _, table in logs]
-    name = " + ".join(table.origin.name for table in tables)
-    (values, unit, _), doubt = merged_stamps(tables, time_unit, name)
-    order = np.argsort(values, kind="stable")
-    # Ticks, unlike floats, agree that 0.3 in one log is 0.30000000000000004 in another.
-    ticks = np.empty(len(values), np.int64)
-    ticks[order] = make_clock(Stamps(values[order], unit)).ticks
-    parts = np.split(ticks, np.cumsum([len(table.origin.rows) for table in tables[:-1]]))
+class Stream(NamedTuple):
+    """Signals that share their times."""
+
+    stamps: Stamps
+    columns: dict[str, Column]
+
+
+class Part(NamedTuple):
+    """What one log brings to a run."""
+
+    streams: list[Stream]
+    names: Sequence[str]  # of all its signals, also those that were not read
+    doubt: Doubt | None = None
+
+
+def merge(name: str, parts: list[tuple[str, Part]]) -> Trace:
+    """A row for each time in any part. A name that several share is prefixed with the stem given for the part."""
+    clock, rows = _rows([stream.stamps for _, part in parts for stream in part.streams], name)
+    counts = Counter(column for _, part in parts for column in part.names)
+    columns: dict[str, Column] = {}
+    listed: list[str] = []
+    for stem, part in parts:
+        names = {column: column if counts[column] == 1 or not stem else f"{stem}.{column}" for column in part.names}
+        listed += names.values()
+        part_rows = [rows.pop(0) for _ in part.streams]
+        end = max(int(own[-1]) for own in part_rows)
+        for stream, own in zip(part.streams, part_rows, strict=True):
+            for column_name, column in _spread(stream.columns, own, clock.rows, end).items():
+                if names[column_name] in columns:
+                    raise InputError(
+                        f"{name}: two logs have the same file name and a column '{column_name}'. Rename one."
+                    )
+                columns[names[column_name]] = column
+    clock = replace(clock, doubt=max((part.doubt for _, part in parts if part.doubt), default=None))
+    return Trace(name, clock, columns, unread=tuple(column for column in listed if column not in columns))
+
+
+def _rows(streams: list[Stamps], name: str) -> tuple[Clock, list[Ints]]:
+    """The common clock, and for each stream the row of each sample."""
+    values, unit, _ = on_one_scale(streams, name)
+    cuts = np.cumsum([len(stream.values) for stream in streams[:-1]], dtype=np.int64)
+    order, ticks = np.argsort(values, kind="stable"), values
+    if values.dtype.kind == "f":
+        # Ticks, unlike floats, agree that 0.3 in one log is 0.30000000000000004 in another.
+        ticks = np.empty(len(values), np.int64)
+        ticks[order] = make_clock(Stamps(values[order], unit)).ticks
     # The second row of a timestamp in one log goes with the second in another.
-    ranks = np.concatenate([np.zeros_like(part) if (own := ranks_of(part)) is None else own for part in parts])
-    order = np.lexsort((ranks, ticks))
+    ranks = np.concatenate([np.zeros_like(t) if (own := ranks_of(t)) is None else own for t in np.split(ticks, cuts)])
+    order = np.lexsort((ranks, ticks)) if ranks.any() else order
     is_new = np.append(True, (np.diff(ticks[order]) != 0) | (np.diff(ranks[order]) != 0))
     rows = np.empty(len(values), np.int64)
     rows[order] = np.cumsum(is_new) - 1
-    clock = replace(make_clock(Stamps(np.sort(values[order][is_new]), unit)), doubt=doubt)
+    return make_clock(Stamps(np.sort(values[order[is_new]], kind="stable"), unit)), np.split(rows, cuts)
 
-    counts = Counter(column for table in tables for column in table.unread(()))
-    columns: dict[str, Column] = {}
-    unread: list[str] = []
-    start = 0
-    for stem, table in logs:
-        own_rows, start = rows[start : start + len(table.origin.rows)], start + len(table.origin.rows)
-        latest = np.cumsum(np.bincount(own_rows, minlength=clock.rows))
-        every_row = Samples(own_rows, int(own_rows[-1])) if len(own_rows) < clock.rows else None
-        names = {column: column if counts[column] == 1 else f"{stem}.{column}" for column in table.unread(())}
-        unread += names.values()
-        for column_name, column in table.columns().items():
-            if names[column_name] in columns:
-                raise InputError(f"{name}: two logs have the same file name and a column '{column_name}'. Rename one.")
-            samples = Samples(own_rows[column.samples.rows], int(own_rows[-1])) if column.samples else every_row
-            columns[names[column_name]] = column.with_values(np.append(np.nan, column.values)[latest], samples)
-    return Trace(name, clock, columns, unread=tuple(column for column in unread if column not in columns))
+
+def _spread(columns: dict[str, Column], own: Ints, rows: int, end: int) -> dict[str, Column]:
+    """Each value, held until the next row that is the stream's `own`. Its log's last row is `end`."""
+    lengths = np.diff(own, prepend=0, append=rows)
+    every_row = Samples(own, end) if len(own) < rows else None
+    return {
+        name: column.with_values(
+            np.repeat(np.append(np.nan, column.values), lengths),
+            Samples(own[column.samples.rows], end) if column.samples else every_row,
+        )
+        for name, column in columns.items()
+    }

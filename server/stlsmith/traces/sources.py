@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import glob
 import math
 import os
@@ -12,9 +13,11 @@ from typing import TYPE_CHECKING
 
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Signal
-from stlsmith.traces.header import read_signals, read_time_columns
-from stlsmith.traces.log_files import Label, display_name
+from stlsmith.traces.formats import open_log
+from stlsmith.traces.formats.log import USUAL, ReadOptions
+from stlsmith.traces.log_files import Label, display_name, reading, version_of
 from stlsmith.traces.tables.fields import ROWS
+from stlsmith.traces.time.time_columns import TimeColumns
 
 if TYPE_CHECKING:
     from stlsmith.spec import Spec, TraceLine
@@ -31,6 +34,11 @@ class Source:
     time_format: str | None = None
     hold: float | None = None
     hold_has_unit: bool = False
+    databases: tuple[Path, ...] = ()
+
+    @property
+    def options(self) -> ReadOptions:
+        return ReadOptions(self.time, self.time_unit, self.time_format, self.databases)
 
     @property
     def name(self) -> str:
@@ -93,7 +101,7 @@ def signals_of(sources: list[Source]) -> dict[str, Signal]:
     signals: dict[str, Signal] = {}
     for source in sources:
         try:
-            found = [(path.stem, signal) for path in source.paths for signal in read_signals(path, source.time)]
+            found = [(path.stem, signal) for path in source.paths for signal in read_signals(path, source.options)]
         except InputError:
             continue
         counts = Counter(signal.name for _, signal in found)
@@ -106,6 +114,22 @@ def signals_of(sources: list[Source]) -> dict[str, Signal]:
     return signals
 
 
+def read_signals(path: Path, options: ReadOptions = USUAL) -> tuple[Signal, ...]:
+    """A log's signals, from its head alone. Their `values` are only those in the first rows."""
+    return _read_signals(path, options, tuple(map(version_of, (path, *options.databases))))
+
+
+@functools.lru_cache(maxsize=4096)
+def _read_signals(path: Path, options: ReadOptions, version: object) -> tuple[Signal, ...]:
+    with reading(path):
+        return tuple(open_log(path, options).signals())
+
+
+def _time_columns(path: Path, time: str | None) -> TimeColumns:
+    with reading(path):
+        return open_log(path, ReadOptions(time)).time_columns()
+
+
 def _source(paths: tuple[Path, ...], line: TraceLine) -> Source:
     return Source(paths, line.time_column, line.time_unit, line.label, line.time_format, line.hold, line.hold_has_unit)
 
@@ -115,7 +139,7 @@ def _like_attached(log: Path, spec: Spec, time: str | None, is_stated: bool) -> 
     lines = [line for line in spec.traces if line.time_column or line.time_format or line.hold]
     if not lines:
         return Source((log,))
-    readings = {reading for line in spec.traces if (reading := _reading(log, line, time, folder_of(spec)))}
+    readings = {way for line in spec.traces if (way := _reading(log, line, time, folder_of(spec)))}
     if len(readings) > 1 and not is_stated:
         raise InputError(
             f"The `trace` lines of {spec.path} read time in different ways, and {display_name(log)} fits "
@@ -132,11 +156,11 @@ def _like_attached(log: Path, spec: Spec, time: str | None, is_stated: bool) -> 
 def _reading(log: Path, line: TraceLine, time: str | None, folder: Path) -> Source | None:
     """How the line would read this log's time. None if its own logs have another time column."""
     try:
-        own = read_time_columns(log, time or line.time_column)
+        own = _time_columns(log, time or line.time_column)
         if time and line.time_column:
-            theirs = read_time_columns(log, line.time_column)
+            theirs = _time_columns(log, line.time_column)
         elif not line.time_column and not line.time_format:
-            theirs = read_time_columns(find_files(line.patterns[0], folder)[0], None)
+            theirs = _time_columns(find_files(line.patterns[0], folder)[0], None)
         else:
             theirs = own
     except InputError:
@@ -146,7 +170,7 @@ def _reading(log: Path, line: TraceLine, time: str | None, folder: Path) -> Sour
     if own.counts_rows:
         return Source((log,), ROWS)
     unit = None if own.main and own.main.unit else line.time_unit
-    is_usual = not line.time_column or own == read_time_columns(log, None)
+    is_usual = not line.time_column or own == _time_columns(log, None)
     return (
         Source((log,), None if is_usual else time or line.time_column, unit, time_format=line.time_format)
         if own.main

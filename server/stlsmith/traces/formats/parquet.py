@@ -4,49 +4,53 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 
 import polars as pl
 
 from stlsmith.errors import InputError
-from stlsmith.logic.declarations import SignalType
+from stlsmith.logic.declarations import Signal
+from stlsmith.traces.formats.log import ReadOptions
+from stlsmith.traces.formats.tabular import TableLog
 from stlsmith.traces.log_files import display_name, reading
 from stlsmith.traces.tables.fields import Field, read_fields
-from stlsmith.traces.tables.origin import Cells
-from stlsmith.traces.time.time_columns import SAMPLE_ROWS, FirstCells, texts_of
+from stlsmith.traces.tables.origin import Cells, Origin
+from stlsmith.traces.time.time_columns import SAMPLE_ROWS, texts_of
 
 _BATCH = 8  # columns whose first rows are read at once; most logs need only their time
 
 
-def read_heading(path: Path) -> tuple[list[Field], FirstCells, list[SignalType | None]]:
-    """The fields, their first cells, and the type of signal at each place."""
-    with _scan(path) as scan:
-        schema = scan.collect_schema()
-    names = schema.names()
+class ParquetLog(TableLog):
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        super().__init__(path, options)
+        with _scan(path) as scan:
+            schema = scan.collect_schema()
+        self._fields, self._kinds = read_fields(schema.names()), schema.dtypes()
+        self._heads: dict[int, pl.DataFrame] = {}
 
-    @cache
-    def head(batch: int) -> pl.DataFrame:
-        with reading(path), _scan(path) as scan:
-            return scan.select(pl.nth(range(len(names))[batch * _BATCH :][:_BATCH])).head(SAMPLE_ROWS).collect()
+    @property
+    def fields(self) -> list[Field]:
+        return self._fields
 
-    def first_cells(place: int, rows: int) -> list[str]:
-        return texts_of(head(place // _BATCH).to_series(place % _BATCH), rows)
+    def first_cells(self, place: int, rows: int) -> list[str]:
+        if (start := place - place % _BATCH) not in self._heads:
+            with reading(self.path), _scan(self.path) as scan:
+                batch = pl.nth(range(len(self._kinds))[start : start + _BATCH])
+                self._heads[start] = scan.select(batch).head(SAMPLE_ROWS).collect()
+        return texts_of(self._heads[start].to_series(place - start), rows)
 
-    return read_fields(names), first_cells, [_signal_type(kind) for kind in schema.dtypes()]
+    def signal(self, field: Field) -> Signal:
+        kind = self._kinds[field.place]
+        is_text = kind in (pl.Categorical, pl.Enum)
+        return Signal(field.name, "bool" if kind == pl.Boolean else "enum" if is_text else None, field.unit)
 
-
-def read_cells(path: Path, fields: list[Field]) -> tuple[dict[int, Cells], int]:
-    """The cells of these fields by their place, and the number of rows."""
-    # Polars would map the file, and a mapped file that is rewritten meanwhile kills the process.
-    with _scan(path, path.read_bytes()) as scan:
-        frame = scan.select(pl.nth(field.place) for field in fields).collect()
-        rows = frame.height if fields else scan.select(pl.len()).collect().item()
-    return {field.place: series for field, series in zip(fields, frame, strict=True)}, rows
-
-
-def _signal_type(kind: pl.DataType) -> SignalType | None:
-    return "bool" if kind == pl.Boolean else "enum" if kind in (pl.Categorical, pl.Enum) else None
+    def cells(self, wanted: list[Field], time: Field | None) -> tuple[dict[int, Cells], Origin]:
+        # Polars would map the file, and a mapped file that is rewritten meanwhile kills the process.
+        with _scan(self.path, self.path.read_bytes()) as scan:
+            frame = scan.select(pl.nth(field.place) for field in wanted).collect()
+            rows = frame.height if wanted else scan.select(pl.len()).collect().item()
+        cells: dict[int, Cells] = {field.place: series for field, series in zip(wanted, frame, strict=True)}
+        return cells, Origin(self.name, range(1, rows + 1))
 
 
 @contextmanager

@@ -1,14 +1,21 @@
-"""`.trace` files: good traces, `---`, bad traces, then optionally operators and names. Needs no numpy."""
+"""`.trace` files: good traces, `---`, bad traces, then optionally operators and names."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from stlsmith.charsets import decode
 from stlsmith.errors import InputError
+from stlsmith.logic.declarations import Signal
+from stlsmith.traces.formats.log import Log
 from stlsmith.traces.log_files import Label, display_name
+from stlsmith.traces.time.clock import Clock
+from stlsmith.traces.trace import Column, Trace
 
 _WEIGHT = re.compile(r"\[(\d+\.?\d*(?:e-?\d+)?)\]")
 
@@ -20,7 +27,24 @@ class BitTrace(NamedTuple):
     weight: float
 
 
-def read_sample(path: Path) -> tuple[list[str], list[BitTrace]]:
+class TraceFile(Log):
+    def signals(self) -> list[Signal]:
+        return [Signal(proposition, "bool") for proposition in _read(self.path)[0]]
+
+    def runs(self, only: Collection[str] | None) -> list[Trace]:
+        propositions, words = _read(self.path)
+        bits = np.frombuffer("".join(word.bits for word in words).encode(), np.uint8) - ord("0")
+        values = bits.reshape(-1, len(propositions)).T.astype(np.float64, order="C")
+        runs, start = [], 0
+        for word in words:
+            stop = start + len(word.bits) // len(propositions)
+            columns = {name: Column.of_truths(row[start:stop]) for name, row in zip(propositions, values, strict=True)}
+            runs.append(Trace(f"{self.name}:{word.line}", Clock(stop - start), columns, word.label, word.weight))
+            start = stop
+        return runs
+
+
+def _read(path: Path) -> tuple[list[str], list[BitTrace]]:
     """The propositions' names and the traces."""
     name = display_name(path)
     sections: list[list[tuple[int, str]]] = [[]]

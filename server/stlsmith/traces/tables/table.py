@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stlsmith.errors import InputError
+from stlsmith.traces.merging import Part, Stream
 from stlsmith.traces.rounding import as_doubles
 from stlsmith.traces.tables.fields import Field
 from stlsmith.traces.tables.origin import Cells, Origin
@@ -112,7 +113,7 @@ class Table:
         return f"{self.origin.name}, column '{' + '.join(taken)}': {fault}.{hint} {_NAME_THE_TIME}"
 
     def columns(self, run_starts: NDArray | None = None) -> dict[str, Column]:
-        """Uses up the cells, to hold no column twice. No value is held into a row of `run_starts`."""
+        """The signals that were read. It uses up their cells. No value is held into a row in `run_starts`."""
         counts, columns = Counter(field.name for field in self.fields), {}
         for field in self.fields:
             if field.place not in self.cells:
@@ -136,6 +137,15 @@ class Table:
     def trace(self, stamps: Stamps | None) -> Trace:
         clock, columns = self.clock(stamps), self.columns()
         return Trace(self.origin.name, clock, columns, unread=self.unread(columns))
+
+    def part(self, time_unit: str | None) -> Part:
+        if (stamps := self.stamps(time_unit)) is None:
+            raise InputError(f"{self.origin.name} has no time column to merge by. Name it: `time COLUMN`.")
+        doubt = self.clock(stamps).doubt  # also refuses time that runs backwards
+        if not stamps.unit and is_packed(stamps.values):
+            raise InputError(self.packed_advice(stamps))
+        is_coarse = doubt and math.isfinite(doubt.shortest_bound)
+        return Part([Stream(stamps, self.columns())], self.unread(()), doubt if is_coarse else None)
 
 
 def _numeric_column(values: NDArray, unit: str | None) -> Column:

@@ -6,29 +6,17 @@ import numpy as np
 
 from stlsmith.errors import InputError
 from stlsmith.logic.tree import SECONDS_PER_UNIT
-from stlsmith.traces.tables.table import Table
-from stlsmith.traces.time.clock import Doubt
-from stlsmith.traces.time.packed import is_packed
 from stlsmith.traces.time.stamps import UNSTATED, Stamps
 
 
-def merged_stamps(tables: list[Table], time_unit: str | None, name: str) -> tuple[Stamps, Doubt | None]:
-    """All timestamps, one log after another, and the doubt about the coarsest of their clocks."""
-    parts, doubts = [], []
-    for table in tables:
-        if (stamps := table.stamps(time_unit)) is None:
-            raise InputError(f"{table.origin.name} has no time column to merge by. Name it: `time COLUMN`.")
-        doubt = table.clock(stamps).doubt  # also refuses time that runs backwards
-        if not stamps.unit and is_packed(stamps.values):
-            raise InputError(table.packed_advice(stamps))
-        parts.append(stamps)
-        doubts += [doubt] if doubt and np.isfinite(doubt.shortest_bound) else []
+def on_one_scale(parts: list[Stamps], name: str) -> Stamps:
+    """All timestamps, one log after another."""
     if len({part.counts_from for part in parts if isinstance(part.counts_from, str)}) > 1:
         raise InputError(
             f"{name}: these logs cannot be lined up, since their dates could be read in several ways. State the format "
             'with --time-format FORMAT or `trace "…" format "FORMAT"`, such as "%d/%m/%Y %H:%M:%S".'
         )
-    return _in_one_unit([_on_the_same_day(part, parts) for part in parts], name), max(doubts, default=None)
+    return _in_one_unit([_on_the_same_day(part, parts) for part in parts], name)
 
 
 def _on_the_same_day(part: Stamps, parts: list[Stamps]) -> Stamps:

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple, TypeAlias
 
 from stlsmith.errors import InputError
 from stlsmith.logic import units
-from stlsmith.traces.formats.text.first_lines import Layout
 from stlsmith.traces.tables import cells
 from stlsmith.traces.tables.fields import ROWS, Field, is_labelled, missing_column, time_rank, with_time_unit
 
@@ -83,10 +82,6 @@ def clock_lookalikes(fields: list[Field], first_cells: FirstCells) -> tuple[str,
     else:
         others = _with_index(fields)
     return tuple(field.name for field in others if _looks_like_clock(field, field is others[0], first_cells, rows))
-
-
-def first_cells_of(layout: Layout) -> FirstCells:
-    return lambda place, rows: [row.cell(place) for row in layout.sample[:rows]]
 
 
 def texts_of(values: Any, rows: int) -> list[str]:

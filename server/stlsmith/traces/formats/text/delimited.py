@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import mmap
 import re
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -13,12 +12,12 @@ from typing import TypeAlias
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from stlsmith.errors import InputError
 from stlsmith.traces.formats.text.first_lines import Layout
 from stlsmith.traces.formats.text.row_blocks import (
     BLOCK_BYTES,
+    broken_row,
     ends_in_quotes,
     is_cut_off,
     read_blocks,
@@ -27,6 +26,8 @@ from stlsmith.traces.formats.text.row_blocks import (
 from stlsmith.traces.tables import cells
 from stlsmith.traces.tables.fields import Field
 from stlsmith.traces.tables.origin import Cells, Origin
+from stlsmith.traces.time.time_columns import TimeColumns
+from stlsmith.traces.time.times import read_times
 
 Types: TypeAlias = dict[str, type[pl.DataType]]  # by the column's place, as text
 Parsing: TypeAlias = Callable[[], pl.DataFrame]
@@ -53,6 +54,9 @@ def read_cells(
             is_filled = np.logical_or.accumulate(is_filled[::-1])[::-1]  # the only way to write an empty cell
         columns = {series.name: series for series in frame.filter(is_filled)}
         origin = origin._replace(rows=np.flatnonzero(is_filled) + first)
+    if layout.scale and time and time.place == 0:
+        index = read_times(TimeColumns(time, (time,)), [columns["0"]], None, origin).values
+        columns["0"] = layout.scale[0] + index * layout.scale[1]
     return {int(place): column for place, column in columns.items()}, origin
 
 
@@ -71,7 +75,7 @@ class _Collector:
             stop = self._length + len(chunk)
             if stop > len(self._array):
                 filled = self._array[: self._length]
-                self._array = _empty(max(expected_rows, stop * 3 // 2), chunk.dtype)
+                self._array = np.empty(max(expected_rows, stop * 3 // 2), chunk.dtype)
                 self._array[: self._length] = filled
             self._array[self._length : stop], self._length = chunk, stop
 
@@ -80,16 +84,6 @@ class _Collector:
         if not self._parts:
             return numbers
         return pl.concat([pl.Series(numbers), *self._parts] if self._length else self._parts, rechunk=False)
-
-
-def _empty(length: int, kind: np.dtype) -> NDArray:
-    size = length * kind.itemsize
-    # For a large array numpy would ask for huge pages, which virtual machines can take three times as long to supply.
-    return (
-        np.empty(length, kind)
-        if size < BLOCK_BYTES
-        else np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), kind)
-    )
 
 
 def _guess_type(layout: Layout, field: Field, time: Field | None) -> type[pl.DataType]:
@@ -142,6 +136,11 @@ def _check_rows(block: bytes, frame: pl.DataFrame, name: str, rows_before: int, 
             f"{name}, row {first_row(_SHORT)} has too few cells, and spaces do not show which is missing. "
             "Fill it in, with NaN if it is unknown."
         )
+    if frame[_SHORT].any() and (row := broken_row(block, layout)):
+        raise InputError(
+            f"{name}, row {rows_before + row} has fewer cells than the rows around it, so some of it may be lost. "
+            f"Delete it, or add a {layout.separator!r} for each cell that is meant to be empty."
+        )
 
 
 def _check_quotes(block: bytes, name: str, rows_before: int, layout: Layout) -> None:
@@ -182,8 +181,8 @@ def _looser_types(block: bytes, where: str, layout: Layout, types: Types) -> Typ
 def _parse(block: bytes, layout: Layout, types: Types) -> pl.DataFrame:
     schema = {str(place): types.get(str(place), pl.String) for place in range(layout.width)} | {_SURPLUS: pl.String}
     columns = [_stripped(place) if kind == pl.String else pl.col(place) for place, kind in types.items()]
-    if layout.separator == " ":
-        columns.append((pl.col("0").is_not_null() & pl.col(str(layout.width - 1)).is_null()).alias(_SHORT))
+    last = layout.width - 1 if layout.separator == " " else layout.usual_width - 1
+    columns.append((pl.col("0").is_not_null() & pl.col(str(last)).is_null()).alias(_SHORT))
     scan = pl.scan_csv(
         block,
         has_header=False,

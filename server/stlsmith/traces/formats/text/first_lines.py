@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, zip_longest
 from pathlib import Path
+from statistics import median_high
 
 from stlsmith.charsets import decode
 from stlsmith.errors import InputError
@@ -41,6 +42,11 @@ class Layout:
     @cached_property
     def _columns(self) -> list[dict[str, None]]:
         return [dict.fromkeys(column) for column in zip_longest(*(row.cells for row in self.sample), fillvalue="")]
+
+    @cached_property
+    def usual_width(self) -> int:
+        """Less than `width` where a last column, of comments perhaps, is mostly left out."""
+        return min(median_high(len(row.cells) for row in self.sample), self.width)
 
     @cached_property
     def has_decimal_commas(self) -> bool:

@@ -6,11 +6,14 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from stlsmith.charsets import decode
 from stlsmith.traces.formats.text.first_lines import Layout
 from stlsmith.traces.tables import cells
 
 BLOCK_BYTES = 1 << 22
+_MOST_SHORT_ROWS = 1000  # that are looked at
 _QUOTED = re.compile(rb'"[^"]*"')
 
 
@@ -58,6 +61,18 @@ def is_cut_off(block: bytes, layout: Layout) -> bool:
     above = block[block.rfind(b"\n", 0, max(end, 0)) + 1 : max(end, 0)]
     full = _QUOTED.sub(b"", above).count(layout.separator.encode()) + 1 if above.strip() else layout.width
     return written < min(max(usual, full), layout.width)
+
+
+def broken_row(block: bytes, layout: Layout) -> int | None:
+    """A short row, counted from 1, between whole ones. Where such rows are common, the writer omits empty cells."""
+    data = np.frombuffer(_QUOTED.sub(b"q", block), np.uint8)
+    ends = np.append(np.flatnonzero(data == ord("\n")), len(data))
+    widths = np.diff(np.flatnonzero(data == ord(layout.separator)).searchsorted(ends), prepend=0) + 1
+    is_whole = widths >= layout.usual_width
+    is_between = np.logical_or.accumulate(is_whole) & np.logical_or.accumulate(is_whole[::-1])[::-1]
+    short = np.flatnonzero(~is_whole & is_between)
+    filled = [row for row in short[:_MOST_SHORT_ROWS] if data[ends[row - 1] : ends[row]].tobytes().strip()]
+    return int(filled[0]) + 1 if 0 < len(filled) <= max(1, min(len(ends), _MOST_SHORT_ROWS) // 10) else None
 
 
 def row_with_stray_quote(block: bytes, layout: Layout) -> int | None:

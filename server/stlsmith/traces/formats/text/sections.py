@@ -109,6 +109,8 @@ def _split_rows(rows: list[TextRow], time: str | None, name: str) -> tuple[TextR
 def _refuse_data_above(rows: list[TextRow], data: list[TextRow], valued: list[int], name: str) -> None:
     """A capture that began before the logger was reset has rows above the names, which are the last of `rows`."""
     *titles, header = rows
+    if not titles:
+        return
     shapes = {_shape(row, valued) for row in data if all(cells.is_value(row.cell(place)) for place in valued)}
     above, is_in_other_table = TextRow(0, []), False
     for row in titles:

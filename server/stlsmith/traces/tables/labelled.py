@@ -1,45 +1,19 @@
-"""Any source as a list of runs: a plain log is one, and a labelled set is many."""
+"""A table as a list of runs: a plain log is one, and a labelled set is many."""
 
 from __future__ import annotations
-
-from collections.abc import Collection
-from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from stlsmith.errors import InputError
-from stlsmith.traces.formats.trace_file import read_sample
-from stlsmith.traces.loading import load, read_table
-from stlsmith.traces.log_files import Label, display_name, format_of, reading
-from stlsmith.traces.sources import Source
+from stlsmith.traces.log_files import Label
 from stlsmith.traces.tables.fields import is_labelled
 from stlsmith.traces.tables.table import Table
 from stlsmith.traces.time.clock import Clock
 from stlsmith.traces.time.stamps import UNSTATED, Stamps
-from stlsmith.traces.trace import Column, Trace
+from stlsmith.traces.trace import Trace
 
 _LABELS: dict[str, Label] = {"1": "good", "true": "good", "good": "good"}
 _LABELS |= {"0": "bad", "-1": "bad", "false": "bad", "bad": "bad"}
-
-
-def load_runs(source: Source, only: Collection[str] | None = None) -> list[Trace]:
-    path = source.paths[0]
-    with reading(path):
-        if len(source.paths) > 1:
-            runs = [load(source.paths, source.time, source.time_unit, only, source.time_format)]
-        elif format_of(path) == "sample":
-            runs = _sample_runs(path)
-        else:
-            runs = table_runs(read_table(path, source.time, only, source.time_format), source.time_unit)
-    if source.hold_has_unit and runs[0].clock.unit != "s":
-        raise InputError(
-            f"{source.name} does not tell the time in a known unit, so its `hold` cannot be measured. Name the time "
-            "column and its unit, as in `time COLUMN [ms]`, or write the limit without a unit."
-        )
-    if source.label or source.hold:
-        return [replace(run, label=source.label or run.label, hold=source.hold) for run in runs]
-    return runs
 
 
 def table_runs(table: Table, time_unit: str | None) -> list[Trace]:
@@ -90,20 +64,3 @@ def _group(table: Table) -> tuple[list[str], list[Label], list[int]]:
         raise InputError(f"{where}: a trace needs one label on all its rows, 1 for good or 0 for bad.")
     starts = frame["trace"].is_first_distinct().arg_true()
     return frame["trace"][starts].to_list(), frame["run"][starts].to_list(), starts.to_list()
-
-
-def _sample_runs(path: Path) -> list[Trace]:
-    name = display_name(path)
-    propositions, words = read_sample(path)
-    bits = np.frombuffer("".join(word.bits for word in words).encode(), np.uint8) - ord("0")
-    values = bits.reshape(-1, len(propositions)).T.astype(np.float64, order="C")
-    runs, start = [], 0
-    for word in words:
-        rows = len(word.bits) // len(propositions)
-        columns = {
-            proposition: Column.of_truths(values[index, start : start + rows])
-            for index, proposition in enumerate(propositions)
-        }
-        runs.append(Trace(f"{name}:{word.line}", Clock(rows), columns, word.label, word.weight))
-        start += rows
-    return runs

@@ -1,0 +1,55 @@
+"""What every log format offers. Needs no numpy, so that listing a log's signals is quick."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from stlsmith.errors import InputError
+from stlsmith.logic.declarations import Signal
+from stlsmith.traces.log_files import display_name
+from stlsmith.traces.time.time_columns import TimeColumns
+
+if TYPE_CHECKING:
+    from stlsmith.traces.merging import Part
+    from stlsmith.traces.trace import Trace
+
+
+class ReadOptions(NamedTuple):
+    """What the user has said about how to read a log. Each format takes what applies to it."""
+
+    time: str | None = None
+    time_unit: str | None = None
+    time_format: str | None = None
+    databases: tuple[Path, ...] = ()  # that decode raw frames, such as DBC files
+
+
+USUAL = ReadOptions()
+
+
+class Log(ABC):
+    """One file. Making it reads no more than its head. `only` limits the signals that are read."""
+
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        self.path, self.options, self.name = path, options, display_name(path)
+
+    @abstractmethod
+    def signals(self) -> list[Signal]:
+        """As far as the file's head shows them. A `type` is None where it leaves that open."""
+
+    @abstractmethod
+    def runs(self, only: Collection[str] | None) -> list[Trace]:
+        """One run, or those of a labelled set."""
+
+    def part(self, only: Collection[str] | None) -> Part:
+        """Its signals on their own times, to be merged with other logs of the run."""
+        raise many_runs(self.name)
+
+    def time_columns(self) -> TimeColumns:
+        return TimeColumns()
+
+
+def many_runs(name: str) -> InputError:
+    return InputError(f"{name} is a labelled set of traces, where a single run is needed.")
