@@ -7,13 +7,13 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmarks.support.client import Client
 from benchmarks.support.timing import best_time, command_time, print_table
-from stlsmith.editor.analysis import specification_faults
-from stlsmith.editor.analysis_examples import difference_between, examples_of
-from stlsmith.editor.document import open_document
-from stlsmith.editor.job import Job
-from stlsmith.logic.parser import parse
+from stlsmith.checking.proved_faults import specification_faults
+from stlsmith.checking.witnesses import difference_between, examples_of
+from stlsmith.logic.syntax.parser import parse
+from stlsmith.workspace.job import Job
+from stlsmith.workspace.state import Workspace, open_document
+from tests.support.client import Client
 
 _SETTLE = "always(rise(x{0} > 5) -> eventually[0:5us](always[0:2h](not on{0})))"
 _PLANTED = "LAST-1:\n  stl: always(z -> always[0:1h](w))\nLAST-2:\n  stl: always(z -> eventually[0:5us](not w))\n"
@@ -30,10 +30,10 @@ def faults(folder: Path) -> None:
     for count, signals in ((200, 200), (200, 30), (2000, 2000)):
         path, text = folder / f"{count}-{signals}.req", tangled_file(count, signals)
         path.write_text(text, encoding="utf-8")
-        times = []
+        times, workspace = [], Workspace()
         for version in (text, text + "EDIT-1:\n  stl: always(b1 -> x1 < 5)\n"):
             started = time.perf_counter()
-            found = specification_faults(open_document(version, path), Job())
+            found = specification_faults(workspace.open(version, path), Job())
             times.append(time.perf_counter() - started)
         with Client() as client:
             started = time.perf_counter()

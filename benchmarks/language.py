@@ -13,10 +13,11 @@ from itertools import count
 from pathlib import Path
 
 import stlsmith
-from benchmarks.support.specs import requirement_file
-from benchmarks.support.timing import STLSMITH, best_time, command_time, percentile, print_table
+from benchmarks.support.timing import best_time, command_time, percentile, print_table
 from stlsmith.spec import parse_spec
-from stlsmith.spec.formatting import format_spec
+from stlsmith.spec.formats.req.formatting import format_spec
+from tests.support.paths import STLSMITH
+from tests.support.specs import requirement_file
 
 MEMORY_CAP = 300 * 2**20
 OVERSIZED: dict[str, tuple[str, Callable[[], str]]] = {

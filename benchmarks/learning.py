@@ -11,11 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 import stlsmith
-from benchmarks.support import planting
-from benchmarks.support.client import Client
 from benchmarks.support.ltlf import FOLDER, Case, paper_times, peer_sizes, public_cases
 from benchmarks.support.scarlet import run_scarlet
-from benchmarks.support.timing import SHARED, command_time, print_table
+from benchmarks.support.timing import command_time, print_table
 from stlsmith.learner.api import read_sources
 from stlsmith.learner.candidates.front import formula_size
 from stlsmith.learner.limit import TimeLimit
@@ -23,6 +21,9 @@ from stlsmith.learner.result import Learned, Options
 from stlsmith.learner.run import learn_from
 from stlsmith.traces.sources import Source
 from stlsmith.traces.trace import Trace
+from tests.support import planting
+from tests.support.client import Client
+from tests.support.paths import SHARED
 
 LIMIT = 30.0
 SIGNALS = SHARED / "data" / "signals"

@@ -17,8 +17,9 @@ import polars as pl
 import psutil
 
 import stlsmith
-from benchmarks.support.client import Client
-from benchmarks.support.timing import STLSMITH, best_time, command_time, percentile, print_table
+from benchmarks.support.timing import best_time, command_time, percentile, print_table
+from tests.support.client import Client
+from tests.support.paths import STLSMITH
 
 SAMPLES = 1_000_000
 SIZES = (SAMPLES, 10 * SAMPLES)

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import psutil
 
-from benchmarks.support.client import Client, Json
-from benchmarks.support.specs import log_for, requirement_file
-from benchmarks.support.storm import storm
 from benchmarks.support.timing import percentile, print_table
+from tests.support.client import Client, Json
+from tests.support.specs import log_for, requirement_file
+from tests.support.storm import storm
 
 OPTIONS = {"clientCommands": True}
 _SENTENCES = (
@@ -28,7 +28,7 @@ _SENTENCES = (
 
 class Sample(NamedTuple):
     wall: float
-    cpu: float  # of all the server's threads, in the system's ticks: only a mean of many is exact
+    cpu: float  # of the server without its workers, in the system's ticks: only a mean of many is exact
 
 
 Timings = Iterator[tuple[str, list[Sample]]]
@@ -60,8 +60,7 @@ def report_speed(folder: Path, sizes: list[int]) -> None:
             session = Session(client, client.open(path), 200 if size < 10_000 else 40)
             for name, taken in (*session.typing(), *session.requests(), *session.suggestions()):
                 rows.setdefault(name, []).append(summary(taken))
-            megabytes = psutil.Process(client.process.pid).memory_info().rss / 1e6
-            rows.setdefault("Memory with the model loaded, MB", []).append(f"{megabytes:.0f}")
+            rows.setdefault("Memory with the model loaded, MB", []).append(f"{client.megabytes():.0f}")
     headers = ["ms: median / 95th percentile (mean CPU)", *(f"{size:,} requirements" for size in sizes)]
     print_table(headers, ([name, *cells] for name, cells in rows.items()))
 

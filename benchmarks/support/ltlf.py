@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.support.timing import SHARED
+from tests.support.paths import SHARED
 
 FOLDER = SHARED / "data" / "ltlf"
 

@@ -7,8 +7,8 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.support.planting import write_trace_file
 from stlsmith.traces.trace import Trace
+from tests.support.planting import write_trace_file
 
 PYTHON = (
     Path(__file__).resolve().parents[2] / ".tools/scarlet" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")

@@ -4,16 +4,12 @@ import math
 import os
 import subprocess
 import sys
-import sysconfig
 import time
 import timeit
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-SHARED = Path(__file__).resolve().parents[3] / "shared"
-STLSMITH = str(Path(sysconfig.get_path("scripts")) / "stlsmith")
-# An installed package has its bytecode cached; a checkout has to be allowed to write it.
-ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+from tests.support.paths import ENVIRONMENT, STLSMITH
 
 
 def best_time(call: Callable[[], object], repeats: int = 5, clock: Callable[[], float] = time.process_time) -> float:

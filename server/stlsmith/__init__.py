@@ -9,19 +9,21 @@ from typing import TYPE_CHECKING, Any
 from stlsmith.errors import InputError
 
 if TYPE_CHECKING:
+    from stlsmith.checking.planning import check_file
     from stlsmith.learner.api import learn
-    from stlsmith.logic.parser import parse
     from stlsmith.logic.readback import explain
+    from stlsmith.logic.syntax.parser import parse
     from stlsmith.monitor import check, robustness
     from stlsmith.translator import suggest as translate
 
-__all__ = ["InputError", "check", "explain", "learn", "parse", "robustness", "translate"]
+__all__ = ["InputError", "check", "check_file", "explain", "learn", "parse", "robustness", "translate"]
 
 _HOMES = {
-    "parse": "logic.parser:parse",
+    "parse": "logic.syntax.parser:parse",
     "explain": "logic.readback:explain",
     "translate": "translator:suggest",
     "check": "monitor:check",
+    "check_file": "checking.planning:check_file",
     "robustness": "monitor:robustness",
     "learn": "learner.api:learn",
 }

@@ -4,14 +4,14 @@ import random
 import pytest
 
 import stlsmith
-from benchmarks.support.client import Client
-from stlsmith.analyse.examples import are_proved_equivalent, disagreement, failing_example, passing_example
-from stlsmith.analyse.faults import find_faults
-from stlsmith.analyse.table import Table
+from stlsmith.analyse.example_log import ExampleLog
+from stlsmith.analyse.example_search import are_proved_equivalent, disagreement, failing_example, passing_example
+from stlsmith.analyse.fault_search import find_faults
 from stlsmith.logic.declarations import Signal
-from stlsmith.logic.parser import parse
+from stlsmith.logic.syntax.parser import parse
 from tests.analyse.lasso import random_requirement
 from tests.commands import command
+from tests.support.client import Client
 
 SPEC = """signal speed: real [km/h]
 signal brake: bool
@@ -128,7 +128,7 @@ def test_a_signal_named_time_is_explained():
 
 
 def test_cells_never_become_spreadsheet_formulas():
-    text = Table([0], {"=cmd()": ["@SUM(1)"], "x": [-1.0]}, {}).as_csv()
+    text = ExampleLog([0], {"=cmd()": ["@SUM(1)"], "x": [-1.0]}, {}).as_csv()
     assert text == "time [s], =cmd(),x\n0, @SUM(1),-1\n"
 
 

@@ -3,14 +3,13 @@ from collections import Counter
 
 import pytest
 
-from stlsmith.analyse import faults
-from stlsmith.analyse.faults import find_faults
-from stlsmith.editor.analysis import specification_faults
-from stlsmith.editor.document import open_document
-from stlsmith.editor.job import Job
+from stlsmith.analyse import fault_search as faults
+from stlsmith.analyse.fault_search import find_faults
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.tree import Window
+from stlsmith.workspace.state import open_document
 from tests.analyse.lasso import Lasso, random_requirement
+from tests.support.findings import faults_of
 
 MODES = "signal m: {A, B}\n"
 
@@ -19,7 +18,7 @@ def findings(*formulas, declarations="", path=None):
     text = declarations + "".join(f"R-{n}:\n  stl: {formula}\n" for n, formula in enumerate(formulas, 1))
     document = open_document(text, path)
     assert {found.code for found in document.spec.diagnostics} <= {"first-row-only"}
-    return sorted({(found.code, found.severity, found.message) for found in specification_faults(document, Job())})
+    return sorted({(found.code, found.severity, found.message) for found in faults_of(document)})
 
 
 @pytest.mark.parametrize(

@@ -22,13 +22,13 @@ GREEN = '<testsuites errors="0" failures="0"/>'
 WITH_BUSY_WORKERS = """
 import pathlib, os, time
 from stlsmith import cli
-from stlsmith.report import workers
+from stlsmith.checking import executors
 
 def never(tasks):
     pathlib.Path(f"{os.getpid()}.busy").touch()
     time.sleep(100)
 
-workers._cores, workers._CHECKS_WORTH_PROCESSES, workers._answer_all = lambda: 2, 0, never
+executors._cores, executors._CHECKS_WORTH_PROCESSES, executors._answer_all = lambda: 2, 0, never
 if __name__ == "__main__":
     cli.main()
 """

@@ -2,12 +2,12 @@ import struct
 
 import pytest
 
-from benchmarks.support.timing import SHARED
 from stlsmith import InputError
-from stlsmith.logic.parser import parse
 from stlsmith.logic.resolve import resolve
+from stlsmith.logic.syntax.parser import parse
 from stlsmith.spec import parse_spec, read_spec
-from stlsmith.spec.dialects.to_req import to_req
+from stlsmith.spec.formats.to_req import to_req
+from tests.support.paths import SHARED
 
 RTAMT = "float a float b\nfloat c\nconst float k = 2\n"
 BREACH = "param dt = 0.1, k = 2*dt\na := x[t] > 1\nb := x[t] > 2\nc := x[t] > 3\nphi := "

@@ -2,13 +2,14 @@ import random
 
 import pytest
 
-from benchmarks.support.specs import requirement_file
 from stlsmith.logic.declarations import Constant, Signal
 from stlsmith.logic.diagnostic import apply_edits
-from stlsmith.logic.parser import parse
-from stlsmith.spec import blocks, parse_spec, read_spec, reparsing
-from stlsmith.spec.declaring import signal_text
-from stlsmith.spec.layout import plain_lines, split
+from stlsmith.logic.syntax.parser import parse
+from stlsmith.spec import parse_spec, read_spec
+from stlsmith.spec.formats.req import blocks, reparsing
+from stlsmith.spec.formats.req.declaration_lines import signal_text
+from stlsmith.spec.formats.req.layout import plain_lines, split
+from tests.support.specs import requirement_file
 
 
 def codes(spec):

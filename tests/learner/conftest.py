@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from benchmarks.support.timing import SHARED
 from stlsmith.learner.data.resampling import build_sample
 from stlsmith.learner.data.shared_signals import SharedSignals
+from tests.support.paths import SHARED
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pytest
 
-from benchmarks.support.planting import Planted, error_rate, wandering_signals, write_labelled_csv
 from stlsmith import parse
 from tests.commands import command
+from tests.support.planting import Planted, error_rate, wandering_signals, write_labelled_csv
 
 
 def test_maxsat_recovers_a_threshold_and_window_and_check_agrees_on_the_loss(tmp_path):

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.support.client import Client, RequestError
-from benchmarks.support.planting import coin_flips, write_trace_file
-from benchmarks.support.timing import ENVIRONMENT
 from stlsmith.spec import parse_spec
+from tests.support.client import Client, RequestError
+from tests.support.paths import ENVIRONMENT
+from tests.support.planting import coin_flips, write_trace_file
 
 SPEC = 'signal speed: real [m/s]\r\ntrace "good/*.csv" good\r\ntrace "bad/*.csv" bad'
 
@@ -74,7 +74,7 @@ def test_stopping_answers_with_the_best_so_far(tmp_path):
 
 
 def test_the_server_outlives_a_learner_that_dies(spec, monkeypatch):
-    dying = "import os, sys\nif sys.orig_argv[-1].endswith('learning_worker'):\n    os._exit(9)\n"
+    dying = "import os, sys\nif sys.orig_argv[-1].endswith('learner'):\n    os._exit(9)\n"
     (spec.parent / "sitecustomize.py").write_text(dying)
     monkeypatch.setitem(ENVIRONMENT, "PYTHONPATH", str(spec.parent))
     with Client() as client:

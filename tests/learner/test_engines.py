@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from benchmarks.support.planting import coin_flips, wandering_signals
 from stlsmith import monitor, parse
 from stlsmith.learner.candidates import light_terms
 from stlsmith.learner.candidates.front import Front
@@ -29,6 +28,7 @@ from stlsmith.learner.engines.stl import shapes
 from stlsmith.learner.limit import TimeLimit
 from stlsmith.logic.printer import to_text
 from stlsmith.traces import load
+from tests.support.planting import coin_flips, wandering_signals
 
 
 def ragged(draw, random, count, longest, signals):

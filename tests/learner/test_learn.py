@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 
 import stlsmith
-from benchmarks.support.planting import Planted, coin_flips, error_rate, wandering_signals
 from stlsmith import InputError, monitor, parse, traces
 from stlsmith.learner.candidates.round_numbers import round_between
 from stlsmith.learner.judge import Judge
 from stlsmith.learner.limit import TimeLimit
 from stlsmith.learner.result import Branch, Options
 from stlsmith.learner.run import learn_from
+from tests.support.planting import Planted, coin_flips, error_rate, wandering_signals
 
 
 def planted(formula, draw, **shape):

@@ -2,14 +2,12 @@
 
 import pytest
 
-from stlsmith import InputError, check
-from stlsmith.editor.document import read_document
-from stlsmith.editor.job import Job
-from stlsmith.editor.outcomes import check_attached
-from stlsmith.editor.verdict_lenses import find_verdicts
-from stlsmith.editor.verdicts import overall_verdict
-from stlsmith.report.model import Report
-from stlsmith.report.running import prepare, run
+from stlsmith import InputError, check, check_file
+from stlsmith.checking.outcomes import overall_verdict
+from stlsmith.checking.planning import check_attached
+from stlsmith.editor.evidence.verdict_lenses import find_verdicts
+from stlsmith.workspace.job import Job
+from stlsmith.workspace.state import read_document
 
 
 @pytest.fixture
@@ -21,10 +19,9 @@ def judged(tmp_path):
             (tmp_path / f"{index}.csv").write_text(log, encoding="utf-8")
         path = tmp_path / "a.req"
         path.write_text(f"{head}\n{line}\nR-1:\n  stl: {formula}\n", encoding="utf-8")
-        report = Report([prepare(path, [], None, None)])
-        run(report, lambda done, total: None)
+        report = check_file(path)
         (checked,), document = report.checked, read_document(path)
-        (outcomes,) = check_attached(document, Job())[0].values()
+        outcomes = check_attached(document, Job()).checked[0].outcomes
         assert overall_verdict(outcomes) == checked.verdict
         assert [each.verdict for each in outcomes] == [each.verdict for each in checked.outcomes]
         warned = [each.message for each in report.files[0].diagnostics if each.code == "unseen-mode"]
@@ -169,7 +166,6 @@ def test_the_units_of_given_logs_reach_the_analysis_and_the_formula(tmp_path):
     (tmp_path / "a.csv").write_text(log("v [V],m [kg]", "3,1"))
     limits = "const lo = 500 mV\nconst hi = 5 V\nR-1:\n  stl: always(v > lo)\nR-2:\n  stl: always(v < hi)\n"
     (tmp_path / "a.req").write_text(limits + "R-3:\n  stl: always(v < m)\n")
-    report = Report([prepare(tmp_path / "a.req", [tmp_path / "a.csv"], None, None)])
-    run(report, lambda done, total: None)
+    report = check_file(tmp_path / "a.req", tmp_path / "a.csv")
     assert [each.verdict for each in report.checked] == ["pass", "pass"]
     assert [(each.severity, each.code) for each in report.files[0].diagnostics] == [("error", "unit-mismatch")]

@@ -10,8 +10,8 @@ from xml.etree import ElementTree
 import pytest
 
 from stlsmith import cli, jit
+from stlsmith.checking import executors
 from stlsmith.cli.output import deliver_tables
-from stlsmith.report import workers
 
 LIMIT = "R-1:\n  stl: always(x < 5)\n"
 LOGS = {
@@ -104,15 +104,15 @@ def test_processes_and_threads_give_the_same_results(check, monkeypatch):
     spec, arguments = 'trace "low.csv"\ntrace "high.csv"\n' + LIMIT, ("b.req", "--json")
     alone = check(spec, *arguments)
     assert len(json.loads(alone[1])["results"]) == 4
-    monkeypatch.setattr(workers, "_cores", lambda: 2)
+    monkeypatch.setattr(executors, "_cores", lambda: 2)
     for threshold in ("_ROWS_WORTH_THREADS", "_CHECKS_WORTH_PROCESSES"):
-        monkeypatch.setattr(workers, threshold, 0)
+        monkeypatch.setattr(executors, threshold, 0)
         assert check(spec, *arguments) == alone
 
 
 def test_a_long_log_starts_numba_while_it_is_read(check, monkeypatch):
     alone = check(LIMIT, "high.csv")
-    monkeypatch.setattr(workers, "_BYTES_IN_A_SMALL_LOG", 0)
+    monkeypatch.setattr(executors, "_BYTES_IN_A_SMALL_LOG", 0)
     monkeypatch.setattr(jit, "_elements_left", 10**9)
     assert check(LIMIT, "high.csv") == alone
     assert jit._elements_left <= 0 and jit._count((0,)) == 1

@@ -3,20 +3,22 @@
 import numpy as np
 import pytest
 
-from benchmarks.support.client import Client, RequestError
 from stlsmith import parse, traces
-from stlsmith.editor import logs, outcomes, verdict_lenses
-from stlsmith.editor.document import open_document
-from stlsmith.editor.job import Job
-from stlsmith.editor.plotting import Chart
+from stlsmith.checking import executors
+from stlsmith.editor.evidence import verdict_lenses
+from stlsmith.plot.chart import Chart
+from stlsmith.workspace import log_cache
+from stlsmith.workspace.job import Job
+from stlsmith.workspace.state import Workspace
+from tests.support.client import Client, RequestError
 
 SPEC = 'trace "*.csv"\nR-1:\n  stl: always(x < 5)\n'
 LOW, HIGH = "time,x\n0,1\n0.5,2\n", "time,x\n0,1\n0.5,7\n"
 
 
-def findings(folder, spec=SPEC):
-    found = verdict_lenses.find_verdicts(open_document(spec, folder / "a.req"), Job())
-    return [lens.title for lens in found.lenses], [diagnostic.message for diagnostic in found.diagnostics]
+def findings(folder, spec=SPEC, workspace=None):
+    found = verdict_lenses.find_verdicts((workspace or Workspace()).open(spec, folder / "a.req"), Job())
+    return [lens.title for lens in found.lenses.values()], [diagnostic.message for diagnostic in found.diagnostics]
 
 
 def test_lenses_sum_up_the_attached_logs(tmp_path):
@@ -38,21 +40,21 @@ def test_a_log_that_is_gone_or_unreadable_never_leaves_a_plain_pass(tmp_path):
 
 def test_an_edit_checks_only_what_it_touched(tmp_path, monkeypatch):
     (tmp_path / "a.csv").write_text(LOW)
-    findings(tmp_path)
-    checked, check_run = [], outcomes.check_run
-    monkeypatch.setattr(outcomes, "check_run", lambda *given: checked.append(given[0]) or check_run(*given))
+    findings(tmp_path, SPEC, workspace := Workspace())
+    checked, check_run = [], executors.check_run
+    monkeypatch.setattr(executors, "check_run", lambda *given: checked.append(given[0]) or check_run(*given))
     monkeypatch.setattr("stlsmith.traces.loading.load_runs", None)
-    titles, _ = findings(tmp_path, SPEC + "R-2:\n  stl: always(x > 1)\n")
+    titles, _ = findings(tmp_path, SPEC + "R-2:\n  stl: always(x > 1)\n", workspace)
     assert checked == [parse("always(x > 1)")]
     assert [title.split()[1] for title in titles] == ["pass", "fail"]
 
 
 def test_old_logs_make_room_for_new_ones(tmp_path, monkeypatch):
-    monkeypatch.setattr(logs, "_KEPT_VALUES", 500)
+    monkeypatch.setattr(log_cache, "_KEPT_VALUES", 500)
     for index in range(6):
         (tmp_path / f"{index}.csv").write_text(LOW)
-    assert findings(tmp_path)[0] == ["✓ pass on 6 of 6 traces · margin 3"]
-    assert [source.paths[0].name for source in logs._entries] == ["4.csv", "5.csv"]
+    assert findings(tmp_path, SPEC, workspace := Workspace())[0] == ["✓ pass on 6 of 6 traces · margin 3"]
+    assert [source.paths[0].name for source in workspace.open("").logs.entries] == ["4.csv", "5.csv"]
 
 
 @pytest.mark.parametrize("jitter", [0, 0.4], ids=["even", "uneven"])
@@ -113,8 +115,9 @@ def test_the_server_follows_edits_and_the_disk(tmp_path):
             return found[0]
 
         command = wait_for_lens("✗ fail")
-        assert (command["command"], command["arguments"]) == ("stlsmith.showPlot", [{"id": "R-1", "uri": uri}])
-        plot = client.request("stlsmith/plot", {"uri": uri, "id": "R-1", "width": 500})
+        (argument,) = command["arguments"]
+        assert (command["command"], argument["id"], argument["uri"]) == ("stlsmith.showPlot", "R-1", uri)
+        plot = client.request("stlsmith/plot", argument | {"width": 500})
         assert (plot["traces"], plot["violations"]) == ([{"name": "run.csv", "verdict": "fail"}], [[0.5, 0.5]])
 
         client.change(uri, SPEC.index("5"), SPEC.index("5") + 1, "8")

@@ -2,8 +2,8 @@
 
 import re
 
-from stlsmith.editor.document import open_document
 from stlsmith.logic.diagnostic import apply_edits
+from stlsmith.workspace.state import open_document
 
 DECLARATIONS = """\
 signal speed: real [km/h] "vehicle speed"

@@ -5,21 +5,20 @@ import re
 
 import pytest
 
-from benchmarks.support.specs import requirement_file
-from benchmarks.support.storm import SNIPPETS
-from benchmarks.support.timing import SHARED
-from stlsmith.editor.colours import colours
-from stlsmith.editor.completion import completions_at
-from stlsmith.editor.document import open_document, read_document
 from stlsmith.editor.edits import set_formula
-from stlsmith.editor.hover import hover_at
-from stlsmith.editor.job import Job
-from stlsmith.editor.navigation import definitions_at, outline
-from stlsmith.editor.rename import rename, renameable_at
-from stlsmith.editor.suggestions import slot_at
+from stlsmith.editor.naming.navigation import definitions_at, outline
+from stlsmith.editor.naming.rename import rename, renameable_at
+from stlsmith.editor.writing.colours import colours
+from stlsmith.editor.writing.completion import completions_at
+from stlsmith.editor.writing.hover import hover_at
+from stlsmith.editor.writing.suggestions import slot_at
 from stlsmith.errors import InputError
 from stlsmith.logic.tree import Span
+from stlsmith.workspace.state import open_document, read_document
 from tests.server.snippets import DECLARATIONS, applied
+from tests.support.paths import SHARED
+from tests.support.specs import requirement_file
+from tests.support.storm import SNIPPETS
 
 START = DECLARATIONS + "A-1: Stop.\n  stl: always(cruising -> # why\n    once[0:T](mode != OFF))  # so\n\nNo formula.\n"
 SPECS = sorted((SHARED / "data" / "specs").rglob("*.stl"))
@@ -43,7 +42,7 @@ def check_features(document, offsets):
     for entry in outline(document):
         assert entry.name.strip()
         assert entry.span.start <= entry.name_span.start <= entry.name_span.end <= entry.span.end <= size
-    for start, end, *_ in colours(document, Span(0, size), Job()):
+    for start, end, *_ in colours(document, Span(0, size)):
         assert end <= size and not re.search("[\r\n]", document.text[start:end])
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from stlsmith.editor.completion import MOST_ITEMS, completions_at
+from stlsmith.editor.writing.completion import MOST_ITEMS, completions_at
 from tests.server.snippets import DECLARATIONS, at_cursor, covered
 
 

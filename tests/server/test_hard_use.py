@@ -3,9 +3,9 @@ import time
 import psutil
 import pytest
 
-from benchmarks.support.client import Client, RequestError
-from benchmarks.support.specs import log_for, requirement_file
-from benchmarks.support.storm import REFUSED, storm
+from tests.support.client import Client, RequestError
+from tests.support.specs import log_for, requirement_file
+from tests.support.storm import REFUSED, storm
 
 
 @pytest.fixture(scope="module")

@@ -1,8 +1,8 @@
 import pytest
 from markdown_it import MarkdownIt
 
-from stlsmith.editor.hover import hover_at, sentence_at, suggestion_hover
-from stlsmith.logic.parser import parse
+from stlsmith.editor.writing.hover import hover_at, sentence_at, suggestion_hover
+from stlsmith.logic.syntax.parser import parse
 from stlsmith.translator import Candidate, Translation
 from tests.server.snippets import DECLARATIONS, at_cursor, covered, unescaped
 

@@ -1,12 +1,11 @@
 import pytest
 
-from stlsmith.editor.colours import colours
-from stlsmith.editor.document import open_document
-from stlsmith.editor.job import Job
-from stlsmith.editor.navigation import definitions_at, outline
-from stlsmith.editor.rename import rename, renameable_at
+from stlsmith.editor.naming.navigation import definitions_at, outline
+from stlsmith.editor.naming.rename import rename, renameable_at
+from stlsmith.editor.writing.colours import colours
 from stlsmith.errors import InputError
 from stlsmith.logic.tree import Span
+from stlsmith.workspace.state import open_document
 from tests.server.snippets import DECLARATIONS, applied, at_cursor, covered
 
 
@@ -88,7 +87,7 @@ def test_colours():
         '# Top\nsignal F: {A} "#1"\nconst k = 2\nlet l = F == A\n'
         "R-1: Pump #2 is on.\n  stl: G[0:5ms](l or k > 1) # end\n"
     )
-    found = colours(document, Span(0, len(document.text)), Job())
+    found = colours(document, Span(0, len(document.text)))
     assert " ".join(f"{document.text[start:end]}={colour}" for start, end, colour, _ in found) == (
         '# Top=comment signal=keyword F=signal A=mode "#1"=string const=keyword k=constant '
         "let=keyword l=let F=signal A=mode R-1=id stl:=keyword G=keyword 0=number 5=number ms=unit "

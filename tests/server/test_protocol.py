@@ -7,8 +7,8 @@ import pytest_lsp
 from lsprotocol import types
 from pytest_lsp import ClientServerConfig, LanguageClient
 
-from benchmarks.support.timing import STLSMITH
 from stlsmith.translator import SHIPPED_MODEL
+from tests.support.paths import STLSMITH
 
 TEXT = """\
 signal speed: real

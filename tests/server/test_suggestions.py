@@ -2,16 +2,18 @@
 
 import pytest
 
-from stlsmith.editor.declaring import declare_columns, declare_units
-from stlsmith.editor.diagnostics import static_diagnostics
-from stlsmith.editor.document import open_document
-from stlsmith.editor.drift import drift_warnings, known_drift_warnings
-from stlsmith.editor.job import Job
-from stlsmith.editor.suggestions import ghost_text, slot_at, suggestion_actions
-from stlsmith.logic.parser import parse
+from stlsmith.checking.drift_warnings import drift_warnings
+from stlsmith.editor.evidence.solver_findings import find_drift
+from stlsmith.editor.offers import Found
+from stlsmith.editor.writing.declare_actions import declare_columns, declare_units
+from stlsmith.editor.writing.suggestions import ghost_text, slot_at, suggestion_actions
+from stlsmith.logic.syntax.parser import parse
 from stlsmith.logic.tree import Span
 from stlsmith.translator import Candidate, Translation
+from stlsmith.workspace.job import Job
+from stlsmith.workspace.state import Workspace, open_document
 from tests.server.snippets import applied, at_cursor
+from tests.support.findings import static_diagnostics
 
 
 def translation(confidence=0.95):
@@ -81,16 +83,20 @@ def test_drift_is_mended_without_losing_a_comment():
 
 def test_a_drift_warning_outlives_other_edits_but_not_its_own(tmp_path):
     text, path = "const k = 7\nx shall stay below 5.\n  stl: always(x < k)\n", tmp_path / "a.req"
-    warnings = drift_warnings(open_document(text, path), Job())
-    assert warnings
-    assert known_drift_warnings(open_document("# up\n" + text, path)) == [found.moved(5) for found in warnings]
-    assert known_drift_warnings(open_document(text.replace("= 7", "= 5"), path)) == []
+    workspace = Workspace()
+    first = workspace.open(text, path)
+    found = Found(find_drift(first, Job()), first)
+    assert (warnings := list(found.diagnostics(first)))
+    assert list(found.diagnostics(workspace.open("# up\n" + text, path))) == [each.moved(5) for each in warnings]
+    assert list(found.diagnostics(workspace.open(text.replace("= 7", "= 5"), path))) == []
+    assert list(found.diagnostics(workspace.open(text.replace("below 5", "below 7"), path))) == []
 
 
 def test_drift_is_found_once_an_error_elsewhere_is_gone(tmp_path):
     text, path = "x shall stay below 5.\n  stl: always(x < 7)\n", tmp_path / "a.req"
+    workspace = Workspace()
     for head, is_expected in [("const x = ?\n", False), ("", True), ("const x = ?\n", False)]:
-        assert bool(drift_warnings(open_document(head + text, path), Job())) == is_expected
+        assert bool(drift_warnings(workspace.open(head + text, path), Job())) == is_expected
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,11 @@ import math
 import numpy as np
 import pytest
 
-from benchmarks.support.timing import SHARED
 from stlsmith import InputError, check, traces
 from stlsmith.logic.declarations import Signal
 from stlsmith.traces.formats.text import delimited, row_blocks
 from stlsmith.traces.sources import read_signals
+from tests.support.paths import SHARED
 
 PLAIN = "time,speed,mode\n0,1.5,OFF\n0.5,-2.25,ACTIVE\n1,3,ACTIVE\n"
 LABVIEW = (

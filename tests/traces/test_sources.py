@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 import pytest
 
-from benchmarks.support.timing import SHARED
 from stlsmith import InputError, check, traces
 from stlsmith.logic.declarations import Signal
 from stlsmith.traces.loading import load_runs
 from stlsmith.traces.sources import Source, read_signals, signals_of
+from tests.support.paths import SHARED
 
 COLUMNS = {"x [m]": [1.5, None, 3.0], "on": [True, False, True], "mode": ["A", None, "B"]}
 TIMES = [[0.0, 0.1, 0.2], [datetime(2024, 1, 31) + timedelta(seconds=row / 10) for row in range(3)]]

@@ -1,9 +1,9 @@
 import pytest
 
-from benchmarks.support.timing import SHARED
 from stlsmith.logic.declarations import Scope, Signal
-from stlsmith.logic.parser import parse
+from stlsmith.logic.syntax.parser import parse
 from stlsmith.translator.drift import find_drift
+from tests.support.paths import SHARED
 from training.corpus.pair import read_pairs
 
 PRESSURES = Scope({name: Signal(name, "real", "Pa", about=f"{name[2:]}let pressure") for name in ("p_in", "p_out")})

@@ -7,10 +7,9 @@ import shutil
 import pytest
 
 import stlsmith
-from benchmarks.support.timing import SHARED
 from stlsmith.errors import InputError
-from stlsmith.logic.parser import parse
 from stlsmith.logic.printer import to_text
+from stlsmith.logic.syntax.parser import parse
 from stlsmith.spec import parse_spec
 from stlsmith.translator import SHIPPED_MODEL, suggest
 from stlsmith.translator.actions import START, successors
@@ -18,6 +17,7 @@ from stlsmith.translator.builder import IllTypedError, build, symbols_of
 from stlsmith.translator.encoding import read_source
 from stlsmith.translator.equivalence import meaning
 from tests.commands import command
+from tests.support.paths import SHARED
 from training.corpus.pair import read_pairs
 from training.score import judge
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from stlsmith.editor.document import read_document
 from stlsmith.logic.declarations import Scope
-from stlsmith.logic.parser import parse_tolerant
+from stlsmith.logic.syntax.parser import parse_tolerant
+from stlsmith.workspace.state import read_document
 from training.corpus.pair import DATA, Pair
 
 

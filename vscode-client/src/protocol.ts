@@ -47,6 +47,8 @@ export interface Plot {
 export interface RequirementParams {
   uri: string;
   id: string;
+  /** Tells requirements with one ID apart, and follows this one through edits. */
+  place?: string;
 }
 
 export interface PlotQuery {

@@ -1,4 +1,4 @@
-"""The command line: one module per command, each with a function of the same name."""
+"""The command line: arguments, printing and exit statuses."""
 
 from __future__ import annotations
 
@@ -12,19 +12,9 @@ from typing import Annotated
 
 import typer
 
-from stlsmith.cli.faults import ending_plainly, hearing_sigterm
+from stlsmith.cli.endings import ending_plainly, hearing_sigterm
 
-COMMANDS = (
-    "translate",
-    "explain",
-    "check",
-    "examples",
-    "compare",
-    "learn",
-    "format",
-    "convert",
-    "serve",
-)
+COMMANDS = "translate", "explain", "check", "examples", "compare", "learn", "format", "convert", "serve"
 
 
 def main() -> None:
@@ -47,7 +37,8 @@ def build_app(arguments: list[str]) -> typer.Typer:
     app.callback()(_options)
     for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
         settings = {"ignore_unknown_options": name == "explain"}  # a formula may start with a minus sign
-        app.command(name, context_settings=settings)(getattr(import_module(f"stlsmith.cli.{name}"), name))
+        module = import_module(f"stlsmith.cli.commands.{name}")
+        app.command(name, cls=getattr(module, "Parser", None), context_settings=settings)(getattr(module, name))
     return app
 
 

@@ -9,9 +9,9 @@ import typer
 from stlsmith.errors import InputError
 
 if TYPE_CHECKING:
-    from stlsmith.editor.document import Document
     from stlsmith.logic.tree import Node
-    from stlsmith.spec import Requirement, Spec
+    from stlsmith.spec import Requirement
+    from stlsmith.workspace.document import Document
 
 SpecOption = Annotated[Path | None, typer.Option("--spec", help="Take declarations and IDs from this file.")]
 OutOption = Annotated[Path | None, typer.Option("--out", help="Save the traces as CSV files in this folder.")]
@@ -29,7 +29,7 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON documen
 
 
 def document_of(path: Path | None) -> "Document":
-    from stlsmith.editor.document import open_document, read_document
+    from stlsmith.workspace.state import open_document, read_document
 
     return read_document(path) if path else open_document("")
 
@@ -41,10 +41,11 @@ def files_of(patterns: list[str]) -> list[Path]:
     return list(dict.fromkeys(path for pattern in patterns for path in find_files(pattern, Path())))
 
 
-def requirement_named(text: str, spec: "Spec") -> "Requirement | None":
+def requirement_named(text: str, document: "Document") -> "Requirement | None":
     """None for a formula. A mistyped ID such as `CC-9` must not pass for a subtraction."""
-    if requirement := spec.requirement(text):
-        return requirement
+    spec = document.spec
+    if spec.requirement(text):
+        return spec.requirements[document.index_of(text)]
     if spec.path and re.fullmatch(r"\w[\w.-]*\d", text) and not spec.scope.defines(text):
         raise InputError(f"{spec.path} has no requirement {text}.")
     return None
@@ -52,12 +53,12 @@ def requirement_named(text: str, spec: "Spec") -> "Requirement | None":
 
 def named_formula(text: str, document: "Document", default_name: str) -> "tuple[str, Node]":
     """A requirement's ID stands for its formula."""
-    from stlsmith.editor.analysis_examples import formula_of
     from stlsmith.logic.checks import check_formula
     from stlsmith.logic.diagnostic import FormulaError, has_error
-    from stlsmith.logic.parser import parse
+    from stlsmith.logic.syntax.parser import parse
+    from stlsmith.workspace.document import formula_of
 
-    if requirement := requirement_named(text, document.spec):
+    if requirement := requirement_named(text, document):
         return text, formula_of(requirement)
     formula = parse(text)
     if has_error(problems := check_formula(formula, document.scope)):

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from stlsmith.editor.document import Document
 from stlsmith.logic.diagnostic import Edit, insertion
 from stlsmith.logic.tree import Span
 from stlsmith.spec import Requirement
+from stlsmith.workspace.document import Document
 
 FORMULA_LEAD = "  stl: "
 _REST_OF_LINE = re.compile(r"[^\r\n]*")

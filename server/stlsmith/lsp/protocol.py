@@ -1,16 +1,13 @@
 """Where we depart from pygls: we keep the documents, and plain JSON passes in and out untouched."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 import cattrs
 from lsprotocol import types
 from pygls.protocol import JsonRPCResponseMessage, LanguageServerProtocol, default_converter, lsp_method
 
-if TYPE_CHECKING:
-    from stlsmith.lsp.server import Server
+from stlsmith.lsp.open_files import OpenFiles
 
 
 @attrs.define
@@ -29,7 +26,7 @@ def make_converter() -> cattrs.Converter:
 
 
 class Protocol(LanguageServerProtocol):
-    _server: Server
+    files: OpenFiles
 
     def get_message_type(self, method: str) -> type[Any] | None:
         is_ours = method.startswith("stlsmith/") and method in self.fm.features
@@ -37,12 +34,12 @@ class Protocol(LanguageServerProtocol):
 
     @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
     def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
-        self._server.documents.open(params.text_document)
+        self.files.open(params.text_document)
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
-        self._server.documents.change(params.text_document.uri, params.text_document.version, params.content_changes)
+        self.files.change(params.text_document.uri, params.text_document.version, params.content_changes)
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)
     def lsp_text_document__did_close(self, params: types.DidCloseTextDocumentParams) -> None:
-        self._server.documents.close(params.text_document.uri)
+        self.files.close(params.text_document.uri)

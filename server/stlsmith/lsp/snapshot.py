@@ -1,4 +1,4 @@
-"""One state of one file. Whatever was worked out from it is kept on it, and goes when it is replaced."""
+"""One state of one file. It is parsed when first looked at, and turns offsets into the protocol's ranges."""
 
 from __future__ import annotations
 
@@ -8,36 +8,34 @@ from functools import cached_property
 
 from lsprotocol import types
 
-from stlsmith.editor.attachments import Attachments, read_attachments
-from stlsmith.editor.document import Document, parse_document
-from stlsmith.editor.results import Findings
+from stlsmith.editor.offers import Found
 from stlsmith.logic.diagnostic import Diagnostic, Edit
 from stlsmith.logic.tree import Span
 from stlsmith.lsp.positions import Lines, path_of
 from stlsmith.lsp.wire import Json
+from stlsmith.workspace.attachments import Attachments
+from stlsmith.workspace.document import Document
+from stlsmith.workspace.state import Workspace
 
 
 @dataclass(eq=False)
 class Snapshot:
+    workspace: Workspace
     uri: str
     version: int | None  # None for a file that is not open
     text: str
     encoding: str
     attachments: Attachments | None = None
-    findings: dict[object, Findings] = field(default_factory=dict)
-    published: list[Diagnostic] | None = None
+    found: dict[object, Found] = field(default_factory=dict)  # the latest of each background, passed on through edits
+    published: list[Diagnostic] | None = field(default=None, init=False)
 
     @cached_property
     def document(self) -> Document:
-        return parse_document(self.text, path_of(self.uri), self.attachments)
+        return self.workspace.attach(self.text, path_of(self.uri), self.attachments, self.uri)
 
     @cached_property
     def lines(self) -> Lines:
         return Lines(self.text, self.encoding, is_from_disk=self.version is None)
-
-    def reread(self) -> Snapshot:
-        """The same text, with the files that it names as they are now. Too slow for the event loop."""
-        return Snapshot(self.uri, self.version, self.text, self.encoding, read_attachments(self.document.spec))
 
     def offset(self, position: types.Position) -> int:
         return self.lines.offset(position)

@@ -1,1 +1,1 @@
-"""What `stlsmith check` finds, and the forms in which it is written."""
+"""The forms in which the report of a check is written."""

@@ -6,8 +6,8 @@ import re
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from stlsmith.report.model import NOTHING_CHECKED, Checked, FileReport, Report
-from stlsmith.report.table import row_of
+from stlsmith.checking.verdicts import NOTHING_CHECKED, FileReport, Report, RequirementReport
+from stlsmith.report.result_rows import row_of
 
 _TAGS = {"fail": "failure", "error": "error", "inconclusive": "error", "untriggered": "skipped"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -53,7 +53,7 @@ def _fill(suite: _Suite, file: FileReport) -> None:
             line = file.spec.position(diagnostic.span.start)[0]
             suite.case(f"{diagnostic.code} on line {line}", line, "error", diagnostic.message)
     reported = {outcome.error for checked in file.checked for outcome in checked.outcomes}
-    for message in file.errors:
+    for message in (each.message for each in file.unread):
         if message not in reported:
             suite.case("reading a log", 1, "error", message)
     for checked in file.checked:
@@ -62,7 +62,7 @@ def _fill(suite: _Suite, file: FileReport) -> None:
         suite.case(requirement.id, requirement.line, "skipped", "no formula")
 
 
-def _add_outcomes(suite: _Suite, checked: Checked) -> None:
+def _add_outcomes(suite: _Suite, checked: RequirementReport) -> None:
     requirement = checked.requirement
     for outcome in checked.outcomes:
         row, tag = row_of(checked, outcome), _TAGS.get(outcome.verdict) if outcome.counts else "skipped"

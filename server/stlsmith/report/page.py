@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from html import escape
 from importlib.resources import files
 
-from stlsmith.editor.verdicts import Outcome, worst_first
+from stlsmith.checking.outcomes import Outcome, worst_first
+from stlsmith.checking.verdicts import NOTHING_CHECKED, FileReport, Report, RequirementReport
 from stlsmith.errors import InputError
-from stlsmith.report.model import NOTHING_CHECKED, Checked, FileReport, Report
-from stlsmith.report.svg import WIDTH, to_svg
-from stlsmith.report.table import HEADINGS, row_of
+from stlsmith.plot.svg import WIDTH, to_svg
+from stlsmith.report.result_rows import HEADINGS, row_of
 from stlsmith.traces.sources import Source
 
 _MOST_PLOTS = 3  # for one requirement
@@ -57,7 +57,7 @@ def _file(file: FileReport, anchor: str) -> Iterator[str]:
         yield from (figures[index, outcome.trace] for outcome in _worth_plotting(checked))
 
 
-def _worth_plotting(checked: Checked) -> list[Outcome]:
+def _worth_plotting(checked: RequirementReport) -> list[Outcome]:
     """The worst run, and the next few if they failed too."""
     ranked = [outcome for outcome in worst_first(checked.outcomes) if outcome.result is not None][:_MOST_PLOTS]
     return ranked[:1] + [outcome for outcome in ranked[1:] if outcome.verdict == "fail" and outcome.counts]
@@ -73,8 +73,8 @@ def _figures(file: FileReport) -> dict[tuple[int, str], str]:
 
 
 def _draw(file: FileReport, source: Source, keys: list[tuple[int, str]]) -> Iterator[tuple[tuple[int, str], str]]:
-    from stlsmith.editor.plotting import Chart
     from stlsmith.monitor.obligations import names_in
+    from stlsmith.plot.chart import Chart
     from stlsmith.traces.loading import load_runs
 
     names = {name for index, _ in keys for name in names_in(file.checked[index].formula)}
@@ -83,12 +83,13 @@ def _draw(file: FileReport, source: Source, keys: list[tuple[int, str]]) -> Iter
         checked = file.checked[index]
         if name not in runs:
             raise InputError(f"{source.name} changed while it was being checked. Check again.")
-        plot = Chart(checked.formula, runs[name].in_units(file.signals)).plot(checked.requirement.id, width=WIDTH)
+        run = runs[name].in_units(file.document.scope.signals)
+        plot = Chart(checked.formula, run).plot(checked.requirement.id, width=WIDTH)
         caption = _tag("figcaption", f"{name}: {plot.explanation}" if plot.explanation else name)
         yield (index, name), f"<figure>{caption}{to_svg(plot)}</figure>"
 
 
-def _cells(checked: Checked, outcome: Outcome) -> list[str]:
+def _cells(checked: RequirementReport, outcome: Outcome) -> list[str]:
     row = row_of(checked, outcome)
     return [escape(row.trace), escape(row.read), _verdict(row.verdict), row.margin, escape(row.explanation)]
 

@@ -1,0 +1,93 @@
+"""One requirement's outcomes over many runs, as both the editor and the command line report them."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from stlsmith.errors import InputError
+from stlsmith.logic.tree import Node
+from stlsmith.traces.log_files import Label
+from stlsmith.traces.sources import Source
+
+if TYPE_CHECKING:
+    from stlsmith.monitor import Result
+    from stlsmith.spec import TraceLine
+    from stlsmith.traces.trace import Trace
+
+_WORST_FIRST = ("fail", "error", "inconclusive", "pass", "untriggered")
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """A result, or else the reason why this run could not be checked."""
+
+    source: Source
+    trace: str
+    label: Label | None
+    result: Result | None
+    error: str = ""
+    is_readable: bool = True
+    units: tuple[tuple[str, str], ...] = ()  # the formula's signals, and the units that this log states for them
+
+    @property
+    def verdict(self) -> str:
+        return "error" if self.result is None else self.result.verdict
+
+    @property
+    def explanation(self) -> str:
+        return self.error if self.result is None else self.result.explanation
+
+    @property
+    def robustness(self) -> float:
+        return math.nan if self.result is None else self.result.robustness
+
+    @property
+    def counts(self) -> bool:
+        """Runs marked bad are expected to fail."""
+        return self.label != "bad" or self.result is None
+
+
+def check_run(formula: Node, run: Trace, source: Source) -> Outcome:
+    from stlsmith.monitor.entry_points import check_resolved
+    from stlsmith.monitor.evaluation import Needs
+
+    columns = ((name, run.columns.get(name)) for name in Needs.of(formula).names)
+    units = tuple((name, column.logged_unit) for name, column in columns if column and column.logged_unit)
+    try:
+        return Outcome(source, run.name, run.label, check_resolved(formula, run), units=units)
+    except InputError as failure:
+        return Outcome(source, run.name, run.label, None, str(failure))
+
+
+def unreadable(source: Source, failure: InputError) -> Outcome:
+    return Outcome(source, source.name, source.label, None, str(failure), is_readable=False)
+
+
+def absent(line: TraceLine, message: str) -> Outcome:
+    """For a `trace` line whose logs are not there."""
+    return Outcome(Source(()), " + ".join(line.patterns), line.label, None, message, is_readable=False)
+
+
+def worst_first(outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """The first outcome's verdict is the requirement's. So it is untriggered only if it is so on every run."""
+
+    def rank(outcome: Outcome) -> tuple[bool, int, float]:
+        margin = 0.0 if math.isnan(outcome.robustness) else outcome.robustness
+        return not outcome.counts, _WORST_FIRST.index(outcome.verdict), margin
+
+    return sorted(outcomes, key=rank)
+
+
+def overall_verdict(outcomes: Sequence[Outcome]) -> str | None:
+    """None if no run counts."""
+    return min((outcome.verdict for outcome in outcomes if outcome.counts), key=_WORST_FIRST.index, default=None)
+
+
+def tally(verdicts: Sequence[str]) -> str:
+    """Such as "1 fail, 2 pass"."""
+    counts = Counter(verdicts)
+    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in _WORST_FIRST if counts[verdict])

@@ -1,0 +1,118 @@
+"""The report of one check: by file, by requirement, and as a whole."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from stlsmith.checking.outcomes import Outcome, overall_verdict, tally
+from stlsmith.logic.diagnostic import Diagnostic, has_error
+from stlsmith.logic.tree import Node, Span
+from stlsmith.spec import Requirement, Spec
+from stlsmith.traces.sources import Source
+from stlsmith.workspace.document import Document
+
+NOTHING_CHECKED = "No requirement was checked on a log that counts."
+_TRACE_LINE = re.compile("trace", re.IGNORECASE)
+
+
+@dataclass
+class RequirementReport:
+    requirement: Requirement
+    formula: Node  # resolved; only filled in when there are logs
+    outcomes: list[Outcome] = field(default_factory=list)
+
+    @property
+    def verdict(self) -> str | None:
+        return overall_verdict(self.outcomes)
+
+
+@dataclass
+class FileReport:
+    spec: Spec
+    document: Document  # of the same text, with all the logs' columns in scope
+    sources: dict[Source, Span]  # the logs, each with the line that attaches it
+    checked: list[RequirementReport]
+    unread: list[Diagnostic]  # logs that could not be found or read
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.spec.path.as_posix() if self.spec.path else ""
+
+    @property
+    def has_logs(self) -> bool:
+        """Also when the line that was meant to attach them is mistyped."""
+        misplaced = (each.span.start for each in self.diagnostics if each.code == "misplaced")
+        return bool(self.sources or self.spec.traces) or any(_TRACE_LINE.match(self.spec.text, at) for at in misplaced)
+
+    @property
+    def without_formula(self) -> list[Requirement]:
+        return [each for each in self.spec.requirements if each.formula is None and not each.formula_text.strip()]
+
+    @property
+    def invalid(self) -> list[Requirement]:
+        return [each for each in self.spec.requirements if each.formula is None and each.formula_text.strip()]
+
+
+@dataclass
+class Report:
+    files: list[FileReport]
+    failures: list[str] = field(default_factory=list)  # what stopped the check, or the reading of a whole file
+
+    def __bool__(self) -> bool:
+        """So that `assert stlsmith.check_file(...)` holds only where the command would exit with 0."""
+        return self.exit_status == 0
+
+    @property
+    def checked(self) -> list[RequirementReport]:
+        return [checked for file in self.files for checked in file.checked]
+
+    @property
+    def errors(self) -> list[str]:
+        """Unusable input and faults of the machine, each message once."""
+        mismatches = (outcome.error for checked in self.checked for outcome in checked.outcomes if outcome.error)
+        unreadable = (each.message for file in self.files for each in file.unread)
+        return list(dict.fromkeys([*self.failures, *unreadable, *mismatches]))
+
+    @property
+    def has_checked_nothing(self) -> bool:
+        return any(file.has_logs for file in self.files) and not any(checked.verdict for checked in self.checked)
+
+    @property
+    def exit_status(self) -> int:
+        if self.errors:
+            return 2
+        verdicts = {checked.verdict for checked in self.checked}
+        if "fail" in verdicts or any(has_error(file.diagnostics) for file in self.files):
+            return 1
+        return 3 if self.has_checked_nothing or verdicts & {"inconclusive", "untriggered"} else 0
+
+    def results(self) -> Iterator[tuple[FileReport, RequirementReport, Outcome]]:
+        return ((file, each, outcome) for file in self.files for each in file.checked for outcome in each.outcomes)
+
+    def summary(self) -> str:
+        """Such as "4 requirements on 3 traces: 1 fail, 2 pass, 1 without a formula." """
+        if self.failures and not self.files:
+            return "Nothing was checked."
+        verdicts = [checked.verdict for checked in self.checked]
+        traces = {outcome.trace: outcome.counts for _, _, outcome in self.results()}
+        counts = {
+            "not checked on any trace": verdicts.count(None) if traces else 0,
+            "with a formula and no trace to check it on": 0 if traces else len(verdicts),
+            "with an error in the formula": sum(len(file.invalid) for file in self.files),
+            "without a formula": sum(len(file.without_formula) for file in self.files),
+        }
+        parts = [tally([verdict for verdict in verdicts if verdict])]
+        parts += [f"{count} {what}" for what, count in counts.items() if count]
+        subject = _counted(sum(len(file.spec.requirements) for file in self.files), "requirement")
+        if traces:
+            subject += f" on {_counted(len(traces), 'trace')}"
+        if bad := list(traces.values()).count(False):
+            subject += f" ({bad} marked bad, which {'does' if bad == 1 else 'do'} not count)"
+        return f"{subject}: {', '.join(filter(None, parts)) or 'nothing to check'}."
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

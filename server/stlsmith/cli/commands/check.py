@@ -1,0 +1,162 @@
+"""`stlsmith check`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from stlsmith.cli.arguments import JsonOption, TimeFormatOption, TimeOption, TimeUnitOption
+from stlsmith.cli.endings import FAULTS, message_of
+from stlsmith.cli.output import diagnostic_json, diagnostic_text, inert, print_json, print_message
+from stlsmith.errors import InputError
+
+if TYPE_CHECKING:
+    from stlsmith.checking.outcomes import Outcome
+    from stlsmith.checking.verdicts import Report
+    from stlsmith.workspace.job import Listener
+
+_SPEC_SUFFIXES = (".req", ".stl")
+_TIMES = ("first_violation", "open_from", "checked_from", "duration", "time_unit")
+_COLOURS = {"pass": "green", "fail": "red", "error": "red", "inconclusive": "yellow", "untriggered": "yellow"}
+
+
+class Parser(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """A mistake on the command line must not leave an earlier run's green report."""
+        try:
+            return super().parse_args(ctx, list(args))
+        except Exception as mistake:
+            if hasattr(mistake, "format_message"):  # not the exit after --help
+                from stlsmith.cli.report_files import ReportFiles
+
+                ReportFiles.named_in(args).refuse(mistake.format_message())
+            raise
+
+
+def check(
+    paths: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE... [TRACE...]", help="Requirement files, then logs to use instead of theirs."),
+    ],
+    time: TimeOption = None,
+    time_unit: TimeUnitOption = None,
+    time_format: TimeFormatOption = None,
+    as_json: JsonOption = False,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML report with plots.")] = None,
+    show_all: Annotated[bool, typer.Option("--all", help="List every trace, however many there are.")] = False,
+) -> None:
+    """Check requirement files, and then their logs."""
+    from stlsmith.checking.verdicts import NOTHING_CHECKED, Report
+    from stlsmith.cli.report_files import ReportFiles
+
+    report_files = ReportFiles(junit, html)
+    try:
+        report_files.begin()
+        report = _checked(paths, time, time_unit, time_format)
+    except FAULTS as fault:
+        report = Report([], [message_of(fault)])
+    report_files.write(report)  # first, since whoever reads the output may have gone
+    if as_json:
+        print_json(_document(report))
+    elif report.files:
+        _print_text(report, show_all)
+    _note_open_ends(report)
+    for message in report.errors:
+        print_message(f"error: {message}")
+    if report.has_checked_nothing:
+        print_message(NOTHING_CHECKED)
+    raise typer.Exit(report.exit_status)
+
+
+def _checked(patterns: list[str], time: str | None, time_unit: str | None, time_format: str | None) -> "Report":
+    from stlsmith.checking.executors import on_all_cores
+    from stlsmith.checking.planning import StatedTime, check_files, expanded
+    from stlsmith.workspace.job import Job
+
+    specs, logs = _sort_out(expanded(patterns))
+    with _progress() as listener:
+        return check_files(specs, logs, StatedTime(time, time_unit, time_format), on_all_cores, Job(listener))
+
+
+def _sort_out(paths: list[Path]) -> tuple[list[Path], list[Path]]:
+    """Requirement files and logs."""
+    specs = [path for path in paths if path.suffix.lower() in _SPEC_SUFFIXES] or paths[:1]
+    if specs[0].suffix.lower() in (".csv", ".tsv", ".parquet", ".trace"):
+        raise InputError(f"{specs[0]} is a log. Name a requirement file first: stlsmith check FILE.req {specs[0]}")
+    return specs, [path for path in paths if path not in specs]
+
+
+def _note_open_ends(report: "Report") -> None:
+    from stlsmith.traces.formats.text.text_log import lacks_line_end
+    from stlsmith.traces.log_files import display_name
+
+    names = []
+    for path in dict.fromkeys(path for file in report.files for source in file.sources for path in source.paths):
+        with suppress(InputError):
+            names += [display_name(path)] if lacks_line_end(path) else []
+    if names:
+        where = names[0] + (f" and {len(names) - 1} more" if names[1:] else "")
+        print_message(f"note: The last line of {where} has no line end, so its last cell may be cut short.")
+
+
+@contextmanager
+def _progress() -> Iterator["Listener"]:
+    if not sys.stderr.isatty():
+        yield lambda message, fraction: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as progress:
+        task = progress.add_task("Checking", total=None)
+        yield lambda _, fraction: progress.update(task, completed=fraction, total=1 if fraction else None)
+
+
+def _print_text(report: "Report", show_all: bool) -> None:
+    from stlsmith.report.result_rows import table_lines
+
+    def paint(cell: str, verdict: str) -> str:
+        return typer.style(cell, fg=_COLOURS.get(verdict))
+
+    for file in report.files:
+        lines = [diagnostic_text(file.spec, diagnostic) for diagnostic in file.diagnostics]
+        table = list(table_lines(file, inert, paint, show_all))
+        if table and len(report.files) > 1:
+            lines.append(inert(file.name))
+        if lines or table:
+            typer.echo("\n".join([*lines, *table, ""]))
+    typer.echo(report.summary())
+
+
+def _document(report: "Report") -> dict[str, object]:
+    results = [
+        {"id": checked.requirement.id, **_result_fields(outcome), "file": file.name}
+        for file, checked, outcome in report.results()
+    ]
+    diagnostics = [
+        diagnostic_json(file.spec, diagnostic) | {"file": file.name}
+        for file in report.files
+        for diagnostic in file.diagnostics
+    ]
+    summary = {
+        "requirements": sum(len(file.spec.requirements) for file in report.files),
+        "without_formula": sum(len(file.without_formula) for file in report.files),
+        "text": report.summary(),
+    }
+    return {"diagnostics": diagnostics, "results": results, "errors": report.errors, "summary": summary}
+
+
+def _result_fields(outcome: "Outcome") -> dict[str, object]:
+    fields = {
+        "trace": outcome.trace,
+        "label": outcome.label,
+        "verdict": outcome.verdict,
+        "robustness": outcome.robustness,
+        "explanation": outcome.explanation,
+    }
+    return fields | {name: getattr(outcome.result, name) if outcome.result is not None else None for name in _TIMES}

@@ -1,0 +1,1 @@
+"""What logs and solvers show about a requirement: verdicts, plots, examples and learned formulas."""

@@ -1,0 +1,76 @@
+"""The verdict above each requirement."""
+
+from __future__ import annotations
+
+import textwrap
+
+from stlsmith.checking.outcomes import Outcome, tally, worst_first
+from stlsmith.checking.planning import check_attached
+from stlsmith.editor.offers import Findings, Lens
+from stlsmith.logic.diagnostic import error
+from stlsmith.spec import Requirement
+from stlsmith.traces.log_files import display_name
+from stlsmith.traces.sources import folder_of
+from stlsmith.traces.wording import duration_text, margin_text
+from stlsmith.workspace.document import Document
+from stlsmith.workspace.job import Job
+
+_ICONS = {"fail": "✗", "error": "⚠", "inconclusive": "?", "pass": "✓", "untriggered": "○"}
+_MOST_TOOLTIP_LINES = 20
+_LONGEST_REASON = 240
+
+
+def find_verdicts(document: Document, job: Job) -> Findings:
+    file, known = check_attached(document, job), document.kept_by_block("lenses")
+    indexes = {block: index for index, block in enumerate(document.requirements)}
+    diagnostics, lenses = [*file.unread, *file.diagnostics], {}
+    for checked in job.each(file.checked if document.spec.traces else ()):
+        block, own = checked.requirement.block, checked.outcomes
+        if (entry := known.get(block)) is None or entry[0] != own:
+            entry = known[block] = own, _lens(document, own)
+        lenses[indexes[block]] = entry[1]
+        # A log that cannot be read at all is reported once, on its `trace` line.
+        mismatch = next((each.error for each in own if each.error and each.is_readable), None)
+        if mismatch and checked.requirement.formula_span:
+            diagnostics.append(error("trace", checked.requirement.formula_span, mismatch))
+    return Findings(diagnostics, lenses=lenses)
+
+
+def awaited_verdict(document: Document, requirement: Requirement) -> Lens | None:
+    return Lens("checking…") if document.spec.traces and requirement.formula is not None else None
+
+
+def short_name(document: Document, outcome: Outcome) -> str:
+    """A run's name, relative to the file as its `trace` lines are."""
+    names = document.kept("folder")
+    folder = names.get(None) or names.setdefault(None, display_name(folder_of(document.spec)) + "/")
+    return " + ".join(part.removeprefix(folder) for part in outcome.trace.split(" + "))
+
+
+def _lens(document: Document, outcomes: list[Outcome]) -> Lens:
+    ranked = worst_first(outcomes)
+    worst, counted = ranked[0], [each.verdict for each in ranked if each.counts]
+    parts = []
+    if counted:
+        share = f" on {counted.count(worst.verdict)} of {len(counted)} traces" if len(counted) > 1 else ""
+        parts.append(f"{_ICONS[worst.verdict]} {worst.verdict}{share}")
+        if others := tally([verdict for verdict in counted if verdict != worst.verdict and verdict != "pass"]):
+            parts[0] += f" ({others})"
+        if margin := margin_text(worst.robustness):
+            parts.append(f"margin {margin}")
+        if len(outcomes) == 1 and worst.result is not None:
+            parts.append(f"{duration_text(worst.result.duration, worst.result.time_unit)} read")
+    if bad := [each.verdict for each in ranked if not each.counts]:
+        parts.append(f"rejects {bad.count('fail')} of {len(bad)} bad")
+    if counted and worst.explanation:
+        parts.append(textwrap.shorten(worst.explanation, _LONGEST_REASON, placeholder=" …"))
+    lines = [_tooltip_line(document, each) for each in ranked[:_MOST_TOOLTIP_LINES]]
+    # VS Code would draw "$(name)" in a title as an icon.
+    title = " · ".join(parts).replace("$(", "$\u200b(")
+    return Lens(title, "\n".join(lines), "stlsmith.showPlot")
+
+
+def _tooltip_line(document: Document, outcome: Outcome) -> str:
+    result = outcome.result
+    read = "" if result is None else f" ({duration_text(result.duration, result.time_unit)})"
+    return f"{short_name(document, outcome)}{read}: {outcome.verdict}. {outcome.explanation}".rstrip(". ")

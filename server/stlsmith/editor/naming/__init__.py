@@ -1,0 +1,1 @@
+"""Names: where they occur, where they are declared, and renaming them."""

@@ -1,0 +1,1 @@
+"""Help with writing: completion, suggested formulas, hovers and colours."""

@@ -1,0 +1,164 @@
+"""Completion of names, modes, operators and time units, by what may stand at the cursor."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Literal, NamedTuple, TypeAlias
+
+from lark import Token
+
+from stlsmith.editor.edits import line_start
+from stlsmith.editor.writing.hover import declaration_text
+from stlsmith.logic.printer import name_text
+from stlsmith.logic.syntax.spellings import COMPARISONS, ENDS_OPERAND
+from stlsmith.logic.syntax.tree_builder import name_of, span_of
+from stlsmith.logic.tree import SECONDS_PER_UNIT, Span
+from stlsmith.spec.model import Placed
+from stlsmith.workspace.document import Document
+
+Kind: TypeAlias = Literal["signal", "constant", "let", "mode", "operator", "unit"]
+MOST_ITEMS = 100
+
+_PREFIXES = {
+    "always": "at all times; always[0:5s] for a while",
+    "eventually": "at some time; eventually[0:5s] by a deadline",
+    "historically": "at all times so far; historically[0:5s] lately",
+    "once": "at some time so far; once[0:5s] lately",
+    "rise": "at the instant that it turns true",
+    "fall": "at the instant that it turns false",
+    "next": "at the next sample; unknown beyond the log",
+    "prev": "at the previous sample; unknown before the log",
+    "s_next": "at the next sample; false beyond the log",
+    "s_prev": "at the previous sample; false before the log",
+}
+_INFIXES = {
+    "and": "both hold",
+    "or": "at least one holds",
+    "->": "if the left holds, so does the right",
+    "<->": "both hold, or neither",
+    "until": "the left holds until the right, which must come",
+    "unless": "the left holds until the right, which need not come",
+    "since": "the left has held ever since the right",
+}
+_ARITHMETIC = {"PLUS", "MINUS", "TIMES", "DIVIDE"}
+
+
+class Completion(NamedTuple):
+    text: str
+    kind: Kind
+    detail: str = ""
+    takes_operand: bool = False
+
+
+class Completions(NamedTuple):
+    span: Span  # what an accepted one replaces
+    items: Sequence[Completion]
+    is_partial: bool  # typing on may bring up others
+
+
+class _Option(NamedTuple):
+    word: str
+    kind: Kind
+    detail: str = ""
+    takes_operand: bool = False
+
+
+def completions_at(document: Document, offset: int) -> Completions | None:
+    text = document.text
+    start = line_start(text, offset)
+    line = text[start:offset]
+    is_quoted = line.count("`") % 2 == 1
+    typed = line[line.rindex("`") :] if is_quoted else _last_word(line)
+    span = Span(offset - len(typed), offset + (is_quoted and text.startswith("`", offset)))
+    placed = document.spec.block_at(len(text[:offset].rstrip()))
+    if placed is None or document.spec.dialect != "req" or line.lstrip().startswith("#"):
+        return None
+    formula = placed.formula_span
+    if formula and (offset >= formula.start or not text[offset : formula.start].strip()) and line:
+        options = _in_formula(document, placed, span.start - formula.start)
+    elif placed.block.kind == "requirement" and ("_" in typed or is_quoted):
+        # Only once a word is plainly a name: a list that opened on every word would hide the ghost text.
+        options = _names(document, placed)
+    else:
+        return None
+    matching = _best_matches(list(options), typed.lstrip("`"))
+    items = [_completion(document, option) for option in matching[:MOST_ITEMS]]
+    return Completions(span, items, len(matching) > MOST_ITEMS)
+
+
+def _last_word(line: str) -> str:
+    backwards = re.match(r"[\w.]*", line[::-1])
+    return (backwards[0][::-1] if backwards else "").lstrip("0123456789.")
+
+
+def _in_formula(document: Document, placed: Placed, offset: int) -> Iterator[_Option]:
+    earlier = [token for token in placed.tokens if span_of(token).start < offset]
+    if earlier and earlier[-1].type in ("COMMENT", "TEXT") and offset <= span_of(earlier[-1]).end:
+        return
+    earlier = [token for token in earlier if token.type != "COMMENT"]
+    last = earlier[-1].type if earlier else "LPAR"
+    if _is_in_interval(earlier):
+        yield from _in_interval(document, last)
+    elif last in ("EQ", "NE") and (values := _values_of(document, earlier[-2:-1])):
+        yield from values
+    elif last in ENDS_OPERAND and not _closes_interval(earlier):
+        yield from (_Option(word, "operator", detail) for word, detail in _INFIXES.items())
+    else:
+        yield from _names(document, placed)
+        yield _Option("abs", "operator", "absolute value", True)
+        if last not in COMPARISONS | _ARITHMETIC:
+            yield from (_Option(word, "operator", detail, True) for word, detail in _PREFIXES.items())
+            yield from (_Option(word, "operator") for word in ("not", "true", "false"))
+
+
+def _is_in_interval(earlier: list[Token]) -> bool:
+    brackets = (token.type for token in reversed(earlier) if token.type in ("LSQB", "AT_TIME", "RSQB", "LPAR"))
+    return next(brackets, None) in ("LSQB", "AT_TIME")
+
+
+def _closes_interval(earlier: list[Token]) -> bool:
+    openers = (token.type for token in reversed(earlier) if token.type in ("LSQB", "AT_TIME"))
+    return earlier[-1].type == "RSQB" and next(openers, None) == "LSQB"
+
+
+def _in_interval(document: Document, last: str) -> Iterator[_Option]:
+    if last in ("NUMBER", "NAME"):
+        yield from (_Option(unit, "unit") for unit in SECONDS_PER_UNIT)
+    else:
+        yield from (_Option(name, "constant") for name in document.scope.constants)
+        yield _Option("inf", "operator", "no upper limit")
+
+
+def _values_of(document: Document, subject: list[Token]) -> list[_Option]:
+    signal = document.scope.signals.get(name_of(subject[0])) if subject else None
+    return [_Option(value, "mode", f"a value of {signal.name}") for value in signal.values] if signal else []
+
+
+def _names(document: Document, current: Placed) -> Iterator[_Option]:
+    scope = document.scope
+    yield from (_Option(name, "signal") for name in scope.signals or _undeclared(document, current))
+    yield from (_Option(name, "constant") for name in scope.constants)
+    yield from (_Option(name, "let") for name in scope.lets)
+
+
+def _undeclared(document: Document, current: Placed) -> list[str]:
+    """A file that declares no signals still has those that its other formulas use."""
+    others = (other for other in document.spec.requirements if other is not current)
+    written = {token.value for other in islice(others, 500) for token in other.tokens if token.type == "NAME"}
+    names = map(name_of, sorted(written - SECONDS_PER_UNIT.keys()))
+    return [name for name in names if not document.scope.defines(name)]
+
+
+def _best_matches(options: list[_Option], typed: str) -> list[_Option]:
+    """Those that hold the typed letters in order, as editors match; those that start with them come first."""
+    typed = typed.lower()[:100]
+    in_order = re.compile("".join(f"[^{letter}]*+{letter}" for letter in map(re.escape, typed)))
+    matching = [option for option in options if in_order.match(option.word.lower())]
+    return sorted(matching, key=lambda option: not option.word.lower().startswith(typed))
+
+
+def _completion(document: Document, option: _Option) -> Completion:
+    word, kind, detail, takes_operand = option
+    if kind in ("operator", "unit") or kind == "mode" and word.lstrip("-").replace(".", "", 1).isdigit():
+        return Completion(word, kind, detail, takes_operand)
+    return Completion(name_text(word), kind, detail or declaration_text(document.scope, word) or "")

@@ -1,0 +1,67 @@
+"""What a file takes from other files: its logs' columns, and enough about them to notice a change."""
+
+import time
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from stlsmith.errors import InputError
+from stlsmith.logic.declarations import Signal
+from stlsmith.spec import Spec
+from stlsmith.traces.sources import attached_signals, find_files, folder_of
+
+
+@dataclass(frozen=True)
+class NamedFiles:
+    """The other files that a file names."""
+
+    folder: Path
+    logs: tuple[tuple[tuple[str, ...], str | None], ...]  # each `trace` line's patterns and time column
+    includes: tuple[Path, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Attachments:
+    sources: NamedFiles
+    columns: Mapping[str, Signal] | None  # None when no log could be read, so no name can be called unknown
+    stamp: Hashable
+    listing_seconds: float
+
+    def is_outdated(self) -> bool:
+        return _stamp(self.sources) != self.stamp
+
+
+def named_files(spec: Spec) -> NamedFiles | None:
+    if not spec.traces and not spec.includes:
+        return None
+    logs = tuple((line.patterns, line.time_column) for line in spec.traces)
+    return NamedFiles(folder_of(spec), logs, tuple(spec.includes))
+
+
+def read_attachments(spec: Spec) -> Attachments | None:
+    if (sources := named_files(spec)) is None:
+        return None
+    started = time.thread_time()
+    # Stamping comes first, so that a file rewritten while it is read counts as outdated.
+    stamp = _stamp(sources)
+    seconds = time.thread_time() - started
+    return Attachments(sources, attached_signals(spec) or None, stamp, seconds)
+
+
+def _stamp(sources: NamedFiles) -> Hashable:
+    paths = list(sources.includes)
+    for patterns, _ in sources.logs:
+        for pattern in patterns:
+            try:
+                paths += find_files(pattern, sources.folder)
+            except InputError:
+                continue
+    return tuple(map(_file_stamp, paths))
+
+
+def _file_stamp(path: Path) -> Hashable:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return path, status.st_mtime_ns, status.st_size

@@ -1,0 +1,1 @@
+"""What tests of several areas share. The benchmarks use it too."""

@@ -1,0 +1,28 @@
+"""What the server must come to say of a text, worked out here with no server, worker or cache."""
+
+from stlsmith.checking.drift_warnings import drift_warnings
+from stlsmith.checking.proved_faults import specification_faults
+from stlsmith.checking.remarks import Remark
+from stlsmith.editor.evidence.verdict_lenses import find_verdicts
+from stlsmith.editor.writing.suggestions import translation_hints, translations, untranslated
+from stlsmith.logic.diagnostic import Diagnostic
+from stlsmith.workspace.document import Document
+from stlsmith.workspace.job import Job
+
+
+def static_diagnostics(document: Document) -> list[Diagnostic]:
+    return [*document.spec.diagnostics, *_shown(drift_warnings(document, Job()), document)]
+
+
+def faults_of(document: Document) -> list[Diagnostic]:
+    return _shown(specification_faults(document, Job()), document)
+
+
+def all_diagnostics(document: Document) -> list[Diagnostic]:
+    known = translations(list(untranslated(document).values()), document.scope, None, Job())
+    hints = _shown(translation_hints(document, known), document)
+    return [*static_diagnostics(document), *faults_of(document), *hints, *find_verdicts(document, Job()).diagnostics]
+
+
+def _shown(remarks: list[Remark], document: Document) -> list[Diagnostic]:
+    return [remark.diagnostic(document.spec.requirements) for remark in remarks]
