@@ -8,28 +8,17 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from itertools import count
 from pathlib import Path
 
 import stlsmith
 from benchmarks.support.timing import best_time, command_time, percentile, print_table
-from stlsmith.spec import parse_spec
+from stlsmith.spec import ParseCache, parse_spec
 from stlsmith.spec.formats.req.formatting import format_spec
+from tests.language.oversized import OVERSIZED
 from tests.support.paths import STLSMITH
 from tests.support.specs import requirement_file
 
 MEMORY_CAP = 300 * 2**20
-OVERSIZED: dict[str, tuple[str, Callable[[], str]]] = {
-    "a 6 MB file": (".req", lambda: "  stl: a\n" * 700_000),
-    "a 4 MB formula": (".req", lambda: "  stl: " + "a or " * 800_000 + "a"),
-    "a 4 MB formula, RTAMT": (".stl", lambda: "out = " + "a or " * 800_000 + "a"),
-    "20,000 nested operators": (".req", lambda: "  stl: " + "not(" * 20_000 + "a" + ")" * 20_000),
-    "20,000 nested operators, Breach": (".stl", lambda: "f := " + "not " * 20_000 + "a[t] > 0"),
-    "lets that double 60 times": (".req", lambda: _lets(60, "let p{0} = p{1} or p{1}")),
-    "a chain of 2,000 lets": (".req", lambda: _lets(2000, "let p{0} = not p{1}")),
-}
-_fresh_names = (f"fresh{number}.req" for number in count())
 
 
 def main() -> None:
@@ -53,27 +42,23 @@ def main() -> None:
         print_table(["Input", "Wall", "CPU"], (_refusal(Path(folder), name) for name in OVERSIZED))
 
 
-def _lets(number: int, line: str) -> str:
-    return "\n".join([*(line.format(index, index + 1) for index in range(number)), "  stl: p0"])
-
-
 def _reading(requirements: int) -> list[object]:
     text = requirement_file(requirements, seed=1)
-    name = next(_fresh_names)
+    cache = ParseCache()
     parse_spec("signal a: bool\n  stl: b")  # load the grammars
-    first = best_time(lambda: parse_spec(text, name), repeats=1)
-    keystrokes = [_keystrokes(text, name, after) for after in (r"shall ", r"stl: always\(", r"signal ")]
+    first = best_time(lambda: parse_spec(text, cache=cache), repeats=1)
+    keystrokes = [_keystrokes(text, cache, after) for after in (r"shall ", r"stl: always\(", r"signal ")]
     return [f"{requirements:,}", 1000 * first, *keystrokes, 1000 * best_time(lambda: format_spec(text), repeats=1)]
 
 
-def _keystrokes(text: str, name: str, after: str) -> str:
+def _keystrokes(text: str, cache: ParseCache, after: str) -> str:
     places, chance, times = [match.end() for match in re.finditer(after, text)], random.Random(0), []
     for _ in range(10):
         at = chance.choice(places)
-        parse_spec(text, name)
+        parse_spec(text, cache=cache)
         for typed in ("n", "no", "not", "not "):
             edited, started = text[:at] + typed + text[at:], time.process_time()
-            parse_spec(edited, name)
+            parse_spec(edited, cache=cache)
             times.append(time.process_time() - started)
     return " / ".join(f"{1000 * percentile(times, rank):.1f}" for rank in (50, 95))
 

@@ -13,8 +13,8 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import track
 
-from stlsmith.logic.parser import parse
 from stlsmith.logic.printer import to_text
+from stlsmith.logic.syntax.parser import parse
 from stlsmith.logic.tree import Name, Node, Number, bounds_of, walk
 from stlsmith.translator import SHIPPED_MODEL, Translation, suggest
 from stlsmith.translator.equivalence import meaning

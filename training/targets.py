@@ -9,9 +9,9 @@ from stlsmith.errors import InputError
 from stlsmith.logic.tree import (
     MIRRORED,
     SECONDS_PER_UNIT,
-    Abs,
     Arithmetic,
     Bound,
+    Call,
     Compare,
     Connective,
     Interval,
@@ -29,7 +29,7 @@ from stlsmith.logic.tree import (
     operands,
     walk,
 )
-from stlsmith.logic.units import convert
+from stlsmith.logic.units.unit import convert
 from stlsmith.translator.actions import ACTION, FIRST_POINTER
 from stlsmith.translator.builder import percent_factor
 from stlsmith.translator.encoding import Source
@@ -131,7 +131,7 @@ class _Writer:
                 return self.name(name, owner)
             case Number(value):
                 return self.number(value)
-            case Abs(operand):
+            case Call("abs", (operand,)):
                 return _keywords("abs") + self.term(operand)
             case Negate(operand):
                 return _keywords("NEGATIVE") + self.term(operand)

@@ -5,9 +5,9 @@ import operator
 from functools import cache
 
 from stlsmith.logic.tree import (
-    Abs,
     Arithmetic,
     Bound,
+    Call,
     Compare,
     Connective,
     Interval,
@@ -38,7 +38,7 @@ def random_formula(rng, depth):
             return Window(rng.choice(["always", "eventually"] * 2 + ["historically", "once"]), next(parts), interval)
         case "wait":
             return Wait(rng.choice(["until", "until", "unless", "since"]), *parts, interval)
-    term = rng.choice([Name("x")] * 4 + [Abs(Name("x")), Name("y"), Arithmetic("-", Name("x"), Name("y"))])
+    term = rng.choice([Name("x")] * 4 + [Call("abs", (Name("x"),)), Name("y"), Arithmetic("-", Name("x"), Name("y"))])
     comparison = Compare(rng.choice(list(OPERATORS)), term, Number(rng.randint(0, 1)))
     return rng.choice([Name("p"), Unary("not", Name("p")), Name("q"), comparison])
 
@@ -63,7 +63,7 @@ class Lasso:
         match node:
             case Number(value):
                 return value
-            case Abs(operand):
+            case Call("abs", (operand,)):
                 return abs(self.value(operand, t))
             case Arithmetic("-", left, right):
                 return self.value(left, t) - self.value(right, t)

@@ -6,6 +6,7 @@ import pytest
 from stlsmith.analyse import fault_search as faults
 from stlsmith.analyse.fault_search import find_faults
 from stlsmith.logic.printer import to_text
+from stlsmith.logic.syntax.parser import parse
 from stlsmith.logic.tree import Window
 from stlsmith.workspace.state import open_document
 from tests.analyse.lasso import Lasso, random_requirement
@@ -109,11 +110,11 @@ def test_numbered_modes_are_equal_however_they_are_spelled():
     assert findings("always(m == n)", "always(m != 1)", declarations=declarations) == []
 
 
-def test_unchanged_requirements_are_not_proved_again(monkeypatch, tmp_path):
-    formulas = ["always(x > 5 and x < 3)", "always(y < 5)", "always(y < 7)"]
-    before = findings(*formulas, path=tmp_path / "a.req")
+def test_unchanged_requirements_are_not_proved_again(monkeypatch):
+    formulas, memory = [*map(parse, ["always(x > 5 and x < 3)", "always(y < 5)", "always(y < 7)"])], faults.Memory()
+    before = list(find_faults(formulas, {}, memory))
     monkeypatch.setattr(faults, "refute", lambda *_: pytest.fail("proved again"))
-    assert findings(*formulas, "always(z > 1)", path=tmp_path / "a.req") == before
+    assert list(find_faults([*formulas, parse("always(z > 1)")], {}, memory)) == before != []
 
 
 def is_contradicted(fault, formulas, lasso):

@@ -6,7 +6,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 
 from stlsmith.logic import tree
-from stlsmith.logic.builder import share_unit
+from stlsmith.logic.syntax.tree_builder import share_unit
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 
@@ -20,7 +20,7 @@ def values(names, numbers, operators="+-*/"):
         st.builds(tree.Name, names) | st.builds(tree.Number, numbers),
         lambda inner: (
             st.builds(tree.Arithmetic, st.sampled_from(operators), inner, inner)
-            | st.builds(tree.Abs, inner)
+            | st.builds(tree.Call, st.just("abs"), st.tuples(inner))
             | st.builds(tree.Negate, inner)
         ),
         max_leaves=3,

@@ -23,15 +23,15 @@ SEEDS = {
 def exercise(kind, text):
     """Anything but a clean result or an InputError is a finding."""
     from stlsmith import InputError
-    from stlsmith.logic.parser import parse, parse_tolerant
     from stlsmith.logic.printer import to_text
     from stlsmith.logic.readback import explain, outline
     from stlsmith.logic.resolve import resolve
-    from stlsmith.logic.units import convert
+    from stlsmith.logic.syntax.parser import parse, parse_tolerant
+    from stlsmith.logic.units.unit import convert
     from stlsmith.spec import parse_spec
-    from stlsmith.spec.dialects.to_req import to_req
-    from stlsmith.spec.dialects.to_rtamt import to_rtamt
-    from stlsmith.spec.formatting import format_spec
+    from stlsmith.spec.formats.req.formatting import format_spec
+    from stlsmith.spec.formats.to_req import to_req
+    from stlsmith.spec.formats.to_rtamt import to_rtamt
 
     if kind == "unit":
         with suppress(InputError):

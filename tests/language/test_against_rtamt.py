@@ -13,8 +13,8 @@ from stlsmith.logic import tree
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.resolve import resolve
 from stlsmith.spec import parse_spec
-from stlsmith.spec.dialects.to_req import to_req
-from stlsmith.spec.dialects.to_rtamt import to_rtamt
+from stlsmith.spec.formats.to_req import to_req
+from stlsmith.spec.formats.to_rtamt import to_rtamt
 from tests.language.formulas import conditions, intervals, seeded, values
 
 rtamt = pytest.importorskip("rtamt", reason="RTAMT needs Python below 3.13")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from stlsmith import InputError
 from stlsmith.spec import parse_spec, write_text
-from stlsmith.spec.formatting import format_spec
+from stlsmith.spec.formats.req.formatting import format_spec
 from tests.language.formulas import seeded
 
 UNTIDY = """

@@ -1,14 +1,14 @@
 import pytest
 
 import stlsmith
-from benchmarks.language import OVERSIZED
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.readback import explain, outline
 from stlsmith.logic.resolve import resolve
 from stlsmith.logic.tree import MAX_DEPTH
 from stlsmith.spec import parse_spec
-from stlsmith.spec.dialects.to_rtamt import to_rtamt
-from stlsmith.spec.formatting import format_spec
+from stlsmith.spec.formats.req.formatting import format_spec
+from stlsmith.spec.formats.to_rtamt import to_rtamt
+from tests.language.oversized import OVERSIZED
 
 
 @pytest.mark.parametrize("name", OVERSIZED)

@@ -2,8 +2,8 @@
 
 from stlsmith.cli.output import diagnostic_text
 from stlsmith.logic.diagnostic import apply_edits
-from stlsmith.logic.parser import parse
 from stlsmith.logic.readback import explain, outline
+from stlsmith.logic.syntax.parser import parse
 from stlsmith.spec import parse_spec
 
 DECLARATIONS = """\

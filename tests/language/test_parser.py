@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 import stlsmith
 from stlsmith.logic.diagnostic import apply_edits
-from stlsmith.logic.parser import parse, parse_tolerant
 from stlsmith.logic.printer import to_text
+from stlsmith.logic.syntax.parser import parse, parse_tolerant
 from stlsmith.logic.tree import Bound, Interval, Name, Number, walk
 from tests.language.formulas import ANY_FORMULA, seeded
 

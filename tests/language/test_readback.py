@@ -1,8 +1,8 @@
 from itertools import product
 
 from stlsmith.logic import tree
-from stlsmith.logic.parser import parse
 from stlsmith.logic.readback import explain, outline
+from stlsmith.logic.syntax.parser import parse
 
 
 def shapes(size, atom):

@@ -1,8 +1,8 @@
 import pytest
 
 from stlsmith import InputError
-from stlsmith.logic.parser import parse
 from stlsmith.logic.resolve import resolve
+from stlsmith.logic.syntax.parser import parse
 from stlsmith.spec import parse_spec
 
 SCOPE = parse_spec("""

@@ -5,7 +5,7 @@ import pytest
 from stlsmith.logic.declarations import Constant, Signal
 from stlsmith.logic.diagnostic import apply_edits
 from stlsmith.logic.syntax.parser import parse
-from stlsmith.spec import parse_spec, read_spec
+from stlsmith.spec import ParseCache, parse_spec, read_spec
 from stlsmith.spec.formats.req import blocks, reparsing
 from stlsmith.spec.formats.req.declaration_lines import signal_text
 from stlsmith.spec.formats.req.layout import plain_lines, split
@@ -104,14 +104,15 @@ def test_includes(tmp_path):
 
 
 def test_an_edit_parses_only_the_block_that_it_touches(monkeypatch):
-    text, parsed = requirement_file(50), []
-    parse_spec(text, "edited.req")
+    text, parsed, cache = requirement_file(50), [], ParseCache()
+    parse_spec(text, "edited.req", cache=cache)
     monkeypatch.setattr(reparsing, "parse_block", lambda source: parsed.append(source) or blocks.parse_block(source))
-    assert len(parse_spec(text.replace("REQ-7:", "REQ-7: Now"), "edited.req").requirements) == 50
+    assert len(parse_spec(text.replace("REQ-7:", "REQ-7: Now"), "edited.req", cache=cache).requirements) == 50
     assert len(parsed) == 1
 
 
 def test_reading_after_edits_equals_reading_afresh():
+    cache = ParseCache()
     lines = [
         *("signal a: bool", "signal a: real", "signal m: {ON, x}", "signal m: {OFF}", "signal x: real [s]"),
         *(
@@ -127,13 +128,13 @@ def test_reading_after_edits_equals_reading_afresh():
         *('trace "a.csv"', "R-1: Go."),
     ]
     chance, current = random.Random(1), []
-    for step in range(1500):
+    for _ in range(1500):
         if len(current) > chance.randrange(14):
             current.pop(chance.randrange(len(current)))
         else:
             current.insert(chance.randint(0, len(current)), chance.choice(lines))
         columns = chance.choice([None, None, {"x": Signal("x", None, "ms")}, {"a": Signal("a")}])
-        edited, fresh = (parse_spec("\n".join(current), path, columns) for path in ("same.req", f"{step}.req"))
+        edited, fresh = (parse_spec("\n".join(current), "a.req", columns, cache=each) for each in (cache, None))
         assert (edited.diagnostics, edited.scope) == (fresh.diagnostics, fresh.scope), current
         assert [found.formula for found in edited.requirements] == [found.formula for found in fresh.requirements]
 
@@ -224,3 +225,10 @@ def test_an_indented_requirement_is_moved_out_of_the_formula_above():
     [fix] = [fix for found in parse_spec(text).diagnostics if found.code == "misplaced" for fix in found.fixes]
     mended = parse_spec(apply_edits(text, fix.edits))
     assert [(found.id, found.formula) for found in mended.requirements] == [("R-1", parse("a")), ("R-2", parse("b"))]
+
+
+def test_accents_agree_however_they_are_encoded():
+    spec = parse_spec(
+        "signal e\u0301tat: {ARRE\u0302T, ON}\n  stl: always(\u00e9tat == ARR\u00caT or e\u0301tat == ON)"
+    )
+    assert codes(spec) == []

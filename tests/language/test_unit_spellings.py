@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from stlsmith import InputError
-from stlsmith.logic.units import convert, is_unit
+from stlsmith.logic.units.unit import convert, is_unit
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@ import pytest
 import stlsmith
 from stlsmith import InputError
 from stlsmith.logic.diagnostic import apply_edits
-from stlsmith.logic.parser import parse
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.resolve import resolve, signals_meeting_bare_numbers
+from stlsmith.logic.syntax.parser import parse
 from stlsmith.logic.tree import Number
 from stlsmith.spec import parse_spec
 from stlsmith.translator.drift import find_drift

@@ -4,9 +4,9 @@ import itertools
 import math
 
 from stlsmith.logic.tree import (
-    Abs,
     Arithmetic,
     Bound,
+    Call,
     Compare,
     Connective,
     Interval,
@@ -61,4 +61,6 @@ def _interval(rng):
 def _term(rng):
     x, y, number = Name("x"), Name("y"), Number(rng.randint(-1, 2))
     shifted = Shifted(x, Bound(rng.choice([-2, -1, -0.5, 1])))
-    return rng.choice([x, y, number] * 4 + [Abs(x), Negate(y), Arithmetic(rng.choice("+-*/"), x, y), shifted])
+    return rng.choice(
+        [x, y, number] * 4 + [Call("abs", (x,)), Negate(y), Arithmetic(rng.choice("+-*/"), x, y), shifted]
+    )

@@ -8,8 +8,8 @@ import math
 import operator
 
 from stlsmith.logic.tree import (
-    Abs,
     Arithmetic,
+    Call,
     Compare,
     Connective,
     Name,
@@ -126,7 +126,7 @@ class Plain:
                 time = self.moments[now][0] + offset.value
                 there = [index for index in self.all if self.moments[index][0] == time]
                 return self.term(operand, there[-1]) if there else OUTSIDE
-            case Negate(operand) | Abs(operand):
+            case Negate(operand) | Call("abs", (operand,)):
                 value = self.term(operand, now)
                 return value if value == OUTSIDE else -value if isinstance(node, Negate) else abs(value)
             case Arithmetic(op, left, right):

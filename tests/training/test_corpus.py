@@ -4,7 +4,7 @@ from itertools import islice
 
 import pytest
 
-from stlsmith.logic.parser import parse
+from stlsmith.logic.syntax.parser import parse
 from stlsmith.logic.tree import Connective, walk
 from stlsmith.translator.builder import build
 from stlsmith.translator.conversion import Converter

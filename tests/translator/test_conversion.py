@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from stlsmith import InputError
-from stlsmith.logic.parser import parse
 from stlsmith.logic.printer import to_text
+from stlsmith.logic.syntax.parser import parse
 from stlsmith.logic.tree import Number, Span, map_children
 from stlsmith.spec import parse_spec
 from stlsmith.translator.conversion import Converter

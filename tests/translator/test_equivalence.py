@@ -3,8 +3,8 @@ from collections import defaultdict
 
 import pytest
 
-from stlsmith.logic.parser import parse
 from stlsmith.logic.printer import to_text
+from stlsmith.logic.syntax.parser import parse
 from stlsmith.translator.equivalence import meaning
 from tests.analyse.lasso import Lasso, random_formula
 
@@ -47,3 +47,9 @@ def test_formulas_with_one_normal_form_never_disagree():
     for lasso in (Lasso(rng) for _ in range(12)):
         for group in merged:
             assert not {-1, 1} <= {lasso.truth(formula, 2) for formula in group}, [*map(to_text, group)]
+
+
+def test_a_number_in_another_unit_means_something_else():
+    limits = ["30 [km/h]", "30 [m/s]", "30", "0 [degC]", "0 [K]"]
+    assert len({meaning(parse(f"x < {limit}")) for limit in limits}) == len(limits)
+    assert meaning(parse("x < 30 [km/h]")) == meaning(parse("not 30 [kph] <= x"))

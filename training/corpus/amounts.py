@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from stlsmith.logic.printer import number_text
-from stlsmith.logic.units import convert
+from stlsmith.logic.units.unit import convert
 from training.corpus import spelling
 from training.corpus.cast import Cast
 from training.corpus.frames import Phrase

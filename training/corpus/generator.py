@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from stlsmith.logic.declarations import Scope
-from stlsmith.logic.parser import parse
+from stlsmith.logic.syntax.parser import parse
 from stlsmith.logic.tree import Name, walk
 from training.corpus.cast import Cast, Style
 from training.corpus.frames import DeadEndError, Expander, Frame, load_frames

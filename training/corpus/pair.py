@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 
 from stlsmith.logic.declarations import Scope
-from stlsmith.logic.parser import parse
 from stlsmith.logic.printer import to_text
+from stlsmith.logic.syntax.parser import parse
 from stlsmith.logic.tree import Node
 from stlsmith.translator.records import scope_of
 

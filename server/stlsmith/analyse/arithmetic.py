@@ -11,9 +11,9 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from stlsmith.analyse.atoms import Above, UnsupportedError, signals_of
+from stlsmith.analyse.leaves import Above, UnsupportedError, signals_of
 from stlsmith.logic.declarations import Signal
-from stlsmith.logic.tree import Abs, Arithmetic, Name, Negate, Node, Number
+from stlsmith.logic.tree import Arithmetic, Call, Name, Negate, Node, Number
 
 _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _LARGEST = Fraction(10) ** 300  # leaves a float room for the round values near it
@@ -94,7 +94,7 @@ class Problem:
                 return self.z3.Real("signal " + name, self.context)
             case Negate(operand):
                 return -self._term(operand)
-            case Abs(operand):
+            case Call("abs", (operand,)):
                 return self.z3.If((inner := self._term(operand)) >= 0, inner, -inner)
             case Arithmetic(op, left, right):
                 first, second = self._term(left), self._term(right)

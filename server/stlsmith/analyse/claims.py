@@ -9,22 +9,17 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import TypeAlias, assert_never
 
-from stlsmith.analyse.atoms import Atom, Flag, UnsupportedError, Vocabulary
+from stlsmith.analyse.leaves import Atom, Flag, UnsupportedError, Vocabulary
 from stlsmith.analyse.ticks import Ticks, window_of
+from stlsmith.logic.lowering import Junction, Over, Signed, Step, Turn, Until, lowered
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.tree import (
     PAST_OPS,
-    UNIVERSAL_OPS,
-    Bound,
-    Connective,
     Interval,
     Node,
-    Truth,
     Unary,
-    Wait,
-    Window,
     walk,
 )
 from stlsmith.monitor.obligations import is_temporal
@@ -105,50 +100,38 @@ class Claims:
         return self._memo[key][1]
 
     def _claim(self, node: Node, is_true: bool, is_sure: bool) -> Claim:
-        def part(inner: Node, wanted: bool = is_true) -> Claim:
-            return self.of(inner, wanted, is_sure)
+        def part(signed: Signed) -> Claim:
+            return self.of(*signed, is_sure)
 
-        both, either = (All, Any) if is_true else (Any, All)
-        match node:
-            case Truth(value):
-                return NOTHING if value == is_true else Any(())
-            case Unary("not", operand):
-                return part(operand, not is_true)
-            case Connective("and", left, right):
-                return both((part(left), part(right)))
-            case Connective("or", left, right):
-                return either((part(left), part(right)))
-            case Connective("->", left, right):
-                return either((part(left, not is_true), part(right)))
-            case Connective("<->", left, right):
-                return both(
-                    (either((part(left, not is_true), part(right))), either((part(right, not is_true), part(left))))
-                )
-            case Unary("rise" | "fall" as op, operand):
-                if any(getattr(inner, "op", "") in (*PAST_OPS, "prev") for inner in walk(operand)):
+        match form := lowered(node, is_true):
+            case Junction(is_all, members):
+                return (All if is_all else Any)(tuple(map(part, members)))
+            case Turn(operand, turns):
+                if any(getattr(inner, "op", "") in (*PAST_OPS, "prev") for inner in walk(operand.node)):
                     return NOTHING  # it may be unknown near the start, which a flag cannot be
-                changed = Holds(Flag(f"{op} {to_text(operand)}"), is_true)
-                return changed if is_temporal(operand) else both((changed, part(operand, is_true == (op == "rise"))))
-            case Unary("next", operand):
-                return Neighbour(True, part(operand))
-            case Unary("s_next", operand):
-                return both((Holds(_HAS_NEXT_ROW, is_true), Neighbour(True, part(operand))))
-            case Unary(op, operand):
-                needs_a_row = is_sure if op == "prev" else is_true
-                before = Neighbour(False, part(operand))
-                return before if needs_a_row else Any((Started(1, False), before))
-            case Window(op, operand, interval):
-                is_every = (op in UNIVERSAL_OPS) == is_true
-                return _window(op in PAST_OPS, is_every, interval, part(operand), is_sure)
-            case Wait("unless", left, right, interval):
-                from_now = interval and Interval(Bound(0), interval.high)
-                return part(Connective("or", Wait("until", left, right, interval), Window("always", left, from_now)))
-            case Wait(op, left, right, interval) if is_true:
-                return _window(op == "since", False, interval, part(right), is_sure, part(left))
-            case Wait(op, left, right, interval):
-                return _broken_wait(node, part(left), part(right))
-        leaf = self.vocabulary.split(node)
-        return Holds(leaf, is_true) if isinstance(leaf, tuple) else part(leaf)
+                changed = Holds(Flag(f"turns {operand.is_true} {to_text(operand.node)}"), turns)
+                if is_temporal(operand.node):
+                    return changed
+                return All((changed, part(operand))) if turns else Any((changed, part(operand.opposite())))
+            case Step(is_next, operand, without_row):
+                there = Neighbour(is_next, part(operand))
+                if not is_next:
+                    return (
+                        Any((Started(1, False), there)) if without_row or without_row is None and not is_sure else there
+                    )
+                if without_row is None:
+                    return there
+                return (Any if without_row else All)((Holds(_HAS_NEXT_ROW, not without_row), there))
+            case Over(is_every, is_past, interval, operand):
+                return _window(is_past, is_every, interval, part(operand), is_sure)
+            case Until(is_past, interval, held, goal):
+                if goal.is_true:
+                    return _window(is_past, False, interval, part(goal), is_sure, part(held))
+                return _broken_wait(form, part(held), part(goal))
+            case Signed():
+                leaf = self.vocabulary.split(form.node)
+                return Holds(leaf, form.is_true) if isinstance(leaf, tuple) else self.of(leaf, form.is_true, is_sure)
+        assert_never(form)
 
 
 def _window(
@@ -163,13 +146,13 @@ def _window(
     return All((Started(int(high), True), claim)) if is_every else Any((Started(int(high), False), claim))
 
 
-def _broken_wait(node: Wait, broken: Claim, unmet: Claim) -> Claim:
-    low, high = window_of(node.interval)
+def _broken_wait(wait: Until, broken: Claim, unmet: Claim) -> Claim:
+    low, high = window_of(wait.interval)
     # A held value changes at a first moment; an edge or a window need not, and the past has no last such moment.
-    has_first_break = not is_temporal(node.left) and not any(
-        isinstance(n, Unary) and n.op != "not" for n in walk(node.left)
+    has_first_break = not is_temporal(wait.held.node) and not any(
+        isinstance(n, Unary) and n.op != "not" for n in walk(wait.held.node)
     )
-    if node.op == "since" or not has_first_break:
+    if wait.is_past or not has_first_break:
         return unmet if low == 0 else NOTHING
     never = Every(low, high, unmet)
     return Any((never, Some(0, high, broken, so_far=never)))

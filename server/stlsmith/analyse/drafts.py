@@ -1,4 +1,4 @@
-"""Tables that meet a goal with few changes, by MaxSAT. They are drafts until the monitor has confirmed them."""
+"""Logs that meet a goal with few changes, by MaxSAT. They are drafts until the monitor has confirmed them."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ from pysat.examples.rc2 import RC2
 from pysat.formula import WCNF
 
 from stlsmith.analyse.arithmetic import Theory
-from stlsmith.analyse.atoms import Above, Atom, Flag, Mode, comparisons_in, vocabulary_of
-from stlsmith.analyse.clauses import Clauses
+from stlsmith.analyse.cnf import Clauses
+from stlsmith.analyse.example_log import Cell, ExampleLog
 from stlsmith.analyse.grid import MAX_UNEVEN_ROWS, Grid, row_times
-from stlsmith.analyse.table import Cell, Table
+from stlsmith.analyse.leaves import Above, Atom, Flag, Mode, comparisons_in, vocabulary_of
 from stlsmith.logic.declarations import Signal
 from stlsmith.logic.tree import Name, Node, walk
 
@@ -26,7 +26,7 @@ Goal = Callable[[Grid, int], tuple[int, list[int]]]  # what must hold, and what 
 
 def drafts(
     formulas: list[Node], signals: Mapping[str, Signal], goal: Goal, fineness: int, check: Check
-) -> Iterator[Table]:
+) -> Iterator[ExampleLog]:
     times, staged = row_times(formulas, fineness)
     if len(times) > 2 * MAX_UNEVEN_ROWS:
         return
@@ -81,7 +81,7 @@ def _fill(
     formulas: list[Node],
     signals: Mapping[str, Signal],
     theory: Theory,
-) -> Table | None:
+) -> ExampleLog | None:
     rows: list[dict[str, Cell]] = []
     numbers: dict[str, float] = {}
     unnamed = "OTHER"  # the mode for a row in which none of those that the formulas name holds
@@ -99,4 +99,4 @@ def _fill(
     # A signal that cancels out, as in `x - x`, still needs its column.
     names = dict.fromkeys(node.name for formula in formulas for node in walk(formula) if isinstance(node, Name))
     columns = {name: [row.get(name, 0.0) for row in rows] for name in names}
-    return Table(times, columns, {name: signals[name] for name in names if name in signals})
+    return ExampleLog(times, columns, {name: signals[name] for name in names if name in signals})

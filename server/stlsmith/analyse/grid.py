@@ -6,11 +6,22 @@ import math
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cache
+from typing import assert_never
 
-from stlsmith.analyse.atoms import Vocabulary
-from stlsmith.analyse.clauses import FALSE, TRUE, Clauses
+from stlsmith.analyse.cnf import FALSE, TRUE, Clauses
+from stlsmith.analyse.leaves import Vocabulary
 from stlsmith.analyse.ticks import TICKS_PER_SECOND, window_of
-from stlsmith.logic.tree import PAST_OPS, UNIVERSAL_OPS, Connective, Node, Truth, Unary, Wait, Window, children, walk
+from stlsmith.logic.lowering import Junction, Over, Signed, Step, Turn, Until, lowered
+from stlsmith.logic.tree import (
+    PAST_OPS,
+    Interval,
+    Node,
+    Unary,
+    Wait,
+    Window,
+    children,
+    walk,
+)
 
 MAX_EVEN_ROWS = 64
 MAX_UNEVEN_ROWS = 96
@@ -56,55 +67,45 @@ class Grid:
     def _literal(self, node: Node, row: int, is_true: bool, is_sure: bool) -> int:
         """Implies that the node has this truth at the row or, unless `is_sure`, is unknown there."""
 
-        def part(inner: Node, at: int = row, wanted: bool = is_true) -> int:
-            return self.literal(inner, at, wanted, is_sure)
+        def part(signed: Signed, at: int = row) -> int:
+            return self.literal(signed.node, at, signed.is_true, is_sure)
 
-        all_of, any_of = self.clauses.all_of, self.clauses.any_of
-        every, some = (all_of, any_of) if is_true else (any_of, all_of)
-        yes, no = (TRUE, FALSE) if is_true else (FALSE, TRUE)
-        unknown = FALSE if is_sure else TRUE
-        match node:
-            case Truth(value):
-                return yes if value else no
-            case Unary("not", operand):
-                return part(operand, wanted=not is_true)
-            case Connective("and", left, right):
-                return every([part(left), part(right)])
-            case Connective("or", left, right):
-                return some([part(left), part(right)])
-            case Connective("->", left, right):
-                return some([part(left, wanted=not is_true), part(right)])
-            case Connective("<->", left, right):
-                return every([part(Connective("->", left, right)), part(Connective("->", right, left))])
-            case Unary("rise" | "fall" as op, operand):
-                now = is_true == (op == "rise")
-                return every([part(operand, row, now), part(operand, row - 1, not now)]) if row else no
-            case Unary(op, operand):
-                other = row + (1 if "next" in op else -1)
-                return part(operand, other) if 0 <= other < len(self.times) else no if op[0] == "s" else unknown
-            case Window(op, operand):
-                rows, is_cut = self._rows(node, row)
-                combine = every if op in UNIVERSAL_OPS else some
-                return combine([*(part(operand, at) for at in rows), *[unknown] * is_cut])
-            case Wait(op, left, right):
-                rows, is_cut = self._rows(node, row)
-                options, held = [], yes
-                for at in range(row, -1, -1) if op == "since" else range(row, len(self.times)):
+        combine = {True: self.clauses.all_of, False: self.clauses.any_of}
+        known = {True: TRUE, False: FALSE, None: FALSE if is_sure else TRUE}
+        match form := lowered(node, is_true):
+            case Junction(is_all, members):
+                return combine[is_all](map(part, members))
+            case Turn(operand, turns):
+                now = operand if turns else operand.opposite()
+                return combine[turns]([part(now), part(now.opposite(), row - 1)]) if row else known[not turns]
+            case Step(is_next, operand, without_row):
+                other = row + (1 if is_next else -1)
+                return part(operand, other) if 0 <= other < len(self.times) else known[without_row]
+            case Over(is_every, is_past, interval, operand):
+                rows, is_cut = self._rows(interval, is_past, row)
+                return combine[is_every]([*(part(operand, at) for at in rows), *[known[None]] * is_cut])
+            case Until(is_past, interval, held, goal):
+                rows, is_cut = self._rows(interval, is_past, row)
+                every, options, so_far = combine[goal.is_true], [], known[goal.is_true]
+                for at in range(row, -1, -1) if is_past else range(row, len(self.times)):
                     if at in rows:
-                        options.append(every([held, part(right, at)]))
-                    held = every([held, part(left, at)])
-                    if not is_cut and rows and at == rows[0 if op == "since" else -1]:
+                        options.append(every([so_far, part(goal, at)]))
+                    so_far = every([so_far, part(held, at)])
+                    if not is_cut and rows and at == rows[0 if is_past else -1]:
                         break
-                ending = every([held, unknown]) if is_cut else held if op == "unless" else no
-                return some([*options, ending])
-        leaf = self.vocabulary.split(node)
-        return self.clauses.atom(row, leaf) * (1 if is_true else -1) if isinstance(leaf, tuple) else part(leaf)
+                return combine[not goal.is_true]([*options, *[every([so_far, known[None]])] * is_cut])
+            case Signed():
+                leaf = self.vocabulary.split(form.node)
+                if isinstance(leaf, tuple):
+                    return self.clauses.atom(row, leaf) * (1 if form.is_true else -1)
+                return part(Signed(leaf, form.is_true))
+        assert_never(form)
 
-    def _rows(self, node: Window | Wait, row: int) -> tuple[range, bool]:
+    def _rows(self, interval: Interval | None, is_past: bool, row: int) -> tuple[range, bool]:
         """The rows whose values are held during the window, and whether a bounded window leaves the trace."""
-        low, high = window_of(node.interval)
+        low, high = window_of(interval)
         now = self.times[row]
-        start, end = (now - high, now - low) if node.op in PAST_OPS else (now + low, now + high)
+        start, end = (now - high, now - low) if is_past else (now + low, now + high)
         first = max(bisect_right(self.times, start) - 1, 0) if start <= self.times[-1] else len(self.times)
         return range(first, bisect_right(self.times, end)), high != math.inf and (start < 0 or end > self.times[-1])
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from stlsmith.analyse.clauses import FALSE, TRUE, Clauses
+from stlsmith.analyse.cnf import FALSE, TRUE, Clauses
 from stlsmith.analyse.ticks import Ticks
 
 

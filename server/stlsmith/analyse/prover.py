@@ -13,9 +13,9 @@ from dataclasses import dataclass, field
 from pysat.solvers import Solver
 
 from stlsmith.analyse.arithmetic import Theory
-from stlsmith.analyse.atoms import comparisons_in
 from stlsmith.analyse.claims import All, Any, Claim, Every, Holds, Neighbour, Some, Started
-from stlsmith.analyse.clauses import TRUE, Clauses
+from stlsmith.analyse.cnf import TRUE, Clauses
+from stlsmith.analyse.leaves import comparisons_in
 from stlsmith.analyse.moments import START, Moment, Moments
 from stlsmith.analyse.ticks import Ticks
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from stlsmith.analyse.atoms import Above, Mode, signals_of
 from stlsmith.analyse.claims import All, Any, Claim, Every, Holds, Neighbour, Some, Started
+from stlsmith.analyse.leaves import Above, Mode, signals_of
 
 
 def parts_of(claim: Claim) -> tuple[Claim, ...]:

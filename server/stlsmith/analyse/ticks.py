@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import TypeAlias
 
-from stlsmith.analyse.atoms import UnsupportedError
+from stlsmith.analyse.leaves import UnsupportedError
 from stlsmith.logic.tree import Bound, Interval
 
 TICKS_PER_SECOND = 10**12

@@ -6,7 +6,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
-from typing import Literal, TypeAlias
 
 from stlsmith.logic import tree
 from stlsmith.logic.declarations import Scope, Signal
@@ -20,14 +19,13 @@ from stlsmith.logic.diagnostic import (
     quoted,
     replacement,
 )
+from stlsmith.logic.functions import Sort
 from stlsmith.logic.printer import name_text, to_text
 from stlsmith.logic.resolve import MAX_EXPANDED_SIZE, Resolver, mode_word, too_large, word_text
-from stlsmith.logic.suggestions import Speller, did_you_mean
-from stlsmith.logic.sums import Assumption
+from stlsmith.logic.sorts import sort_of
+from stlsmith.logic.speller import Speller, did_you_mean
 from stlsmith.logic.tree import MAX_DEPTH, Compare, Name, Node, Number, Text
-
-Kind: TypeAlias = Literal["number", "condition", "mode"] | None  # None fits everywhere
-_KIND_OF_TYPE: dict[str | None, Kind] = {"real": "number", "bool": "condition", "enum": "mode", None: None}
+from stlsmith.logic.units.sums import Assumption
 
 
 def check_formula(node: Node, scope: Scope, closed: bool = False) -> list[Diagnostic]:
@@ -36,13 +34,13 @@ def check_formula(node: Node, scope: Scope, closed: bool = False) -> list[Diagno
 
 
 @dataclass
-class Report:
+class Survey:
     """What checking one formula or `let` found. Depth and size count its lets as written out."""
 
     diagnostics: list[Diagnostic] = field(default_factory=list)
     names: set[str] = field(default_factory=set)  # all that the outcome depends on, also through lets
     let: str | None = None  # its name, if it is about one
-    kind: Kind = None
+    sort: Sort = None
     depth: int = 0
     size: int = 0
     uses_constants: bool = False
@@ -61,15 +59,15 @@ class Checker:
     closed: bool
     broken: Collection[str] = ()  # constants and lets whose declarations do not parse
     undeclared: Collection[str] = ()  # signals known only from a log, whose types and values are guesses
-    _lets: dict[str, Report] = field(default_factory=dict)
+    _lets: dict[str, Survey] = field(default_factory=dict)
     _uses: dict[str, list[str]] = field(default_factory=dict)
 
-    def formula(self, node: Node) -> Report:
-        report = Report()
-        self._expect("condition", node, report, 1)
-        return self._finish(node, report)
+    def formula(self, node: Node) -> Survey:
+        survey = Survey()
+        self._expect("condition", node, survey, 1)
+        return self._finish(node, survey)
 
-    def let(self, name: str) -> Report:
+    def let(self, name: str) -> Survey:
         """Those that it uses are checked first, without recursion, so a chain of any length is safe."""
         pending, entered = [name], set()
         while pending:
@@ -80,9 +78,9 @@ class Checker:
                 entered.add(current)
                 pending += (used for used in self._lets_used_by(current) if used not in entered)
             else:
-                report, body = Report(let=current), self.scope.lets[current]
-                report.kind = self._kind(body, report, 1)
-                self._lets[current] = self._finish(body, report)
+                survey, body = Survey(let=current), self.scope.lets[current]
+                survey.sort = self._sort(body, survey, 1)
+                self._lets[current] = self._finish(body, survey)
         return self._lets[name]
 
     @cached_property
@@ -110,133 +108,133 @@ class Checker:
                     chains.append([*chain, used])
         return []
 
-    def _finish(self, node: Node, report: Report) -> Report:
-        if report.depth > MAX_DEPTH or report.size > MAX_EXPANDED_SIZE:
-            report.diagnostics = [too_large(node.span)]
-        needs_resolving = report.uses_constants or report.uses_units and (report.mixes_values or report.let)
-        if needs_resolving and not has_error(report.diagnostics):  # so its lets can be written out
+    def _finish(self, node: Node, survey: Survey) -> Survey:
+        if survey.depth > MAX_DEPTH or survey.size > MAX_EXPANDED_SIZE:
+            survey.diagnostics = [too_large(node.span)]
+        needs_resolving = survey.uses_constants or survey.uses_units and (survey.mixes_values or survey.let)
+        if needs_resolving and not has_error(survey.diagnostics):  # so its lets can be written out
             resolver = Resolver(self.scope)
             try:
                 resolver.formula(node)
-                report.assumptions = resolver.findings.assumptions
+                survey.assumptions = resolver.findings.assumptions
             except FormulaError as failure:
-                report.diagnostics += failure.diagnostics
-        return report
+                survey.diagnostics += failure.diagnostics
+        return survey
 
-    def _expect(self, wanted: Kind, node: Node, report: Report, level: int) -> Kind:
-        kind = self._kind(node, report, level)
-        if kind is not None and kind != wanted:
-            report.add(self._wrong_kind(node, kind, wanted))
-        return kind
+    def _expect(self, wanted: Sort, node: Node, survey: Survey, level: int) -> Sort:
+        sort = self._sort(node, survey, level)
+        if sort is not None and sort != wanted:
+            survey.add(self._wrong_sort(node, sort, wanted))
+        return sort
 
-    def _kind(self, node: Node, report: Report, level: int) -> Kind:
-        report.size += 1
-        if level > report.depth:
-            report.depth = level
+    def _sort(self, node: Node, survey: Survey, level: int) -> Sort:
+        survey.size += 1
+        if level > survey.depth:
+            survey.depth = level
         if isinstance(node, Name):
-            return self._name(node, report, level)
+            return self._name(node, survey, level)
         if isinstance(node, Number):
-            report.uses_units |= bool(node.unit)
+            survey.uses_units |= bool(node.unit)
             return "number"
         if isinstance(node, Compare):
-            self._comparison(node, report, level + 1)
+            self._comparison(node, survey, level + 1)
             return "condition"
         if isinstance(node, Text):
             return "mode"
         for bound in tree.bounds_of(node):
             if isinstance(bound.value, str):
-                self._constant_bound(bound.value, bound.span, report)
+                self._constant_bound(bound.value, bound.span, survey)
         if isinstance(node, tree.Shifted):
-            return self._kind(node.operand, report, level + 1)
-        kind: Kind = "number" if isinstance(node, (tree.Arithmetic, tree.Abs, tree.Negate)) else "condition"
+            return self._sort(node.operand, survey, level + 1)
+        sort: Sort = sort_of(node)
         for child in tree.children(node):
-            self._expect(kind, child, report, level + 1)
-        return kind
+            self._expect(sort, child, survey, level + 1)
+        return sort
 
-    def _name(self, node: Name, report: Report, level: int) -> Kind:
+    def _name(self, node: Name, survey: Survey, level: int) -> Sort:
         name, scope = node.name, self.scope
-        report.names.add(name)
+        survey.names.add(name)
         if name in self.broken:
-            report.add(_broken(name, node.span))
+            survey.add(_broken(name, node.span))
         elif name in scope.lets:
-            return self._use_let(node, report, level)
+            return self._use_let(node, survey, level)
         elif name in scope.constants:
-            report.uses_constants = True
+            survey.uses_constants = True
             return "number"
         elif signal := scope.signals.get(name):
-            report.uses_units |= bool(signal.unit)
+            survey.uses_units |= bool(signal.unit)
             if name not in self.undeclared:
-                return "number" if signal.has_numeric_values else _KIND_OF_TYPE[signal.type]
+                return scope.sort_of_name(name)
         elif self.closed and name:
             advice, fixes = _keyword_advice(name, node.span) or self._speller.did_you_mean(name, node.span)
             advice = advice or f" Declare it, as in 'signal {name_text(name[:60])}: real'."
             message = f"{quoted(name)} is neither declared nor a column of an attached log.{advice}"
-            report.add(error("unknown-signal", node.span, message, *fixes))
+            survey.add(error("unknown-signal", node.span, message, *fixes))
         return None
 
-    def _use_let(self, node: Name, report: Report, level: int) -> Kind:
+    def _use_let(self, node: Name, survey: Survey, level: int) -> Sort:
         # Within a let, one that is still unchecked is waiting for this very let.
-        used = self._lets.get(node.name) if report.let else self.let(node.name)
+        used = self._lets.get(node.name) if survey.let else self.let(node.name)
         if used and not has_error(used.diagnostics):
-            report.names |= used.names
-            report.size += used.size
-            report.depth = max(report.depth, level + used.depth)
-            report.uses_constants |= used.uses_constants
-            report.uses_units |= used.uses_units
-            report.mixes_values |= used.mixes_values or used.kind != "condition"
-            return used.kind
-        chain = self._chain(node.name, report.let) if report.let else []
-        if report.let and (chain or used is None):
-            circle = " uses ".join([report.let, *(chain or [node.name, "...", report.let])])
-            message = f"{quoted(report.let)} is defined in terms of itself: {circle}. Write one of them out."
-            report.add(error("circular-let", node.span, message))
+            survey.names |= used.names
+            survey.size += used.size
+            survey.depth = max(survey.depth, level + used.depth)
+            survey.uses_constants |= used.uses_constants
+            survey.uses_units |= used.uses_units
+            survey.mixes_values |= used.mixes_values or used.sort != "condition"
+            return used.sort
+        chain = self._chain(node.name, survey.let) if survey.let else []
+        if survey.let and (chain or used is None):
+            circle = " uses ".join([survey.let, *(chain or [node.name, "...", survey.let])])
+            message = f"{quoted(survey.let)} is defined in terms of itself: {circle}. Write one of them out."
+            survey.add(error("circular-let", node.span, message))
         else:
-            report.add(_broken(node.name, node.span))
+            survey.add(_broken(node.name, node.span))
         return None
 
-    def _constant_bound(self, name: str, span: tree.Span, report: Report) -> None:
-        report.names.add(name)
-        report.uses_constants = True
+    def _constant_bound(self, name: str, span: tree.Span, survey: Survey) -> None:
+        survey.names.add(name)
+        survey.uses_constants = True
         if name in self.broken:
-            report.add(_broken(name, span))
+            survey.add(_broken(name, span))
         elif name not in self.scope.constants:
             advice, fixes = _keyword_advice(name, span) or did_you_mean(name, self.scope.constants, span, name_text)
             example = "T" if self.scope.defines(name) else name_text(name[:60])
             advice = advice or f" Declare one, as in 'const {example} = 100 ms'."
             message = f"A bound is a number or a constant, and {quoted(name)} is neither.{advice}"
-            report.add(error("unknown-constant", span, message, *fixes))
+            survey.add(error("unknown-constant", span, message, *fixes))
 
-    def _comparison(self, node: Compare, report: Report, level: int) -> None:
+    def _comparison(self, node: Compare, survey: Survey, level: int) -> None:
         mode = mode_word(node, self.scope)
         if mode and (mode[0].type == "enum" or mode[0].type is None or mode[0].name in self.undeclared):
             signal, word = mode
-            self._kind(node.right if word is node.left else node.left, report, level)
-            report.size += 1
-            report.names.add(word_text(word))
+            self._sort(node.right if word is node.left else node.left, survey, level)
+            survey.size += 1
+            survey.names.add(word_text(word))
             if signal.values and signal.name not in self.undeclared and word_text(word) not in signal.values:
-                report.add(_unknown_mode(signal, word))
+                survey.add(_unknown_mode(signal, word))
             elif word_text(word) in self.broken:
-                report.add(_broken(word_text(word), word.span))
+                survey.add(_broken(word_text(word), word.span))
         elif node.op not in ("==", "!="):
             for side in (node.left, node.right):
-                if self._expect("number", side, report, level) == "mode":
+                if self._expect("number", side, survey, level) == "mode":
                     break  # the other side is its value, not an unknown signal
         else:
-            left, right = self._kind(node.left, report, level), self._kind(node.right, report, level)
+            left, right = self._sort(node.left, survey, level), self._sort(node.right, survey, level)
             if left and right and left != right and not ("condition" in (left, right) and _has_bit(node)):
                 message = (
                     f"{quoted(to_text(node.left))} is a {left} and {quoted(to_text(node.right))} is a {right}, "
                     "so they cannot be compared. Compare like with like."
                 )
-                report.add(error("type-mismatch", node.span, message))
+                survey.add(error("type-mismatch", node.span, message))
         is_simple = isinstance(node.left, Name) and isinstance(node.right, Number) and not node.right.unit
-        report.mixes_values |= not mode and not is_simple
+        survey.mixes_values |= not mode and not is_simple
 
-    def _wrong_kind(self, node: Node, kind: Kind, wanted: Kind) -> Diagnostic:
+    def _wrong_sort(self, node: Node, sort: Sort, wanted: Sort) -> Diagnostic:
         written = to_text(node)
-        message = f"{quoted(written)} is a {kind}, but a {wanted} is needed here."
+        message = f"{quoted(written)} is a {sort}, but a {wanted} is needed here."
         signal = self.scope.signals.get(node.name) if isinstance(node, Name) else None
-        if kind == "mode" and signal and signal.values:
+        if sort == "mode" and signal and signal.values:
             tests = [f"{written} == {name_text(value)}" for value in signal.values[:5]]
             fixes = [replacement(f"Write {quoted(test)}", node.span, test) for test in tests if wanted == "condition"]
             return error("type-mismatch", node.span, f"{message} Test its value, as in {quoted(tests[0])}.", *fixes)
@@ -247,7 +245,7 @@ class Checker:
             "condition": "A condition stands on its own, or after 'not'.",
             "mode": "Modes are tested with == and != only.",
         }
-        return error("type-mismatch", node.span, f"{message} {advice[kind or 'mode']}")
+        return error("type-mismatch", node.span, f"{message} {advice[sort or 'mode']}")
 
 
 def _has_bit(node: Compare) -> bool:

@@ -6,9 +6,11 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from stlsmith.logic.functions import Sort
 from stlsmith.logic.tree import Node
 
 SignalType: TypeAlias = Literal["real", "bool", "enum"]
+_SORT_OF_TYPE: dict[str | None, Sort] = {"real": "number", "bool": "condition", "enum": "mode", None: None}
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +24,7 @@ class Signal:
     hold_has_unit: bool = False
     is_declared: bool = True  # False for a log's column, whose `values` are only those of its first rows
     is_unit_from_logs: bool = False
+    aliases: tuple[str, ...] = ()  # what logs may call it; the first that a log has is read
 
     @property
     def has_numeric_values(self) -> bool:
@@ -46,3 +49,9 @@ class Scope:
 
     def defines(self, name: str) -> bool:
         return name in self.signals or name in self.constants or name in self.lets
+
+    def sort_of_name(self, name: str) -> Sort:
+        """Of a constant or a signal."""
+        if signal := self.signals.get(name):
+            return "number" if signal.has_numeric_values else _SORT_OF_TYPE[signal.type]
+        return "number" if name in self.constants else None

@@ -10,8 +10,8 @@ from typing import TypeAlias
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.tree import (
     MIRRORED,
-    Abs,
     Arithmetic,
+    Call,
     Compare,
     CompareOp,
     Connective,
@@ -21,6 +21,7 @@ from stlsmith.logic.tree import (
     Number,
     Text,
 )
+from stlsmith.logic.units.unit_spellings import canonical
 
 # A product of factors: names, and whatever is not linear (`abs(x)`, `1 / x`).
 Factors: TypeAlias = tuple[Node, ...]
@@ -40,13 +41,19 @@ def linear_form(op: CompareOp, left: Node, right: Node) -> tuple[Side, CompareOp
 
 def without_abs(comparison: Compare) -> Node | None:
     """`abs(x) <= d` as `x <= d and -x <= d`, and so on; None if it has no such form."""
-    op, left, right = comparison.op, comparison.left, comparison.right
-    if isinstance(right, Abs) and not isinstance(left, Abs):
-        op, left, right = MIRRORED[op], right, left
-    if not isinstance(left, Abs) or isinstance(right, Abs) or op in ("==", "!="):
-        return None
-    both = Compare(op, left.operand, right), Compare(op, Negate(left.operand), right)
-    return Connective("and" if op in ("<", "<=") else "or", *both)
+    for op, side, limit in (
+        (comparison.op, comparison.left, comparison.right),
+        (MIRRORED[comparison.op], comparison.right, comparison.left),
+    ):
+        if op not in ("==", "!=") and (inner := _within_abs(side)) and not _within_abs(limit):
+            return Connective(
+                "and" if "<" in op else "or", Compare(op, inner, limit), Compare(op, Negate(inner), limit)
+            )
+    return None
+
+
+def _within_abs(node: Node) -> Node | None:
+    return node.arguments[0] if isinstance(node, Call) and node.function == "abs" else None
 
 
 def _order(factors: Factors) -> list[str]:
@@ -55,8 +62,11 @@ def _order(factors: Factors) -> list[str]:
 
 def _sum(node: Node) -> dict[Factors, Fraction]:
     match node:
-        case Number(value) if math.isfinite(value):
+        case Number(value, None) if math.isfinite(value):
             return {(): Fraction(str(value))}
+        case Number(value, str(unit)) if math.isfinite(value):
+            # A unit is a factor, which must not vanish with a zero: 0 °C is not 0 K.
+            return {(Number(float(value != 0), canonical(unit)),): Fraction(str(value or 1))}
         case Text(value):
             return {(Name(value),): Fraction(1)}
         case Negate(operand):

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 import re
+from typing import assert_never
 
 from stlsmith.logic.tree import (
     LONGEST_NESTED_CHAIN,
-    Abs,
     Arithmetic,
     Bound,
+    Call,
     Compare,
     Connective,
     ConnectiveOp,
@@ -49,8 +50,8 @@ def to_text(node: Node) -> str:
             return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
         case Negate(operand):
             return "-" + (f"({to_text(operand)})" if isinstance(operand, Number) else _at_least(_ATOM, operand))
-        case Abs(operand):
-            return f"abs({to_text(operand)})"
+        case Call(function, arguments):
+            return f"{function}({', '.join(map(to_text, arguments))})"
         case Shifted(operand, offset):
             amount = bound_text(offset)
             return f"{_at_least(_ATOM, operand)}[t{'' if amount.startswith('-') else '+'}{amount}]"
@@ -73,6 +74,7 @@ def to_text(node: Node) -> str:
             return f" {op} ".join(_at_least(_PREFIX, member) for member in _chain(op, node))
         case Arithmetic(op, left, right):
             return f"{_at_least(_BINDING[op], left)} {op} {_at_least(_BINDING[op] + 1, right)}"
+    assert_never(node)
 
 
 def number_text(value: float) -> str:

@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 from stlsmith.logic import tree
 from stlsmith.logic.declarations import Scope
-from stlsmith.logic.parser import parse
+from stlsmith.logic.functions import function_of
 from stlsmith.logic.printer import name_text, number_text, to_text
 from stlsmith.logic.resolve import mode_word, word_text
+from stlsmith.logic.sorts import sort_of
+from stlsmith.logic.syntax.parser import parse
 from stlsmith.logic.tree import Bound, Compare, Connective, Interval, Name, Node, Number, Span, Unary, Wait, Window
 
 _RELATIONS = {
@@ -140,12 +142,7 @@ class _Reader:
         return list(lines.values())
 
     def is_value(self, node: Node) -> bool:
-        if isinstance(node, Name):
-            signal = self.scope.signals.get(node.name)
-            return node.name in self.scope.constants or signal is not None and signal.type in ("real", "enum")
-        if isinstance(node, tree.Shifted):
-            return self.is_value(node.operand)
-        return isinstance(node, Number | tree.Text | tree.Arithmetic | tree.Abs | tree.Negate)
+        return sort_of(node, self.scope.sort_of_name) in ("number", "mode")
 
     def value(self, node: Node) -> str:
         match node:
@@ -159,8 +156,11 @@ class _Reader:
                 return to_text(node)
             case tree.Negate(operand):
                 return f"the negative of {self._factor(operand)}"
-            case tree.Abs(operand):
-                return f"the absolute value of {self._factor(operand)}"
+            case tree.Call(_, arguments):
+                function = function_of(node)
+                return function.wording.format_map(
+                    dict(zip(function.parameters, map(self._factor, arguments), strict=True))
+                )
             case tree.Shifted(operand, offset):
                 is_earlier = offset.negated if isinstance(offset.value, str) else offset.value < 0
                 size = Bound(offset.value if isinstance(offset.value, str) else abs(offset.value), offset.unit)

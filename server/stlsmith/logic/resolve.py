@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from stlsmith.logic.bounds import interval_problem
-from stlsmith.logic.builder import share_unit
 from stlsmith.logic.declarations import Scope, Signal
 from stlsmith.logic.diagnostic import Diagnostic, FormulaError, error, quoted
 from stlsmith.logic.printer import number_text
-from stlsmith.logic.quantities import contradictions, in_agreeing_units
-from stlsmith.logic.sums import Findings
-from stlsmith.logic.terms import UnitError
+from stlsmith.logic.syntax.bad_numbers import interval_problem
+from stlsmith.logic.syntax.tree_builder import share_unit
 from stlsmith.logic.tree import (
     MAX_DEPTH,
     Bound,
@@ -27,7 +24,10 @@ from stlsmith.logic.tree import (
     Window,
     map_children,
 )
-from stlsmith.logic.units import time_unit
+from stlsmith.logic.units.dimensions import contradictions, in_agreeing_units
+from stlsmith.logic.units.sums import UnitNotes
+from stlsmith.logic.units.terms import UnitError
+from stlsmith.logic.units.unit import time_unit
 
 MAX_EXPANDED_SIZE = 200_000
 
@@ -69,10 +69,10 @@ def too_large(span: Span) -> Diagnostic:
 class Resolver:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
-        self.findings = Findings()
-        self._let_spans: set[Span] = set()
+        self.findings = UnitNotes()
+        self._expanded: dict[tuple[str, Span], tuple[Node, int, int]] = {}  # each let, with its size and depth
         self._expanding: list[Name] = []
-        self._size = 0
+        self._size = self._depth = 0
 
     def formula(self, node: Node) -> Node:
         expanded = self._expand(node, 1)
@@ -80,7 +80,7 @@ class Resolver:
             converted = in_agreeing_units(expanded, self.scope, self.findings)
         except UnitError as failure:
             [problem] = failure.diagnostics
-            if problem.span in self._let_spans:  # a fix would write a unit after the let's name
+            if any(problem.span == span for _, span in self._expanded):  # a fix would write a unit after the let's name
                 failure.diagnostics = (replace(problem, fixes=()),)
             raise
         for _, problem in contradictions(self.findings.assumptions):
@@ -88,7 +88,7 @@ class Resolver:
         return converted
 
     def _expand(self, node: Node, level: int) -> Node:
-        self._size += 1
+        self._size, self._depth = self._size + 1, max(self._depth, level)
         span = self._expanding[0].span if self._expanding else node.span
         if level > MAX_DEPTH or self._size > MAX_EXPANDED_SIZE:
             raise FormulaError([too_large(span)])
@@ -109,11 +109,18 @@ class Resolver:
     def _expand_let(self, name: Name, span: Span, level: int) -> Node:
         if name in self._expanding:
             raise FormulaError([error("circular-let", span, f"{quoted(name.name)} is defined in terms of itself.")])
-        self._expanding.append(name)
-        self._let_spans.add(span)
-        expanded = self._expand(self.scope.lets[name.name], level + 1)
-        self._expanding.pop()
-        return expanded
+        size, deepest = self._size, self._depth
+        if (name.name, span) not in self._expanded:
+            self._expanding.append(name)
+            self._depth = level
+            body = self._expand(self.scope.lets[name.name], level + 1)
+            self._expanded[name.name, span] = body, self._size - size, self._depth - level
+            self._expanding.pop()
+        body, own_size, own_depth = self._expanded[name.name, span]
+        self._size, self._depth = size + own_size, max(deepest, level + own_depth)
+        if self._depth > MAX_DEPTH or self._size > MAX_EXPANDED_SIZE:
+            raise FormulaError([too_large(span)])
+        return body
 
     def _interval(self, interval: Interval) -> Interval:
         if not isinstance(interval.low.value, str) and not isinstance(interval.high.value, str):

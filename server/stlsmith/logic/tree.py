@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import reduce
-from typing import Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Literal, NamedTuple, TypeAlias, TypeVar, assert_never
 
 _Member = TypeVar("_Member")
 ArithmeticOp: TypeAlias = Literal["+", "-", "*", "/"]
@@ -105,8 +105,13 @@ class Negate(Spanned):
 
 
 @dataclass(frozen=True, slots=True)
-class Abs(Spanned):
-    operand: Node
+class Call(Spanned):
+    """A function of `functions.FUNCTIONS`. One over a window has an interval, an event to start from, or neither."""
+
+    function: str
+    arguments: tuple[Node, ...]
+    interval: Interval | None = None
+    since: Node | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,17 +167,21 @@ class Wait(Spanned):
 
 
 Node: TypeAlias = (
-    Number | Truth | Name | Text | Negate | Abs | Shifted | Arithmetic | Compare | Unary | Connective | Window | Wait
+    Number | Truth | Name | Text | Negate | Call | Shifted | Arithmetic | Compare | Unary | Connective | Window | Wait
 )
 
 
 def children(node: Node) -> tuple[Node, ...]:
     match node:
-        case Negate() | Abs() | Shifted() | Unary() | Window():
+        case Negate() | Shifted() | Unary() | Window():
             return (node.operand,)
         case Arithmetic() | Compare() | Connective() | Wait():
             return (node.left, node.right)
-    return ()
+        case Number() | Name() | Truth() | Text():
+            return ()
+        case Call():
+            return node.arguments if node.since is None else (node.since, *node.arguments)
+    assert_never(node)
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -186,17 +195,22 @@ def walk(node: Node) -> Iterator[Node]:
 
 def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
     match node:
-        case Negate() | Abs() | Shifted() | Unary() | Window():
+        case Negate() | Shifted() | Unary() | Window():
             operand = change(node.operand)
             return node if operand is node.operand else replace(node, operand=operand)
         case Arithmetic() | Compare() | Connective() | Wait():
             left, right = change(node.left), change(node.right)
             return node if left is node.left and right is node.right else replace(node, left=left, right=right)
-    return node
+        case Number() | Name() | Truth() | Text():
+            return node
+        case Call():
+            since = node.since and change(node.since)
+            return Call(node.function, tuple(map(change, node.arguments)), node.interval, since, span=node.span)
+    assert_never(node)
 
 
 def bounds_of(node: Node) -> tuple[Bound, ...]:
-    if isinstance(node, Window | Wait) and node.interval:
+    if isinstance(node, Window | Wait | Call) and node.interval:
         return (node.interval.low, node.interval.high)
     return (node.offset,) if isinstance(node, Shifted) else ()
 

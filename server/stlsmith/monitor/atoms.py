@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import math
-from typing import TypeAlias
+from typing import TypeAlias, assert_never
 
 import numpy as np
 
 from stlsmith.errors import InputError
+from stlsmith.logic.functions import function_of
 from stlsmith.logic.printer import name_text, number_text, to_text
 from stlsmith.logic.tree import (
     MIRRORED,
-    Abs,
     Arithmetic,
     Bound,
+    Call,
     Compare,
+    Connective,
     Name,
     Negate,
     Node,
@@ -22,6 +24,9 @@ from stlsmith.logic.tree import (
     Shifted,
     Text,
     Truth,
+    Unary,
+    Wait,
+    Window,
 )
 from stlsmith.monitor import kernels
 from stlsmith.monitor.kernels import FALSE, TINY, TRUE
@@ -78,8 +83,11 @@ class Atoms:
                 return float(value)
             case Name(name):
                 return self._presence.held(name, self._numeric(name).values)
-            case Negate(operand) | Abs(operand):
-                term, apply = self.term(operand), np.negative if isinstance(node, Negate) else np.abs
+            case Negate(operand):
+                term = self.term(operand)
+                return term.negated() if isinstance(term, Steps) else -term
+            case Call(_, (operand,)):
+                term, apply = self.term(operand), function_of(node).apply
                 return Steps(apply(term.values), term.keys) if isinstance(term, Steps) else float(apply(term))
             case Shifted(operand, offset):
                 return self._shifted(self.term(operand), offset)
@@ -87,7 +95,9 @@ class Atoms:
                 left_values, right_values, keys = self._aligned(self.term(left), self.term(right))
                 values = _calculate(op, left_values, right_values)
                 return Steps(values, keys) if values.ndim else float(values)
-        raise InputError(f"`{to_text(node)}` is not a number, so it cannot be compared or calculated with.")
+            case Call() | Text() | Compare() | Unary() | Connective() | Window() | Wait():
+                raise InputError(f"`{to_text(node)}` is not a number, so it cannot be compared or calculated with.")
+        assert_never(node)
 
     def _equal(self, left: Floats, right: Floats | float, missing: float, wanted: bool = True) -> Floats:
         result = (left == right) - 0.5

@@ -10,7 +10,7 @@ from stlsmith.errors import InputError
 from stlsmith.logic.printer import bound_text, name_text
 from stlsmith.logic.tree import Bound, Name, Node, bounds_of, walk
 from stlsmith.monitor.dense import Dense
-from stlsmith.monitor.timeline import Rows, Timeline
+from stlsmith.monitor.timeline import RowTimeline, Timeline
 from stlsmith.traces.trace import Trace
 
 
@@ -37,7 +37,7 @@ def lay_out(bounds: set[Bound], trace: Trace) -> tuple[Timeline, dict[Bound, int
     exact = {bound: clock.in_ticks(_amount(bound, trace)) for bound in bounds}
     divisions = math.lcm(*(ticks.denominator for ticks in exact.values()))
     rows_suffice = divisions == 1 if clock.is_even else not any(exact.values())
-    timeline = Rows(clock) if rows_suffice else Dense(clock, divisions)
+    timeline = RowTimeline(clock) if rows_suffice else Dense(clock, divisions)
     # All lengths that reach past the trace act alike, and capping them keeps positions within 64 bits.
     cap = (clock.last_tick + 1) * timeline.refinement
     return timeline, {bound: max(-cap, min(round(ticks * timeline.refinement), cap)) for bound, ticks in exact.items()}

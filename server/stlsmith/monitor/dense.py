@@ -147,7 +147,7 @@ class Dense(Timeline):
         return values, np.concatenate(([-_FAR], _keys(steps), [self.end, _FAR]))
 
     def _envelope(self, values: Floats, enter: Ints, enter_by: int, leave: Ints, leave_by: int, sign: float) -> Steps:
-        """Uses up `values`."""
+        """The maximum or minimum of the pieces that are in the window at each moment. It overwrites `values`."""
         keys = np.empty(len(values), np.int64)
         count = kernels.envelope(values, enter, enter_by, leave, leave_by, sign, keys)
         # A short view would keep the whole array alive.

@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 import numpy as np
 
 from stlsmith.errors import InputError
 from stlsmith.logic.printer import to_text
+from stlsmith.logic.sorts import sort_of
 from stlsmith.logic.tree import (
     PAST_OPS,
+    Arithmetic,
     Bound,
+    Call,
     Compare,
     Connective,
     Name,
+    Negate,
     Node,
+    Number,
     Shifted,
+    Text,
     Truth,
     Unary,
     Wait,
@@ -29,7 +35,7 @@ from stlsmith.monitor.dense import Dense
 from stlsmith.monitor.kernels import ALL, ANY, FALSE, TRUE, UNKNOWN
 from stlsmith.monitor.obligations import is_unbounded, names_in
 from stlsmith.monitor.presence import Presence, coverages_in, has_gaps_between_rows
-from stlsmith.monitor.timeline import Reach, Rows, Steps
+from stlsmith.monitor.timeline import Reach, RowTimeline, Steps
 from stlsmith.traces.trace import Trace
 
 _REMEMBERED_VALUES = 24_000_000
@@ -62,7 +68,7 @@ class Evaluation:
         self.trace, self._remember = trace, remember
         self.timeline, self.ticks = lay_out(needs.bounds, trace)
         coverages = coverages_in(needs.names, trace)
-        self._is_dense_for_gaps = isinstance(self.timeline, Rows) and any(
+        self._is_dense_for_gaps = isinstance(self.timeline, RowTimeline) and any(
             has_gaps_between_rows(coverage, trace.clock) for coverage in coverages.values()
         )
         if self._is_dense_for_gaps:
@@ -132,26 +138,38 @@ class Evaluation:
                 return self._within_edges(node, self.atoms.compare(node, missing), missing)
             case Shifted(operand, offset):
                 return timeline.shift(self.of(operand, missing), self.ticks[offset], UNKNOWN)
-            case Unary("not", operand):
-                return self.of(operand, -missing).negated()
-            case Unary("rise" | "fall" as op, operand):
-                return self._turn(op, operand, missing)
-            case Unary(op, operand):
-                return self._neighbour(op, operand, missing)
-            case Connective("and", left, right):
-                return timeline.combine(ALL, self.of(left, missing), self.of(right, missing))
-            case Connective("or", left, right):
-                return timeline.combine(ANY, self.of(left, missing), self.of(right, missing))
-            case Connective("->", left, right):
-                return timeline.combine(ANY, self.of(left, -missing), self.of(right, missing), negate_left=True)
-            case Connective("<->", left, right):
-                lefts, rights = self._both_ways(left, missing), self._both_ways(right, missing)
-                forward = timeline.combine(ANY, lefts[1], rights[0], negate_left=True)
-                backward = timeline.combine(ANY, rights[1], lefts[0], negate_left=True)
-                return timeline.combine(ALL, forward, backward)
+            case Unary():
+                return self._unary(node, missing)
+            case Connective():
+                return self._connective(node, missing)
             case Window() | Wait():
                 return self._temporal(node, missing)
-        raise InputError(f"`{to_text(node)}` is a value, not a condition. Compare it with something.")
+            case Number() | Text() | Negate() | Arithmetic() | Call():
+                raise InputError(f"`{to_text(node)}` is a value, not a condition. Compare it with something.")
+        assert_never(node)
+
+    def _unary(self, node: Unary, missing: float) -> Steps:
+        match node.op:
+            case "not":
+                return self.of(node.operand, -missing).negated()
+            case "rise" | "fall":
+                return self._turn(node.op, node.operand, missing)
+            case "next" | "prev" | "s_next" | "s_prev":
+                return self._neighbour(node.op, node.operand, missing)
+        assert_never(node.op)
+
+    def _connective(self, node: Connective, missing: float) -> Steps:
+        combine, left, right = self.timeline.combine, node.left, node.right
+        match node.op:
+            case "and" | "or":
+                return combine(ALL if node.op == "and" else ANY, self.of(left, missing), self.of(right, missing))
+            case "->":
+                return combine(ANY, self.of(left, -missing), self.of(right, missing), negate_left=True)
+            case "<->":
+                lefts, rights = self._both_ways(left, missing), self._both_ways(right, missing)
+                forward = combine(ANY, lefts[1], rights[0], negate_left=True)
+                return combine(ALL, forward, combine(ANY, rights[1], lefts[0], negate_left=True))
+        assert_never(node.op)
 
     def _both_ways(self, node: Node, missing: float) -> tuple[Steps, Steps]:
         """The node's values for use as they are, and for use negated."""
@@ -180,7 +198,7 @@ class Evaluation:
         timeline = self.timeline
         rows = Steps(timeline.at_rows(self.of(operand, missing)))
         outside = FALSE if op.startswith("s_") else UNKNOWN
-        steps = timeline.from_rows(Rows(timeline.clock).shift(rows, 1 if "next" in op else -1, outside).values)
+        steps = timeline.from_rows(RowTimeline(timeline.clock).shift(rows, 1 if "next" in op else -1, outside).values)
         for in_gap in self.presence.gaps_in(operand):
             now, gap, keys = timeline.align(self.of(operand), in_gap)
             values, lost, keys = timeline.align(steps, Steps(np.where(now == UNKNOWN, gap, FALSE), keys))
@@ -252,4 +270,4 @@ class Evaluation:
 
 
 def _is_formula(node: Node) -> bool:
-    return isinstance(node, Compare | Unary | Connective | Window | Wait)
+    return sort_of(node) == "condition" and not isinstance(node, Truth)  # `x == true` may be about a column of text

@@ -4,12 +4,29 @@ from __future__ import annotations
 
 import math
 from itertools import groupby
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, assert_never
 
 import numpy as np
 
 from stlsmith.logic.printer import to_text
-from stlsmith.logic.tree import Compare, Connective, Name, Node, Shifted, Unary, Wait, Window, children, walk
+from stlsmith.logic.tree import (
+    Arithmetic,
+    Call,
+    Compare,
+    Connective,
+    Name,
+    Negate,
+    Node,
+    Number,
+    Shifted,
+    Text,
+    Truth,
+    Unary,
+    Wait,
+    Window,
+    children,
+    walk,
+)
 from stlsmith.monitor.evaluation import Evaluation
 from stlsmith.monitor.gaps import Gaps
 from stlsmith.monitor.judgement import Judgement, overall
@@ -108,7 +125,10 @@ class Witness:
                 return self._wait(node, position, holds)
             case Shifted(operand, offset):
                 return self.why(operand, self._moved(position, self._evaluation.ticks[offset]))
-        return self._readings(node, position, f"was {still}") or [Fact(position, f"{to_text(node)} {_held(holds)}")]
+            case Name() | Compare() | Truth() | Call() | Number() | Text() | Negate() | Arithmetic():
+                readings = self._readings(node, position, f"was {still}")
+                return readings or [Fact(position, f"{to_text(node)} {_held(holds)}")]
+        assert_never(node)
 
     def _window(self, node: Window, position: int, holds: bool) -> list[Fact]:
         reach = self._evaluation.reach(node)

@@ -108,7 +108,7 @@ class Timeline(ABC):
         return Steps(_extreme(sign)(values, right.values, out=values if negate_left else None), left.keys)
 
 
-class Rows(Timeline):
+class RowTimeline(Timeline):
     """Only the rows: for even traces with bounds of whole periods, and for formulas without bounds."""
 
     def __init__(self, clock: Clock) -> None:

@@ -2,11 +2,12 @@
 
 from stlsmith.spec.files import read_text, write_text
 from stlsmith.spec.model import Declaration, Include, Requirement, Spec, TraceLine
-from stlsmith.spec.reader import parse_spec, read_spec
+from stlsmith.spec.reader import ParseCache, parse_spec, read_spec
 
 __all__ = [
     "Declaration",
     "Include",
+    "ParseCache",
     "Requirement",
     "Spec",
     "TraceLine",

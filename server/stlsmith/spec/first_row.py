@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from stlsmith.logic.builder import span_of
 from stlsmith.logic.diagnostic import Diagnostic, Fix, insertion, warning
-from stlsmith.logic.parser import Parsed
+from stlsmith.logic.syntax.parser import Parsed
+from stlsmith.logic.syntax.tree_builder import span_of
 from stlsmith.logic.tree import PAST_OPS, Connective, Name, Node, Shifted, Unary, Wait, Window, children, operands, walk
 
 _SPEAKS_OF_THE_START = re.compile(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import glob
 import os
 import posixpath
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -28,7 +28,10 @@ class Included:
 
 
 def follow_includes(
-    lines: Sequence[Placed], path: Path | None, blocks_of: Callable[[Path, str], Sequence[Placed]]
+    lines: Sequence[Placed],
+    path: Path | None,
+    blocks_of: Callable[[Path, str], Sequence[Placed]],
+    unsaved: Mapping[Path, str],
 ) -> Included:
     """Each file counts once, however many includes lead to it, so files may include each other."""
     found = Included()
@@ -43,9 +46,9 @@ def follow_includes(
                 pending.clear()
                 raise InputError(f"More than {MAX_INCLUDES} files are included. Merge some of them.")
             found.paths.append(target)
-            if not os.path.isfile(target):
+            if target not in unsaved and not os.path.isfile(target):
                 raise InputError(f"There is no file {quoted(written)}. The path counts from the including file.")
-            text = read_text(target)
+            text = unsaved[target] if target in unsaved else read_text(target)
         except InputError as failure:
             found.diagnostics.append(error("include", span, str(failure)))
             found.is_complete = False

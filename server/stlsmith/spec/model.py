@@ -17,10 +17,9 @@ from lark import Token
 
 from stlsmith.logic.declarations import Constant, Scope, Signal
 from stlsmith.logic.diagnostic import Diagnostic
-from stlsmith.logic.parser import Parsed
+from stlsmith.logic.syntax.parser import Parsed
 from stlsmith.logic.tree import Node, Span
 
-Dialect: TypeAlias = Literal["req", "rtamt", "breach", "mesh"]
 BlockKind: TypeAlias = Literal["requirement", "signal", "const", "let", "trace", "include", "other"]
 
 
@@ -155,7 +154,7 @@ class Include(NamedTuple):
 class Spec:
     text: str
     path: Path | None
-    dialect: Dialect
+    dialect: str  # the name of its format, or "mesh" for a .stl file that is none
     scope: Scope = field(default_factory=Scope)
     requirements: tuple[Requirement, ...] = ()
     declarations: tuple[Declaration, ...] = ()

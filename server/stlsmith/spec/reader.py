@@ -10,16 +10,15 @@ from pathlib import Path
 
 from stlsmith.logic.declarations import Signal
 from stlsmith.logic.diagnostic import Diagnostic, error, has_error, quoted
-from stlsmith.logic.quantities import contradictions
 from stlsmith.logic.tree import Span
-from stlsmith.spec.checking import Checked, Names
+from stlsmith.logic.units.dimensions import contradictions
 from stlsmith.spec.duplicates import duplicate_ids, duplicate_names
 from stlsmith.spec.files import MAX_FILE_SIZE, TOO_LARGE, is_mesh, is_stl, read_text
+from stlsmith.spec.formats import SpecFormat, format_for
+from stlsmith.spec.formats.req.misplaced import unindented_ends
 from stlsmith.spec.includes import Included, follow_includes
-from stlsmith.spec.layout import plain_lines
-from stlsmith.spec.misplaced import unindented_ends
-from stlsmith.spec.model import Block, Declaration, Dialect, Placed, Requirement, Spec, TraceLine
-from stlsmith.spec.reparsing import reparse
+from stlsmith.spec.model import Block, Declaration, Placed, Requirement, Spec, TraceLine
+from stlsmith.spec.scoping import Checked, Names
 
 
 def read_spec(path: str | os.PathLike[str], columns: Mapping[str, Signal] | None = None) -> Spec:
@@ -32,14 +31,27 @@ def parse_spec(
     columns: Mapping[str, Signal] | None = None,
     *,
     closed: bool = True,
+    unsaved: Mapping[Path, str] | None = None,
+    cache: ParseCache | None = None,
 ) -> Spec:
-    """`columns` are those of the logs. While they are None, or unless `closed`, a file with logs may use any name."""
+    """`columns` are those of the logs. While they are None, or unless `closed`, a file with logs may use any name.
+
+    `unsaved` has the editor's text of included files, by their real paths.
+    """
     file = None if path is None else Path(path)
     if is_stl(file) and is_mesh(text):
         return Spec(text, file, "mesh")
     if len(text) > MAX_FILE_SIZE:
         return Spec(text, file, "req", diagnostics=(error("too-large", Span(0, 1), f"The file {TOO_LARGE}"),))
-    return _reader(file).spec(text, columns, closed)
+    cache = cache or ParseCache()
+    return cache.reader(file).spec(text, columns, closed, unsaved or {}, cache)
+
+
+class ParseCache:
+    """The latest reading of each file, so that an edit parses and checks only what it touches."""
+
+    def __init__(self) -> None:
+        self.reader = lru_cache(maxsize=128)(_Reader)
 
 
 class _Reader:
@@ -47,31 +59,34 @@ class _Reader:
 
     def __init__(self, path: Path | None) -> None:
         self._path = path
-        self._latest: tuple[str | None, Dialect, list[Placed]] = (None, "req", [])
+        self._latest: tuple[str, SpecFormat, list[Placed]] = ("", format_for(path, ""), [])
         self._names: dict[bool, Names] = {}  # with columns and without, since editors ask for both in turn
         self._checking = threading.Lock()
 
-    def blocks(self, text: str) -> tuple[Dialect, list[Placed]]:
-        latest = self._latest
-        if latest[0] != text:
-            if is_stl(self._path):
-                from stlsmith.spec.dialects import foreign_blocks
-
-                latest = (text, *foreign_blocks(text))
-            else:
-                latest = (text, "req", reparse(plain_lines(text), plain_lines(latest[0] or ""), latest[2]))
-            self._latest = latest
+    def blocks(self, text: str) -> tuple[SpecFormat, list[Placed]]:
+        latest = old_text, _, old = self._latest
+        if text != old_text:
+            kind = format_for(self._path, text)
+            latest = self._latest = text, kind, kind.blocks(text, old_text, old)
         return latest[1:]
 
-    def spec(self, text: str, columns: Mapping[str, Signal] | None, closed: bool) -> Spec:
-        dialect, blocks = self.blocks(text)
+    def spec(
+        self,
+        text: str,
+        columns: Mapping[str, Signal] | None,
+        closed: bool,
+        unsaved: Mapping[Path, str],
+        cache: ParseCache,
+    ) -> Spec:
+        kind, blocks = self.blocks(text)
         others = [placed for placed in blocks if placed.block.kind != "requirement"]
         declarations = [placed for placed in others if isinstance(placed, Declaration)]
         lines = [placed for placed in others if placed.block.kind in ("trace", "include")]
         included = follow_includes(
             [placed for placed in lines if placed.block.kind == "include"],
             self._path,
-            lambda path, content: _reader(path).blocks(content)[1],
+            lambda path, content: cache.reader(path).blocks(content)[1],
+            unsaved,
         )
         traces = included.traces + [
             placed.block.value._replace(span=placed.span)
@@ -81,13 +96,13 @@ class _Reader:
         declared = [placed.block for file in included.files for placed in file.declarations]
         declared += [placed.block for placed in declarations]
         knows_all = closed and included.is_complete and not any(placed.block.diagnostics for placed in lines)
-        lists_signals = dialect != "breach" and not traces and any(block.kind == "signal" for block in declared)
+        lists_signals = kind.lists_every_signal and not traces and any(block.kind == "signal" for block in declared)
         with self._checking:
             names = self._current_names(declared, columns, knows_all and (columns is not None or lists_signals))
             requirements, diagnostics = _check(blocks, names)
             diagnostics += _included_mistakes(included, names)
         diagnostics += included.diagnostics
-        diagnostics += unindented_ends(blocks) if dialect == "req" else ()
+        diagnostics += unindented_ends(blocks) if kind.name == "req" else ()
         diagnostics += duplicate_ids(requirements)
         if names.has_repeats:
             diagnostics += duplicate_names(declarations, included.files)
@@ -95,7 +110,7 @@ class _Reader:
         return Spec(
             text,
             self._path,
-            dialect,
+            kind.name,
             names.scope,
             tuple(requirements),
             tuple(declarations),
@@ -113,11 +128,6 @@ class _Reader:
         if old:
             names.inherit(old)
         return names
-
-
-@lru_cache(maxsize=128)
-def _reader(path: Path | None) -> _Reader:
-    return _Reader(path)
 
 
 def _check(blocks: list[Placed], names: Names) -> tuple[list[Requirement], list[Diagnostic]]:

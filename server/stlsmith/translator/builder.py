@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
-from stlsmith.logic.builder import share_unit
 from stlsmith.logic.declarations import Scope
+from stlsmith.logic.syntax.tree_builder import share_unit
 from stlsmith.logic.tree import (
     NEGATED,
     SECONDS_PER_UNIT,
-    Abs,
     Arithmetic,
     ArithmeticOp,
     Bound,
+    Call,
     Compare,
     CompareOp,
     Connective,
@@ -36,7 +36,7 @@ from stlsmith.logic.tree import (
     map_children,
     operands,
 )
-from stlsmith.logic.units import time_unit
+from stlsmith.logic.units.unit import time_unit
 from stlsmith.translator import actions
 from stlsmith.translator.actions import FIRST_POINTER, KEYWORDS
 from stlsmith.translator.encoding import Item, Source
@@ -149,7 +149,7 @@ class _Reader:
         if op := self.take("+", "-", "*", "/"):
             return Arithmetic(cast(ArithmeticOp, op), self.operand(), self.operand())
         if self.take("abs"):
-            return Abs(self.operand())
+            return Call("abs", (self.operand(),))
         if self.take("NEGATIVE"):
             operand = self.operand()
             return Number(-operand.value, span=operand.span) if isinstance(operand, Number) else Negate(operand)

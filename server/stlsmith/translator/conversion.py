@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from stlsmith.logic.declarations import Scope
 from stlsmith.logic.diagnostic import FormulaError
 from stlsmith.logic.resolve import Resolver, resolve
-from stlsmith.logic.terms import UnitError
 from stlsmith.logic.tree import NO_SPAN, Arithmetic, Compare, Name, Node, Number, map_children, walk
-from stlsmith.logic.unit_spellings import canonical
-from stlsmith.logic.units import convert
+from stlsmith.logic.units.terms import UnitError
+from stlsmith.logic.units.unit import convert
+from stlsmith.logic.units.unit_spellings import canonical
 from stlsmith.translator.quantities import STEPS
 from stlsmith.translator.sentence import Word
 

@@ -8,24 +8,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Iterable
+from functools import reduce
 from itertools import product
-from typing import TypeAlias
+from typing import TypeAlias, assert_never
 
 from stlsmith.logic.linear import linear_form, without_abs
+from stlsmith.logic.lowering import Junction, Over, Signed, Step, Turn, Until, lowered
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.tree import (
     NEGATED,
-    UNIVERSAL_OPS,
     Bound,
     Compare,
     CompareOp,
-    Connective,
     Interval,
     Node,
-    Truth,
-    Unary,
-    Wait,
-    Window,
 )
 from stlsmith.translator.quantities import in_seconds
 
@@ -36,7 +32,6 @@ Clauses: TypeAlias = frozenset[Clause]
 _MAX_CLAUSES = 400
 _TRUE: Clauses = frozenset()
 _FALSE: Clauses = frozenset({frozenset()})
-_UNIVERSAL = {"always": "always", "eventually": "always", "historically": "historically", "once": "historically"}
 
 
 class _TooLargeError(Exception):
@@ -56,39 +51,31 @@ def is_trivial(formula: Node) -> bool:
 
 
 def _clauses(node: Node, holds: bool) -> Clauses:
-    match node:
-        case Truth(value):
-            return _TRUE if value == holds else _FALSE
-        case Unary("not", operand):
-            return _clauses(operand, not holds)
-        case Connective("->", left, right):
-            return _clauses(Connective("or", Unary("not", left), right), holds)
-        case Connective("<->", left, right):
-            return _clauses(Connective("and", Connective("->", left, right), Connective("->", right, left)), holds)
-        case Connective(op, left, right):
-            combine = _both if (op == "and") == holds else _either
-            return combine(_clauses(left, holds), _clauses(right, holds))
-        case Compare(op, left, right):
-            cases = without_abs(node)
-            return _clauses(cases, holds) if cases else _comparison(op if holds else NEGATED[op], left, right)
-        case Window(op, operand, interval):
-            return _window(op, operand, _reach(interval), holds)
-        case Wait("unless", left, right, None):
-            return _clauses(Connective("or", Wait("until", left, right), Window("always", left)), holds)
-        case Wait(op, left, right, interval):
-            return _atom((op, _reach(interval), _clauses(left, True), _clauses(right, True)), holds)
-        case Unary("rise" | "fall" as op, operand):
-            return _atom(("rise", _clauses(operand, op == "rise")), holds)
-        case Unary("next" | "prev" as op, operand):
-            return _distribute((op,), _clauses(operand, holds), True)
-    return _atom((to_text(node),), holds)
-
-
-def _window(op: str, operand: Node, bounds: tuple[Hashable, Hashable], holds: bool) -> Clauses:
-    is_universal = op in UNIVERSAL_OPS
-    if bounds[0] == bounds[1]:  # a single moment: "always" and "eventually" agree
-        return _distribute((_UNIVERSAL[op], bounds), _clauses(operand, holds), True)
-    return _distribute((_UNIVERSAL[op], bounds), _clauses(operand, is_universal), holds == is_universal)
+    match form := lowered(node, holds):
+        case Junction(is_all, members):
+            parts = [_clauses(*member) for member in members]
+            return reduce(_both if is_all else _either, parts) if parts else _TRUE if is_all else _FALSE
+        case Turn(operand, turns):
+            return _atom(("rise", _clauses(*operand)), turns)
+        case Step(is_next, operand, without_row):
+            if without_row is None:
+                return _distribute(("step", is_next), _clauses(*operand), True)
+            return _atom(("strong step", is_next, _clauses(operand.node, True)), operand.is_true)
+        case Over(is_every, is_past, interval, operand):
+            low, high = bounds = _reach(interval)
+            is_every |= low == high  # of a single moment, "always" and "eventually" agree
+            body = _clauses(*(operand if is_every else operand.opposite()))
+            return _distribute(("historically" if is_past else "always", bounds), body, is_every)
+        case Until(is_past, interval, held, goal):
+            sides = _clauses(held.node, True), _clauses(goal.node, True)
+            return _atom(("wait", is_past, _reach(interval), *sides), goal.is_true)
+        case Signed(leaf, is_true):
+            if not isinstance(leaf, Compare):
+                return _atom((to_text(leaf),), is_true)
+            if cases := without_abs(leaf):
+                return _clauses(cases, is_true)
+            return _comparison(leaf.op if is_true else NEGATED[leaf.op], leaf.left, leaf.right)
+    assert_never(form)
 
 
 def _distribute(head: tuple[Hashable, ...], body: Clauses, holds: bool) -> Clauses:

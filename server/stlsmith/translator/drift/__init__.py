@@ -8,8 +8,8 @@ from stlsmith.logic.declarations import Scope
 from stlsmith.logic.tree import Node
 from stlsmith.translator.drift.contents import contents_of
 from stlsmith.translator.drift.direction import reversed_comparisons
-from stlsmith.translator.drift.names import name_drift
-from stlsmith.translator.drift.numbers import number_drift
+from stlsmith.translator.drift.name_drift import name_drift
+from stlsmith.translator.drift.number_drift import number_drift
 from stlsmith.translator.sentence import MAX_CHARACTERS, split_sentence
 
 _CITATION = re.compile(

@@ -1,0 +1,262 @@
+"""Faults in a specification that are proved to be there: unsatisfiable, tautology, conflict and redundant."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from stlsmith.analyse.arithmetic import Theory
+from stlsmith.analyse.claims import NOTHING, All, Claim, Claims, Every, Some
+from stlsmith.analyse.leaves import UnsupportedError, vocabulary_of
+from stlsmith.analyse.prover import refute
+from stlsmith.analyse.relevance import Opposites, leaves_of
+from stlsmith.analyse.ticks import window_of
+from stlsmith.logic.declarations import Signal
+from stlsmith.logic.tree import Connective, Name, Node, Truth, Unary, Window, map_children, walk
+from stlsmith.monitor.obligations import Obligation, split
+
+MAX_GROUP = 10
+MAX_FORMULA_SIZE = 400
+_CHAIN_LENGTH = 5
+_MAX_RELATED = 40
+# Gives a proof a moment far from the start, where no past window is cut short.
+_LATE = Every(10**21, math.inf, NOTHING)
+
+
+@dataclass(frozen=True)
+class Fault:
+    code: Literal["unsatisfiable", "tautology", "conflict", "redundant"]
+    subject: int  # indexes into the formulas
+    others: tuple[int, ...] = ()
+    trigger: Node | None = None
+
+
+class _Trigger(NamedTuple):
+    condition: Node
+    occurs: Claim
+    rest: Claim  # the requirement's other conjuncts are kept
+    is_ban: bool  # `a -> false` and `a -> not a` are ways to say "never a"
+
+
+@dataclass(frozen=True, eq=False)
+class _Rule:
+    """What is claimed when a requirement is kept, when it is broken, and when each of its triggers occurs."""
+
+    formula: Node
+    kept: Claim
+    broken: Claim
+    triggers: tuple[_Trigger, ...]
+    is_all_triggered: bool
+    signals: frozenset[str]
+
+
+@dataclass
+class Memory:
+    """What one run leaves for the next, valid while the signals' declarations stay the same."""
+
+    rules: dict[Node, _Rule] = field(default_factory=dict)
+    proofs: dict[Hashable, list[int] | None] = field(default_factory=dict)
+
+
+def find_faults(
+    formulas: Sequence[Node],
+    signals: Mapping[str, Signal],
+    memory: Memory | None = None,
+    check: Callable[[], None] = lambda: None,
+) -> Iterator[Fault]:
+    """The formulas are resolved. `check` is called between proofs and may raise to stop the search."""
+    memory = memory or Memory()
+    rules = {}
+    for n, formula in enumerate(formulas):
+        check()
+        if formula not in memory.rules and sum(1 for _ in walk(formula)) <= MAX_FORMULA_SIZE:
+            with suppress(UnsupportedError):  # an outer window that starts between two ticks
+                memory.rules[formula] = _rule(formula, signals)
+        if rule := memory.rules.get(formula):
+            rules[n] = rule
+    memory.rules = {rule.formula: rule for rule in rules.values()}
+    search = _Search(rules, memory, check)
+    yield from search.faults()
+    memory.proofs = search.proofs
+
+
+def _rule(formula: Node, signals: Mapping[str, Signal]) -> _Rule:
+    claims = Claims(vocabulary_of([formula], signals))
+    obligations = split(formula)
+    triggers = [_trigger(each, obligations, claims) for each in obligations if each.trigger]
+    at_start = _at_first_row(formula)
+    kept, broken = claims.of(at_start, True, False), claims.of(at_start, False, True)
+    names = frozenset(node.name for node in walk(formula) if isinstance(node, Name))
+    return _Rule(formula, kept, broken, tuple(triggers), len(triggers) == len(obligations), names)
+
+
+def _at_first_row(node: Node) -> Node:
+    """Nothing rises or falls there."""
+    match node:
+        case Unary("rise" | "fall"):
+            return Truth(False)
+        case Connective() | Unary("not"):
+            return map_children(node, _at_first_row)
+    return node
+
+
+def _trigger(obligation: Obligation, conjuncts: list[Obligation], claims: Claims) -> _Trigger:
+    outer, condition = obligation.formula, obligation.trigger
+    assert isinstance(outer, Window) and condition
+    occurs = Some(*window_of(outer.interval), claims.of(condition, True, True))
+    rest = All(tuple(claims.of(other.formula, True, False) for other in conjuncts if other is not obligation))
+    bans = Connective("->", condition, Truth(False)), Connective("->", condition, Unary("not", condition))
+    return _Trigger(condition, occurs, rest, outer.operand in bans)
+
+
+class _Search:
+    def __init__(self, rules: dict[int, _Rule], memory: Memory, check: Callable[[], None]) -> None:
+        self.rules, self.memory, self.check = rules, memory, check
+        self.proofs: dict[Hashable, list[int] | None] = {}
+        self.theory = Theory()
+        claims = [
+            claim for rule in rules.values() for claim in (rule.kept, rule.broken, *(t.occurs for t in rule.triggers))
+        ]
+        opposites = Opposites(leaves_of(All(tuple(claims))), check)
+        self.users: dict[str, list[int]] = defaultdict(list)
+        for n, rule in rules.items():
+            for name in rule.signals:
+                self.users[name].append(n)
+        self.attacks: dict[Claim, int] = {}
+        self.escapes: dict[Claim, list[int]] = {}
+        for claim in claims:
+            check()
+            self.attacks[claim], self.escapes[claim] = opposites.attacked_by(claim), opposites.escapes(claim)
+
+    def _neighbours(self, names: Iterable[str]) -> list[int]:
+        """Only rules that share a signal can bear on each other."""
+        self.check()
+        return sorted({m for name in names for m in self.users[name] if m in self.rules})
+
+    def faults(self) -> Iterator[Fault]:
+        alone = {n: fault for n, rule in self.rules.items() if (fault := self._fault_alone(n, rule))}
+        yield from alone.values()
+        self.rules = {n: rule for n, rule in self.rules.items() if n not in alone}
+        conflicts: list[Fault] = []
+        for n, rule in self.rules.items():
+            self.check()
+            conflicts += self._conflicts(n, rule)
+        yield from _smallest(conflicts)
+        for n, rule in self.rules.items():
+            stronger = (m for m in self._neighbours(rule.signals) if self._makes_redundant(m, n))
+            if (other := next(stronger, None)) is not None:
+                yield Fault("redundant", n, (other,))
+
+    def _refute(self, given: Sequence[Claim], optional: Sequence[Claim] = ()) -> list[int] | None:
+        key = (tuple(given), tuple(optional))
+        if key not in self.memory.proofs:
+            self.check()
+            self.memory.proofs[key] = refute(given, optional, self.theory)
+        self.proofs[key] = self.memory.proofs[key]
+        return self.proofs[key]
+
+    def _is_cornered(self, claim: Claim, attacked: int) -> bool:
+        """Every way to satisfy the claim needs a leaf that is contradicted; else no proof need be tried."""
+        return all(way & attacked for way in self.escapes[claim])
+
+    def _is_impossible(self, *claims: Claim) -> bool:
+        self.check()
+        attacked = self._attacked(claims)
+        return (
+            all(self._is_cornered(claim, attacked) for claim in claims) and self._refute([*claims, _LATE]) is not None
+        )
+
+    def _fault_alone(self, n: int, rule: _Rule) -> Fault | None:
+        if self._is_impossible(rule.kept):
+            return Fault("unsatisfiable", n)
+        for trigger in rule.triggers:
+            if self._is_impossible(trigger.occurs):
+                return Fault("tautology", n, trigger=trigger.condition)
+        if self._is_impossible(rule.broken):
+            return Fault("tautology", n)
+        for trigger in rule.triggers:
+            if self._is_impossible(rule.kept, trigger.occurs) and not self._is_banned(trigger):
+                return Fault("conflict", n, trigger=trigger.condition)
+        return None
+
+    def _is_banned(self, trigger: _Trigger) -> bool:
+        """Its own requirement rules it out on purpose."""
+        return trigger.is_ban or self._refute([trigger.occurs, trigger.rest, _LATE]) is not None
+
+    def _conflicts(self, n: int, rule: _Rule) -> Iterator[Fault]:
+        live = [trigger for trigger in rule.triggers if not self._is_impossible(rule.kept, trigger.occurs)]
+        if not rule.is_all_triggered or len(live) < len(rule.triggers):
+            for group in self._clashing_groups(n, [rule.kept]):
+                yield Fault("conflict", n, group)
+        for trigger, occurs, _, _ in live:
+            for group in self._clashing_groups(n, [rule.kept, occurs]):
+                # Defence in depth: the others rule the trigger out, whatever the response is.
+                others = [self.rules[m].kept for m in group]
+                if self._refute([occurs, *others]) is None and not self._is_ruled_out(n, occurs):
+                    is_unconditional = self._refute([rule.kept, *others, _LATE]) is not None
+                    yield Fault("conflict", n, group, None if is_unconditional else trigger)
+
+    def _is_ruled_out(self, n: int, occurs: Claim) -> bool:
+        return any(
+            m != n and self._is_impossible(occurs, self.rules[m].kept) for m in self._neighbours(self.rules[n].signals)
+        )
+
+    def _clashing_groups(self, n: int, given: list[Claim]) -> Iterator[tuple[int, ...]]:
+        """Each rule that contradicts the given claims by itself, or else one larger group that does."""
+        related = self._related(n, given)
+        if len(related) > MAX_GROUP or (related and self._group(given, related) is not None):
+            single = [(m,) for m in related if self._is_impossible(*given, self.rules[m].kept)]
+            yield from single or filter(None, [self._group(given, related[:MAX_GROUP])])
+
+    def _group(self, given: list[Claim], related: list[int]) -> tuple[int, ...] | None:
+        core = self._refute([*given, _LATE], [self.rules[m].kept for m in related])
+        return None if core is None else tuple(sorted(related[at] for at in core))
+
+    def _related(self, n: int, given: list[Claim]) -> list[int]:
+        """The rules that the given claims may set off, nearest first, without those that nothing opposes."""
+        related: dict[int, Claim] = {}
+        attacked = self._attacked(given)
+        for _ in range(_CHAIN_LENGTH):
+            for m in self._neighbours({name for member in (n, *related) for name in self.rules[member].signals}):
+                if m != n and m not in related:
+                    open_ways = [not way & attacked for way in self.escapes[self.rules[m].kept]]
+                    if sum(open_ways) <= 1 and not all(open_ways):
+                        related[m] = self.rules[m].kept
+            before, attacked = attacked, self._attacked([*given, *related.values()])
+            if attacked == before or len(related) > _MAX_RELATED:
+                break
+        while spare := [m for m, kept in related.items() if not self._is_cornered(kept, attacked)]:
+            related = {m: kept for m, kept in related.items() if m not in spare}
+            attacked = self._attacked([*given, *related.values()])
+        return list(related) if self._is_cornered(given[0], attacked) else []
+
+    def _attacked(self, claims: Sequence[Claim]) -> int:
+        attacked = 0
+        for claim in claims:
+            attacked |= self.attacks[claim]
+        return attacked
+
+    def _makes_redundant(self, m: int, n: int) -> bool:
+        """Of two equivalent rules, the later is the redundant one."""
+        stronger, rule = self.rules[m], self.rules[n]
+        if stronger is rule:
+            return m < n
+        if not self._is_impossible(stronger.kept, rule.broken):
+            return False
+        if m > n and self._is_impossible(rule.kept, stronger.broken):
+            return False
+        return not any(self._is_impossible(stronger.kept, trigger.occurs) for trigger in rule.triggers)
+
+
+def _smallest(conflicts: list[Fault]) -> Iterator[Fault]:
+    """One finding for each group, and none for a group that holds a smaller one."""
+    reported: list[set[int]] = []
+    for fault in sorted(conflicts, key=lambda fault: (len(fault.others), fault.trigger is not None)):
+        members = {fault.subject, *fault.others}
+        if not any(group <= members for group in reported):
+            reported.append(members)
+            yield fault

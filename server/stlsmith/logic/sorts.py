@@ -1,0 +1,27 @@
+"""Whether a part of a formula is a number, a condition or a mode."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import assert_never
+
+from stlsmith.logic import tree
+from stlsmith.logic.functions import Sort, function_of
+
+
+def sort_of(node: tree.Node, of_name: Callable[[str], Sort] = lambda name: None) -> Sort:
+    """None if that rests on a name of which nothing is known."""
+    match node:
+        case tree.Number() | tree.Negate() | tree.Arithmetic():
+            return "number"
+        case tree.Text():
+            return "mode"
+        case tree.Name(name):
+            return of_name(name)
+        case tree.Shifted(operand):
+            return sort_of(operand, of_name)
+        case tree.Call():
+            return function_of(node).result
+        case tree.Truth() | tree.Compare() | tree.Unary() | tree.Connective() | tree.Window() | tree.Wait():
+            return "condition"
+    assert_never(node)

@@ -1,0 +1,1 @@
+"""Units, and bringing the quantities of a formula into agreeing ones."""

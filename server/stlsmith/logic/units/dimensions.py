@@ -1,0 +1,227 @@
+"""Dimensional analysis: a formula with units becomes one on bare numbers, each in the unit of what it meets.
+
+`terms.map_terms` lists the operators that keep their operands' unit. Any other has a rule in `_Analysis.term`, which
+measures its operands with `_Analysis.operand` and says what unit results.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import islice, product
+
+from stlsmith.logic.declarations import Scope
+from stlsmith.logic.diagnostic import Diagnostic, error, quoted
+from stlsmith.logic.sorts import sort_of
+from stlsmith.logic.tree import Arithmetic, Compare, Name, Node, Number, map_children, walk
+from stlsmith.logic.units.sums import Assumption, UnitNotes, agree
+from stlsmith.logic.units.terms import Place, Term, UnitError, map_terms, plain_value, written_out
+from stlsmith.logic.units.unit import LENGTH, ONE, TEMPERATURE, Unit, readings, several_readings
+
+_MOST_READINGS = 256
+
+
+def in_agreeing_units(whole: Node, scope: Scope, findings: UnitNotes) -> Node:
+    """For a formula or a value whose lets are already expanded. Raises `UnitError`."""
+    done: dict[int, Node] = {}  # a let that is used twice is one object
+
+    def convert(node: Node) -> Node:
+        if id(node) not in done:
+            is_measured = isinstance(node, Compare | Name) or sort_of(node) == "number"
+            done[id(node)] = _settled(node, scope, findings) if is_measured else map_children(node, convert)
+        return done[id(node)]
+
+    try:
+        return convert(whole)
+    except UnitError as failure:
+        if failure.is_certain or sort_of(whole) == "condition":
+            raise
+        return written_out(whole, scope.constants)  # what it is compared with may settle the doubt
+
+
+def contradictions(assumptions: Iterable[Assumption]) -> Iterator[tuple[Assumption, Diagnostic]]:
+    """Every assumption on a signal of unknown unit that is taken to be in two."""
+    by_signal: dict[str, list[Assumption]] = {}
+    for assumption in assumptions:
+        by_signal.setdefault(assumption.signal, []).append(assumption)
+    for name, own in by_signal.items():
+        kinds = list({(each.unit, each.is_alone): each for each in own}.values())[:_MOST_READINGS]
+        if clash := next(((a, b) for a, b in product(kinds, kinds) if _contradict(a, b)), None):
+            message = (
+                f"{quoted(name)} has no known unit, and meets values in both {clash[0].unit} and {clash[1].unit}. "
+                "Declare its unit, and they are converted."
+            )
+            yield from ((each, error("unit-mismatch", each.span, message)) for each in own)
+
+
+def _contradict(first: Assumption, second: Assumption) -> bool:
+    texts = str(first.unit), str(second.unit)
+    return first.unit != second.unit and not any(
+        not a.obstacle(b) and a.scale_to(b) == 1 and not (first.is_alone and second.is_alone and a.offset_to(b))
+        for a, b in product(readings(texts[0], texts), readings(texts[1], texts))
+    )
+
+
+def _settled(node: Node, scope: Scope, findings: UnitNotes) -> Node:
+    """Tries every reading of units such as `g` and `nm`, and refuses if more than one makes sense."""
+    if isinstance(node, Name) and node.name not in scope.constants or _is_simple_limit(node, scope, findings):
+        return written_out(node, scope.constants)
+    spelled = {part: unit for part in walk(node) if isinstance(part, Name | Number) and (unit := _spelled(part, scope))}
+    if not spelled:
+        return written_out(node, scope.constants) if scope.constants else node
+    texts = set(spelled.values())
+    options = [readings(text, texts)[: None if len(texts) > 1 else 1] for text in spelled.values()]
+    outcomes: dict[Node, _Analysis] = {}
+    failures: list[UnitError] = []
+    for choice in islice(product(*options), _MOST_READINGS):
+        analysis = _Analysis(scope, dict(zip(spelled, choice, strict=True)))
+        try:
+            if analysis.is_consistent(spelled):
+                outcomes.setdefault(analysis.sum(node, is_factor=False).node, analysis)
+        except UnitError as failure:
+            failures.append(failure)
+        except ArithmeticError:
+            failures.append(Term(node, node).mismatch("The numbers or units here are too large or small to convert."))
+    if not outcomes:
+        raise next((failure for failure in failures if not failure.is_certain), failures[0])
+    if len(outcomes) > 1:
+        fewest = min(analysis.dimensions for analysis in outcomes.values())
+        outcomes = {result: analysis for result, analysis in outcomes.items() if analysis.dimensions == fewest}
+    if len(outcomes) > 1:
+        part = next(part for part in spelled if len({each.units[part] for each in outcomes.values()}) > 1)
+        doubt = several_readings(spelled[part], (each.units[part] for each in outcomes.values()))
+        raise Term(part, part).mismatch(f"{doubt}.")
+    [(result, analysis)] = outcomes.items()
+    findings.assumptions += analysis.findings.assumptions
+    findings.beside_bare_numbers |= analysis.findings.beside_bare_numbers
+    findings.bare_values |= analysis.findings.bare_values
+    return result
+
+
+def _is_simple_limit(node: Node, scope: Scope, findings: UnitNotes) -> bool:
+    """Most comparisons are of a signal with a bare number, or with a constant in its very unit."""
+    match node:
+        case Compare(_, Name(name) as signal, Name() | Number() as limit) if name in scope.signals:
+            unit = _spelled(signal, scope)
+            if plain_value(limit, scope.constants) not in (None, 0, math.inf, -math.inf):
+                findings.beside_bare_numbers |= {name} if unit else set()
+                return True
+            return isinstance(limit, Name) and limit.name in scope.constants and _spelled(limit, scope) == unit
+    return False
+
+
+def _spelled(node: Name | Number, scope: Scope) -> str | None:
+    if isinstance(node, Number):
+        return node.unit
+    declared = scope.constants.get(node.name) or scope.signals.get(node.name)
+    return declared.unit if declared else None
+
+
+@dataclass
+class _Analysis:
+    """Of one comparison, with one reading of each unit in it."""
+
+    scope: Scope
+    units: Mapping[Node, Unit]
+    findings: UnitNotes = field(default_factory=UnitNotes)
+
+    @property
+    def dimensions(self) -> int:
+        return len({unit.dimension for unit in self.units.values()})
+
+    def is_consistent(self, spelled: Mapping[Name | Number, str]) -> bool:
+        """`g` may be a mass here and an acceleration there, but `nm` is not two lengths."""
+        meanings: dict[str, set[Unit]] = {}
+        for part, text in spelled.items():
+            meanings.setdefault(text, set()).add(self.units[part])
+        return all(len(own) == 1 or len({unit.dimension for unit in own}) == len(own) for own in meanings.values())
+
+    def sum(self, node: Node, *, is_factor: bool) -> Term:
+        terms: list[Term] = []
+
+        def collect(part: Node, place: Place) -> Node:
+            terms.append(self.term(part))
+            terms[-1].place = place
+            return part
+
+        map_terms(node, self.scope.constants, collect)
+        nodes, whole = agree(terms, self.findings, is_factor=is_factor)
+        converted = iter(nodes)
+        result = map_terms(node, self.scope.constants, lambda part, place: next(converted))
+        if is_factor:
+            self._refuse_temperature_as_factor(terms, whole)
+        return replace(whole, written=node, node=result, place=Place(), inner_factors=whole.factors)
+
+    def operand(self, node: Node) -> Term:
+        return self.sum(node, is_factor=True)
+
+    def term(self, node: Node) -> Term:
+        constants = self.scope.constants
+        match node:
+            case Name(name) if name not in constants:
+                unit = self.units.get(node)
+                return Term(node, node, unit=unit, signals=frozenset([name] if unit else []), is_open=unit is None)
+            case Name() | Number() if node in self.units:
+                amount = constants[node.name].value if isinstance(node, Name) else node.value
+                constant = Term(node, Number(amount, span=node.span), unit=self.units[node], value=amount)
+                constant.constants = (constant,)
+                return constant
+            case _ if (value := plain_value(node, constants)) is not None:
+                return Term(node, written_out(node, constants), value=value)
+            case Arithmetic(op, left, right):
+                return _product(node, self.operand(left), self.operand(right), 1 if op == "*" else -1)
+        return Term(node, in_agreeing_units(node, self.scope, self.findings), is_open=True)  # a condition or a mode
+
+    def _refuse_temperature_as_factor(self, terms: list[Term], whole: Term) -> None:
+        """20 °C times something is not 293.15 K times it, and nothing says which is meant."""
+        if whole.unit is None or len(set(self.units.values())) == 1 or not whole.unit.zero or whole.is_product:
+            return
+        weight = sum(term.place.weight for term in terms if not term.place.group and term.is_signal)
+        is_difference = (
+            math.isclose(weight, 0, abs_tol=1e-9) and whole.is_signal or len(terms) == 2 and _subtracts(terms)
+        )
+        scales = {part for unit in self.units.values() for part in unit.parts if part.power_of(TEMPERATURE)}
+        if not is_difference and any(scale.offset_to(whole.unit) for scale in scales):
+            raise whole.mismatch(
+                f"{whole} is a temperature in {whole.unit}, which cannot be converted in a product or a quotient. "
+                "Give it in K, or a difference in delta_degC or delta_degF."
+            )
+
+
+def _subtracts(terms: list[Term]) -> bool:
+    return terms[0].place.weight == -terms[1].place.weight
+
+
+def _product(node: Arithmetic, left: Term, right: Term, power: int) -> Term:
+    units = [side.unit for side in (left, right) if side.unit is not None]
+    unit = (left.unit or ONE) * (right.unit or ONE) ** power
+    is_open = left.is_open or right.is_open
+    kept = unit.parts
+    is_mixed = len(units) == 2 and any(
+        first != second
+        and first in kept
+        and second in kept
+        and not first.obstacle(second)
+        and first.scale_to(second) != 1
+        for first, second in product(units[0].parts, units[1].parts)
+    )
+    is_squared_share = left.is_signal and right.is_signal and any(own > 1 and name == "%" for name, own in unit.powers)
+    has_radius = len(units) == 2 and bool(unit.powers) and any(each.power_of(LENGTH) for each in units)
+    return Term(
+        node,
+        replace(node, left=left.node, right=right.node),
+        unit=unit if units and (unit.powers or not is_open) else None,
+        signals=left.signals | right.signals,
+        is_open=is_open,
+        is_product=True,
+        is_quotient=power < 0 or left.is_quotient or right.is_quotient,
+        is_mixed=is_mixed or is_squared_share or left.is_mixed or right.is_mixed,
+        has_radius=has_radius or left.has_radius or right.has_radius,
+        inner_factors=(*_plain_factors(left), *(factor**power for factor in _plain_factors(right) if factor)),
+        constants=left.constants + right.constants,
+    )
+
+
+def _plain_factors(side: Term) -> tuple[float, ...]:
+    return (side.value,) if side.is_bare and side.value is not None else side.factors

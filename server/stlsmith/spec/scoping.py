@@ -1,0 +1,97 @@
+"""Checking blocks against the file's scope, again only where an edit can have changed the outcome."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from stlsmith.logic.checks import Checker, Survey
+from stlsmith.logic.declarations import Constant, Scope, Signal
+from stlsmith.logic.diagnostic import Diagnostic, has_error
+from stlsmith.logic.tree import Node
+from stlsmith.logic.units.sums import Assumption
+from stlsmith.spec.first_row import first_row_only
+from stlsmith.spec.model import Block
+
+
+class Checked(NamedTuple):
+    formula: Node | None
+    diagnostics: tuple[Diagnostic, ...]  # all of the block's, counted from its start
+    names: frozenset[str] = frozenset()
+    assumptions: tuple[Assumption, ...] = ()  # their spans count from the start of the formula
+
+
+class Names:
+    """One state of a file's declarations and columns, and what checking each block against it gave."""
+
+    def __init__(self, blocks: list[Block], columns: Mapping[str, Signal], closed: bool, is_req: bool) -> None:
+        self.is_req = is_req
+        self.blocks, self.columns, self.closed = blocks, dict(columns), closed
+        self.checked: dict[Block, Checked] = {}
+        self.first: dict[str, Block] = {}
+        self.scope = Scope()
+        broken = set()
+        for block in blocks:
+            name, value = block.name or "", block.declared
+            first = self.first.setdefault(name, block)
+            if first is not block:
+                if value != first.declared:
+                    broken.add(name)
+            elif block.kind == "signal":
+                signal = value if isinstance(value, Signal) else Signal(name)
+                if (column := columns.get(name)) and not signal.unit:
+                    signal = replace(signal, unit=column.unit, is_unit_from_logs=True)
+                self.scope.signals[name] = signal
+            elif isinstance(value, Constant):
+                self.scope.constants[name] = value
+            elif isinstance(value, Node):
+                self.scope.lets[name] = value
+            else:
+                broken.add(name)
+        self.has_repeats = len(self.first) < len(blocks)
+        undeclared = {
+            name: replace(column, is_declared=False, is_unit_from_logs=True)
+            for name, column in columns.items()
+            if name not in self.first
+        }
+        self.scope.signals.update(undeclared)
+        self.checker = Checker(self.scope, closed, broken, undeclared)
+
+    def inherit(self, old: Names) -> None:
+        """Keep the clean results that rest on no changed name; a spelling suggestion rests on all names."""
+        if old.closed == self.closed:
+            changed = {block.name for block in set(old.blocks) ^ set(self.blocks)}
+            changed |= {name for name, _ in old.first.items() ^ self.first.items()}
+            if old.columns != self.columns:
+                changed |= {name for name, _ in old.columns.items() ^ self.columns.items()}
+            self.checked = {
+                block: checked
+                for block, checked in old.checked.items()
+                if not checked.diagnostics and changed.isdisjoint(checked.names)
+            }
+
+    def check(self, block: Block) -> Checked:
+        if block.parsed is None or block.formula_span is None:
+            return Checked(None, block.diagnostics)
+        name = block.name or ""
+        if block.kind == "requirement":
+            survey = self.checker.formula(block.parsed.tree)
+        elif self.first.get(name) is block and name in self.scope.lets:
+            survey = self.checker.let(name)
+        else:
+            survey = Survey()
+        found = survey.diagnostics
+        if not block.parsed.ok:
+            # The tree is a guess: its types mean nothing, nor do its names after a mistake other than a bracket.
+            mistakes = (problem for problem in block.parsed.diagnostics if problem.code != "unbalanced-bracket")
+            sound = min((problem.span.start for problem in mistakes), default=len(block.text))
+            found = [problem for problem in found if problem.code.startswith("unknown") and problem.span.end <= sound]
+        diagnostics = block.diagnostics + tuple(problem.moved(block.formula_span.start) for problem in found)
+        if has_error(diagnostics):
+            return Checked(None, diagnostics, frozenset((name, *survey.names)))
+        if block.kind != "requirement":
+            return Checked(block.parsed.tree, diagnostics, frozenset((name, *survey.names)))
+        if problem := first_row_only(block.parsed, block.english, self.scope.lets, self.is_req):
+            diagnostics += (problem.moved(block.formula_span.start),)
+        return Checked(block.parsed.tree, diagnostics, frozenset((name, *survey.names)), tuple(survey.assumptions))
