@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 from stlsmith.checking.outcomes import Outcome
 from stlsmith.logic.declarations import Scope
 from stlsmith.logic.diagnostic import Diagnostic, warning
-from stlsmith.logic.resolve import signals_meeting_bare_numbers
-from stlsmith.logic.tree import Node
+from stlsmith.logic.resolve import resolve, signals_meeting_bare_numbers
+from stlsmith.logic.tree import Node, bounds_of, walk
 from stlsmith.logic.units.unit import same_unit
 from stlsmith.monitor.modes import unseen_words
 from stlsmith.spec import Requirement
@@ -22,13 +23,11 @@ def reconciled(requirement: Requirement, scope: Scope, outcomes: list[Outcome]) 
         return outcomes
     if message := _unlike_units(requirement.formula, scope, checked):
         return [each if each.result is None else replace(each, result=None, error=message) for each in outcomes]
-    timed = next((each for each in checked if not _counts_rows(each)), None)
-    return [
-        replace(each, result=None, error=_unlike_clocks(each, timed))
-        if timed and _counts_rows(each) and each.source.time != ROWS
-        else each
-        for each in outcomes
-    ]
+    clocks: dict[str | None, Outcome] = {
+        each.result.time_unit: each for each in reversed(checked) if each.result is not None
+    }
+    errors = (_unlike_clocks(each, clocks, requirement.formula, scope) for each in outcomes)
+    return [replace(each, result=None, error=why) if why else each for each, why in zip(outcomes, errors, strict=True)]
 
 
 def unseen_modes(requirement: Requirement, outcomes: list[Outcome]) -> list[Diagnostic]:
@@ -37,15 +36,22 @@ def unseen_modes(requirement: Requirement, outcomes: list[Outcome]) -> list[Diag
     return [warning("unseen-mode", span, message) for message in unseen_words(words).values()]
 
 
-def _counts_rows(outcome: Outcome) -> bool:
-    return outcome.result is not None and outcome.result.time_unit == "rows"
-
-
-def _unlike_clocks(untimed: Outcome, timed: Outcome) -> str:
-    return (
-        f"{untimed.source.name} has no time column, so it counts rows, while {timed.source.name} counts time. Name "
-        'its column with --time COLUMN or `trace "…" time COLUMN`, or count rows on purpose with `time none`.'
-    )
+def _unlike_clocks(outcome: Outcome, clocks: dict[str | None, Outcome], formula: Node, scope: Scope) -> str | None:
+    if outcome.result is None or len(clocks) < 2:
+        return None
+    unit, name, timed = outcome.result.time_unit, outcome.source.name, clocks.get("s") or clocks[None]
+    if unit == "rows" and outcome.source.time != ROWS:
+        return (
+            f"{name} has no time column, so it counts rows, while {timed.source.name} counts time. Name "
+            'its column with --time COLUMN or `trace "…" time COLUMN`, or count rows on purpose with `time none`.'
+        )
+    bounds = (bound.value for node in walk(resolve(formula, scope)) for bound in bounds_of(node))
+    if unit is None and "s" in clocks and any(value not in (0, math.inf) for value in bounds):
+        return (
+            f"{name} does not state the unit of its time, while {timed.source.name} counts seconds. State it with "
+            '--time-unit UNIT or `trace "…" time COLUMN [UNIT]`.'
+        )
+    return None
 
 
 def _unlike_units(formula: Node, scope: Scope, outcomes: list[Outcome]) -> str | None:

@@ -13,9 +13,9 @@ from stlsmith.lsp import outgoing
 from stlsmith.lsp.connection import Connection
 from stlsmith.lsp.positions import Lines, path_of
 from stlsmith.lsp.snapshot import Snapshot
-from stlsmith.lsp.worker import Worker
+from stlsmith.lsp.worker import Worker, WorkerDied
 from stlsmith.spec import Requirement
-from stlsmith.workspace.attachments import Attachments
+from stlsmith.workspace.attachments import Attachments, read_attachments
 from stlsmith.workspace.document import Document, attachments_of
 from stlsmith.workspace.job import Listener
 from stlsmith.workspace.state import Workspace
@@ -96,8 +96,13 @@ class OpenFiles:
 
     async def reread(self, old: Snapshot) -> Snapshot:
         """The same text, with the files that it names as they are now."""
-        async with self._connection.progress("Reading logs"):
-            return replace(old, attachments=await self._worker.run(attachments_of, old.document, lane=old.uri))
+        try:
+            async with self._connection.progress("Reading logs"):
+                attachments = await self._worker.run(attachments_of, old.document, lane=old.uri)
+        except WorkerDied as death:  # hover and completion go on without the columns
+            self._connection.report_server_error(death, None)
+            attachments = await asyncio.to_thread(read_attachments, old.document.spec, has_columns=False)
+        return replace(old, attachments=attachments)
 
     def diagnostics(self, snapshot: Snapshot) -> list[Diagnostic]:
         document = snapshot.document

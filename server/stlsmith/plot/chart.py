@@ -144,7 +144,10 @@ def _calculated_terms(formula: Node) -> Iterator[Node]:
     for node in walk(formula):
         if isinstance(node, Compare) and any(isinstance(side, Number) for side in children(node)):
             for side in children(node):
-                if not isinstance(side.arguments[0] if isinstance(side, Call) and side.function == "abs" else side, Name | Number | Text):
+                if not isinstance(
+                    side.arguments[0] if isinstance(side, Call) and side.function == "abs" else side,
+                    Name | Number | Text,
+                ):
                     yield side
 
 

@@ -38,14 +38,14 @@ def named_files(spec: Spec) -> NamedFiles | None:
     return NamedFiles(folder_of(spec), logs, tuple(spec.includes))
 
 
-def read_attachments(spec: Spec) -> Attachments | None:
+def read_attachments(spec: Spec, has_columns: bool = True) -> Attachments | None:
     if (sources := named_files(spec)) is None:
         return None
     started = time.thread_time()
     # Stamping comes first, so that a file rewritten while it is read counts as outdated.
     stamp = _stamp(sources)
     seconds = time.thread_time() - started
-    return Attachments(sources, attached_signals(spec) or None, stamp, seconds)
+    return Attachments(sources, has_columns and attached_signals(spec) or None, stamp, seconds)
 
 
 def _stamp(sources: NamedFiles) -> Hashable:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from stlsmith.logic.declarations import Signal
-from stlsmith.spec import parse_spec, read_text
+from stlsmith.spec import ParseCache, parse_spec, read_text
 from stlsmith.workspace.attachments import Attachments, named_files, read_attachments
 from stlsmith.workspace.document import Document
 from stlsmith.workspace.log_cache import LogCache
@@ -20,7 +20,7 @@ _MOST_FILES = 128
 class Workspace:
     def __init__(self) -> None:
         self._unsaved: dict[Path, str] = {}
-        self._blocks, self._logs = None, LogCache()
+        self._blocks, self._logs = ParseCache(), LogCache()
         self._history = lru_cache(_MOST_FILES)(lambda name: (Memo(), Places()))
 
     def set_buffer(self, path: Path, text: str | None) -> Path:
@@ -68,7 +68,7 @@ class Workspace:
     ) -> Document:
         """`name` tells apart buffers that have no path. `unsaved` stands in for this workspace's own buffers."""
         buffers = self._unsaved.copy() if unsaved is None else unsaved
-        spec = parse_spec(text, path, columns, closed=closed)
+        spec = parse_spec(text, path, columns, closed=closed, unsaved=buffers, cache=self._blocks)
         return Document(spec, name or path, *self._history(name or path), self._logs)
 
 
