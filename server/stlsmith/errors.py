@@ -7,3 +7,10 @@ class InputError(ValueError):
 
 class MachineError(OSError):
     """The work was cut short through no fault of the input. The command line exits with 2."""
+
+
+class MissingExtraError(InputError):
+    """A package of an optional extra is needed. The editor recognises the command in the message."""
+
+    def __init__(self, message: str, extra: str | None = None) -> None:
+        super().__init__(f'{message} Install it with: pip install "stlsmith[{extra}]"' if extra else message)

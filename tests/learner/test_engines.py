@@ -4,9 +4,14 @@ import numpy as np
 import pytest
 
 from stlsmith import monitor, parse
-from stlsmith.learner.candidates import light_terms
+from stlsmith.learner import light_terms
 from stlsmith.learner.candidates.front import Front
-from stlsmith.learner.candidates.light_terms import (
+from stlsmith.learner.candidates.respelling import to_node
+from stlsmith.learner.engines import schedule
+from stlsmith.learner.engines.ltl.exhaustive import Enumeration
+from stlsmith.learner.engines.maxsat import maxsat_search
+from stlsmith.learner.engines.stl import shapes
+from stlsmith.learner.light_terms import (
     ALWAYS,
     AND,
     EVENTUALLY,
@@ -20,11 +25,6 @@ from stlsmith.learner.candidates.light_terms import (
     atom,
     make,
 )
-from stlsmith.learner.candidates.respelling import to_node
-from stlsmith.learner.engines import schedule
-from stlsmith.learner.engines.ltl.exhaustive import Enumeration
-from stlsmith.learner.engines.maxsat import maxsat_search
-from stlsmith.learner.engines.stl import shapes
 from stlsmith.learner.limit import TimeLimit
 from stlsmith.logic.printer import to_text
 from stlsmith.traces import load

@@ -10,7 +10,7 @@ import pytest
 
 import stlsmith
 from stlsmith import InputError, monitor, parse, traces
-from stlsmith.learner.candidates.round_numbers import round_between
+from stlsmith.learner.data.round_numbers import round_between
 from stlsmith.learner.judge import Judge
 from stlsmith.learner.limit import TimeLimit
 from stlsmith.learner.result import Branch, Options

@@ -10,7 +10,7 @@ import pytest
 from stlsmith import InputError, check, parse, traces
 from stlsmith.monitor.bounds import require_clock
 from stlsmith.spec import parse_spec
-from stlsmith.spec.declaring import signal_text
+from stlsmith.spec.formats.req.declaration_lines import signal_text
 from stlsmith.traces.loading import load_runs
 from stlsmith.traces.sources import attached, given_sources, read_signals
 

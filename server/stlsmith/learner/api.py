@@ -44,7 +44,7 @@ def learn(
 def read_sources(sources: Sequence[Source], signals: Mapping[str, Signal]) -> list[Trace]:
     """In the declared units, which are the ones that a threshold is read in."""
     runs = [run for source in sources for run in load_runs(source)]
-    return [run.in_units(signals) for run in runs] if signals else runs
+    return [(run.in_units(signals) if signals else run).whole() for run in runs]
 
 
 def _gather(given: Any, label: Label | None) -> list[Trace]:

@@ -10,7 +10,6 @@ import numpy as np
 from stlsmith.errors import InputError
 from stlsmith.learner import notes
 from stlsmith.learner.candidates.front import Entry, Front
-from stlsmith.learner.candidates.light_terms import ALWAYS, EVENTUALLY, OR, Term, atom, make
 from stlsmith.learner.candidates.respelling import to_node
 from stlsmith.learner.data.resampling import build_sample
 from stlsmith.learner.data.sample import Sample
@@ -19,6 +18,7 @@ from stlsmith.learner.data.weights import balanced_weights, whole_weights
 from stlsmith.learner.engines import decision_tree, schedule
 from stlsmith.learner.engines.invariants import find_invariants
 from stlsmith.learner.judge import Judge
+from stlsmith.learner.light_terms import ALWAYS, EVENTUALLY, OR, Term, atom, make
 from stlsmith.learner.limit import TimeLimit
 from stlsmith.learner.result import SLACK, Alternative, Learned, Options, Progress
 from stlsmith.logic.printer import to_text

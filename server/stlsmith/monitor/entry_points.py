@@ -60,8 +60,10 @@ def check(
 
 def check_resolved(formula: Node, run: Trace) -> Result:
     """For a formula whose units are already converted to those of the run's columns."""
+    needs = Needs.of(formula)
+    run = run.narrowed(needs.names)
     require_clock(formula, run, run.claimed)
-    return result_of(formula, Evaluation(Needs.of(formula), run))
+    return result_of(formula, Evaluation(needs, run))
 
 
 def robustness(
@@ -88,7 +90,7 @@ def verdict(formula: Node, run: Trace) -> Verdict:
 def verdicts(formula: Node, runs: Iterable[Trace]) -> list[Verdict]:
     """One resolved formula's verdict on each of many traces."""
     needs, obligations = Needs.of(formula), split(formula)
-    evaluations = (Evaluation(needs, run) for run in runs)
+    evaluations = (Evaluation(needs, run.narrowed(needs.names)) for run in runs)
     return [overall([judge(obligation, evaluation) for obligation in obligations]) for evaluation in evaluations]
 
 
@@ -100,6 +102,8 @@ def result_of(formula: Node, evaluation: Evaluation) -> Result:
         return min((evaluation.timeline.time_of(each) for each in positions if each is not None), default=None)
 
     explanation, evidence = explain(formula, judgements, evaluation)
+    for log in evaluation.trace.cut_off:
+        explanation += f" {log} was cut off or damaged, and is checked as far as it could be read."
     return Result(
         verdict=overall(judgements),
         robustness=robustness_of(judgements),

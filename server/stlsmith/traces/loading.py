@@ -11,9 +11,10 @@ from typing import Any
 from stlsmith.errors import InputError
 from stlsmith.traces.formats import open_log
 from stlsmith.traces.formats.arrays import Arrays
-from stlsmith.traces.formats.log import ReadOptions, many_runs
+from stlsmith.traces.formats.log import Log, ReadOptions, many_runs
 from stlsmith.traces.log_files import reading
 from stlsmith.traces.merging import Part, merge
+from stlsmith.traces.recorder import deferred, without_stem
 from stlsmith.traces.sources import Source
 from stlsmith.traces.trace import Trace
 
@@ -27,7 +28,7 @@ def load(
 ) -> Trace:
     """One run. Several paths are merged by time. `only` limits the columns that are read."""
     if isinstance(source, Trace):
-        return source
+        return source if only is None else source.narrowed(only)
     paths: Any = source if isinstance(source, list | tuple) and source else [source]
     if all(isinstance(each, str | os.PathLike) for each in paths):
         files = Source(tuple(map(Path, paths)), time, time_unit, time_format=time_format)
@@ -37,15 +38,16 @@ def load(
         name, runs = arrays.name, arrays.runs(only)
     if runs[0].label:
         raise many_runs(name)
-    return runs[0]
+    return runs[0].whole() if only is None else runs[0].narrowed(only)
 
 
 def load_runs(source: Source, only: Collection[str] | None = None) -> list[Trace]:
-    """A plain log is one run, as are several that are merged, and a labelled set is many."""
+    """A plain log is one run, as are several that are merged, and a labelled set is many.
+
+    A run has all the columns that `only` names once it is `narrowed`.
+    """
     if len(source.paths) > 1:
-        # A column that several logs share is asked for as `stem.column`.
-        wanted = None if only is None else {*only, *(n[i + 1 :] for n in only for i, c in enumerate(n) if c == ".")}
-        runs = [merge(source.name, [(path.stem, _part(path, source, wanted)) for path in source.paths])]
+        runs = [_merged(source, only)]
     else:
         with reading(source.paths[0]):
             runs = open_log(source.paths[0], source.options).runs(only)
@@ -59,6 +61,14 @@ def load_runs(source: Source, only: Collection[str] | None = None) -> list[Trace
     return runs
 
 
-def _part(path: Path, source: Source, only: Collection[str] | None) -> Part:
-    with reading(path):
-        return open_log(path, source.options).part(only)
+def _merged(source: Source, only: Collection[str] | None) -> Trace:
+    logs = [(path.stem, open_log(path, source.options)) for path in source.paths]
+
+    def part(stem: str, log: Log) -> Part:
+        with reading(log.path):
+            return log.part(None if only is None else without_stem(only, stem))
+
+    if not any(log.is_deferred for _, log in logs):
+        return merge(source.name, [(stem, part(stem, log)) for stem, log in logs])
+    readers = [(stem, log.part if log.is_deferred else part(stem, log).narrowed) for stem, log in logs]
+    return deferred(source.name, readers, only or ())

@@ -19,11 +19,11 @@ def display_name(path: Path) -> str:
     return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
 
 
-def version_of(path: Path) -> tuple[int, int, int]:
-    """Changes whenever the file does."""
+def version_of(path: Path) -> tuple[int, ...]:
+    """Changes whenever the file does, or one in the folder."""
     with reading(path):
-        status = path.stat()
-    return status.st_mtime_ns, status.st_size, status.st_ino
+        statuses = [each.stat() for each in (sorted(path.iterdir()) if path.is_dir() else [path])]
+    return tuple(part for status in statuses for part in (status.st_mtime_ns, status.st_size, status.st_ino))
 
 
 @contextmanager

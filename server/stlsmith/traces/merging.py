@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -11,10 +11,13 @@ import numpy as np
 
 from stlsmith.errors import InputError
 from stlsmith.traces.coverage import Samples
+from stlsmith.traces.names import needed
 from stlsmith.traces.time.clock import Clock, Doubt, Ints, ranks_of
 from stlsmith.traces.time.merged_time import on_one_scale
 from stlsmith.traces.time.stamps import Stamps, make_clock
 from stlsmith.traces.trace import Column, Trace
+
+_MOST_VALUES = 500_000_000  # 4 GB
 
 
 class Stream(NamedTuple):
@@ -30,11 +33,21 @@ class Part(NamedTuple):
     streams: list[Stream]
     names: Sequence[str]  # of all its signals, also those that were not read
     doubt: Doubt | None = None
+    cut_off: tuple[str, ...] = ()  # its name, if it ends abruptly
+
+    def narrowed(self, names: Collection[str]) -> Part:
+        wanted = needed(names, set(self.names))
+        streams = [Stream(stamps, {name: own[name] for name in own if name in wanted}) for stamps, own in self.streams]
+        return self._replace(streams=streams)
 
 
 def merge(name: str, parts: list[tuple[str, Part]]) -> Trace:
     """A row for each time in any part. A name that several share is prefixed with the stem given for the part."""
     clock, rows = _rows([stream.stamps for _, part in parts for stream in part.streams], name)
+    if clock.rows * (width := sum(len(each.columns) for _, part in parts for each in part.streams)) > _MOST_VALUES:
+        raise InputError(
+            f"{name}: {width:,} signals at {clock.rows:,} different times are too many to hold at once. Use fewer."
+        )
     counts = Counter(column for _, part in parts for column in part.names)
     columns: dict[str, Column] = {}
     listed: list[str] = []
@@ -51,7 +64,8 @@ def merge(name: str, parts: list[tuple[str, Part]]) -> Trace:
                     )
                 columns[names[column_name]] = column
     clock = replace(clock, doubt=max((part.doubt for _, part in parts if part.doubt), default=None))
-    return Trace(name, clock, columns, unread=tuple(column for column in listed if column not in columns))
+    unread = tuple(column for column in listed if column not in columns)
+    return Trace(name, clock, columns, unread=unread, cut_off=tuple(log for _, part in parts for log in part.cut_off))
 
 
 def _rows(streams: list[Stamps], name: str) -> tuple[Clock, list[Ints]]:

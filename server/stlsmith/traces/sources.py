@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Signal
-from stlsmith.traces.formats import open_log
+from stlsmith.traces.formats import is_log_folder, open_log
 from stlsmith.traces.formats.log import USUAL, ReadOptions
 from stlsmith.traces.log_files import Label, display_name, reading, version_of
 from stlsmith.traces.tables.fields import ROWS
@@ -21,6 +21,8 @@ from stlsmith.traces.time.time_columns import TimeColumns
 
 if TYPE_CHECKING:
     from stlsmith.spec import Spec, TraceLine
+
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,10 @@ class Source:
 
     @property
     def name(self) -> str:
-        return " + ".join(map(display_name, self.paths))
+        """Merged logs name their folder once, and many are only counted."""
+        first, *others = self.paths
+        names = [path.name if path.parent == first.parent else display_name(path) for path in others]
+        return " + ".join([display_name(first), *(names if len(names) < _MOST_NAMED else [f"{len(names)} more"])])
 
     def timed(self, time: str | None, unit: str | None, format: str | None) -> Source:
         """With the command line's word on time, which outranks the `trace` line's."""
@@ -56,7 +61,7 @@ def find_files(pattern: str, base: Path) -> list[Path]:
     if os.path.exists(base / pattern):
         return [Path(os.path.normpath(base / pattern))]
     matches = (base / match for match in glob.iglob(pattern.replace("\0", ""), root_dir=base, recursive=True))
-    found = sorted(Path(os.path.normpath(path)) for path in matches if path.is_file())
+    found = sorted(Path(os.path.normpath(path)) for path in matches if path.is_file() or is_log_folder(path))
     if not found:
         raise InputError(f"No file matches '{pattern}'" + (f" in {base}." if base != Path() else "."))
     return found

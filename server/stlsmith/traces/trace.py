@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
 from stlsmith.errors import InputError
-from stlsmith.logic import units
 from stlsmith.logic.declarations import Signal, SignalType
+from stlsmith.logic.units import unit as units
 from stlsmith.traces.coverage import Coverage, Samples, coverage_of
 from stlsmith.traces.log_files import Label
+from stlsmith.traces.names import columns_for, meant_by
 from stlsmith.traces.rounding import rounded
 from stlsmith.traces.tables.cells import composed, is_placeholder, to_number, truth_of
 from stlsmith.traces.tables.fields import missing_column
@@ -35,6 +37,7 @@ class Column:
     hold: float | None = None  # as its signal declares it
     has_declared_modes: bool = False
     logged_unit: str | None = None  # once converted, the unit that the log stated
+    words: Mapping[float, str] | None = None  # the value table of a column that still holds the numbers
     _latest: dict[Signal, Column] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -70,7 +73,18 @@ class Column:
         return np.where(np.isin(self.values, [self.labels.index(label) for label in labels]), np.nan, self.values)
 
     def with_values(self, values: Floats, samples: Samples | None = None) -> Column:
-        return Column(values, self.type, self.unit, self.labels, self.fault, samples)
+        return Column(values, self.type, self.unit, self.labels, self.fault, samples, words=self.words)
+
+    def in_words(self, name: str) -> Column:
+        """As modes, by its value table. A number that the table lacks is a mode too."""
+        if not self.words:
+            return self
+        numbers = np.union1d(list(self.words), self.values[~np.isnan(self.values)])
+        texts = [composed(self.words.get(number) or f"{number:.12g}") for number in numbers.tolist()]
+        codes = {text: code for code, text in enumerate(dict.fromkeys(texts))}
+        values = np.array([*map(codes.__getitem__, texts), np.nan])[numbers.searchsorted(self.values)]
+        fault = f"'{name}' has a value table, with words such as {texts[0]!r}. For its numbers, declare it `real`."
+        return Column(values, "enum", None, tuple(codes), fault, self.samples)
 
     def part(self, start: int, stop: int) -> Column:
         """Some rows, as a run of their own."""
@@ -125,6 +139,14 @@ class Column:
         return column
 
 
+class Recorder(Protocol):
+    """Reads the signals of a run that keep their own times."""
+
+    def preload(self, names: Collection[str]) -> None: ...
+
+    def run(self, names: Collection[str]) -> Trace: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Trace:
     name: str
@@ -133,9 +155,12 @@ class Trace:
     label: Label | None = None
     weight: float = 1.0  # for learning
     unread: tuple[str, ...] = ()  # columns that the file has but nobody asked for
-    declared: Collection[str] = ()  # the signals that a requirement file knows, whether or not this run has them
+    declared: Mapping[str, Signal] = field(default_factory=dict)  # by a requirement file, in this run or not
     claimed: Collection[str] = ()  # those of them that have a `signal` line
     hold: float | None = None  # the limit that the `trace` line sets for signals with none of their own
+    cut_off: tuple[str, ...] = ()  # those of its logs that end abruptly
+    recorder: Recorder | None = None  # if set, the rows depend on the signals: see `narrowed`
+    logged: Mapping[str, Column] | None = None  # the columns before `in_units`
 
     def __len__(self) -> int:
         return self.clock.rows
@@ -163,19 +188,70 @@ class Trace:
         return coverage_of(self.clock, column.samples, self.hold if column.hold is None else column.hold)
 
     def missing(self, name: str) -> InputError:
-        return missing_column(self.name, name, [*self.columns, *self.unread])
+        if aliases := self._aliases(name):
+            return InputError(f"{self.name} has none of the signals that '{name}' is read from: {', '.join(aliases)}.")
+        return missing_column(self.name, name, self.names)
+
+    def preload(self, names: Collection[str]) -> None:
+        """Read in one pass what several calls of `narrowed` will need."""
+        if self.recorder:
+            self.recorder.preload(columns_for(names, self.declared))
+
+    def narrowed(self, names: Collection[str]) -> Trace:
+        """The run as a formula with these names sees it: with aliases and name endings followed.
+
+        Signals with their own times get a row wherever one of these was recorded, whatever else the log holds.
+        """
+        if not self.recorder and all(name in self.columns and not self._aliases(name) for name in names):
+            return self
+        logged = dict.fromkeys(self.names)
+        meant = {name: found for name in names if (found := self._meant_by(name, logged))}
+        if not self.recorder and all(found == [name] for name, found in meant.items()):
+            return self
+        run = self.recorder.run([each[0] for each in meant.values() if len(each) == 1]) if self.recorder else self
+        raw = run.columns if run.logged is None else run.logged
+        words = {label for column in raw.values() for label in (*column.labels, *(column.words or {}).values())}
+        columns = {} if self.recorder else dict(self.columns)
+        for name, found in meant.items():
+            if found != [name] and name in words and name not in self.claimed:
+                continue
+            if len(found) > 1:
+                doubt = missing_column(self.name, next(iter(self._aliases(name)), name), found)
+                columns[name] = Column.unusable(len(run), str(doubt))
+            elif found[0] in raw:
+                columns[name] = replace(self, clock=run.clock)._as_declared(name, raw[found[0]])
+        return replace(self, clock=run.clock, columns=columns, logged=raw, unread=run.unread, cut_off=run.cut_off)
+
+    def whole(self) -> Trace:
+        """With every signal of its log read, under its own name or a declared one."""
+        declared = [name for name in self.claimed if self._aliases(name) or name not in self.columns]
+        return self.narrowed([*declared, *(self.names if self.recorder else ())])
+
+    @property
+    def names(self) -> list[str]:
+        """All that its log calls its signals."""
+        return [*(self.columns if self.logged is None else self.logged), *self.unread]
+
+    def _aliases(self, name: str) -> tuple[str, ...]:
+        return self.declared[name].aliases if name in self.declared else ()
+
+    def _meant_by(self, name: str, logged: Collection[str]) -> list[str]:
+        if not (aliases := self._aliases(name)):
+            return meant_by(name, logged)
+        return next(filter(None, (meant_by(alias, logged) for alias in aliases)), [name] if name in logged else [])
 
     def in_units(self, signals: Mapping[str, Signal]) -> Trace:
         """The trace as the declarations describe it: in their units, and with their modes as text."""
-        columns = {
-            name: self._as_declared(name, signals[name]) if name in signals else column
-            for name, column in self.columns.items()
-        }
         claimed = {name for name, signal in signals.items() if signal.is_declared}
-        return replace(self, columns=columns, declared=frozenset(signals), claimed=claimed)
+        run = replace(self, declared=signals, claimed=claimed, logged=self.logged or self.columns)
+        return replace(run, columns={name: run._as_declared(name, each) for name, each in self.columns.items()})
 
-    def _as_declared(self, name: str, signal: Signal) -> Column:
-        column = self.columns[name]
+    def _as_declared(self, name: str, column: Column) -> Column:
+        signal = self.declared.get(name)
+        if not (signal and signal.is_declared and (signal.type in ("real", "bool") or signal.has_numeric_values)):
+            column = column.in_words(name)
+        if signal is None:
+            return column
         try:
             if signal.hold_has_unit and self.clock.unit != "s":
                 raise InputError(

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from stlsmith.learner.candidates import light_terms
-from stlsmith.learner.candidates.light_terms import Term
+from stlsmith.learner import light_terms
 from stlsmith.learner.candidates.respelling import to_node
 from stlsmith.learner.data.sample import Sample
+from stlsmith.learner.light_terms import Term
 from stlsmith.logic.tree import Compare, Node, children
 
 _NODE_BITS, _THRESHOLD_BITS, _BOUND_BITS = 4.0, 5.0, 4.5

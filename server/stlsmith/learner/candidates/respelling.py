@@ -4,21 +4,9 @@ from __future__ import annotations
 
 import math
 
-from stlsmith.learner.candidates.light_terms import ALWAYS, AND, ATOM, EVENTUALLY, NOT, OR, UNBOUNDED, UNTIL, Term
 from stlsmith.learner.data.sample import Family, Sample
-from stlsmith.logic.tree import (
-    Bound,
-    Compare,
-    Connective,
-    Interval,
-    Name,
-    Node,
-    Number,
-    Unary,
-    Wait,
-    Window,
-    negation,
-)
+from stlsmith.learner.light_terms import ALWAYS, AND, ATOM, EVENTUALLY, NOT, OR, UNBOUNDED, UNTIL, Term
+from stlsmith.logic.tree import Bound, Compare, Connective, Interval, Name, Node, Number, Unary, Wait, Window, negation
 
 
 def to_node(sample: Sample, term: Term) -> Node:

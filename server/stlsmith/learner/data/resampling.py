@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from stlsmith.errors import InputError
-from stlsmith.learner.candidates.round_numbers import roundest
+from stlsmith.learner.data.round_numbers import roundest
 from stlsmith.learner.data.sample import Family, Sample
 from stlsmith.learner.data.shared_signals import SharedSignals
 from stlsmith.logic.tree import Compare, Name, Unary

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stlsmith.learner.candidates.round_numbers import roundest
+from stlsmith.learner.data.round_numbers import roundest
 from stlsmith.learner.data.shared_signals import Feature, SharedSignals
 from stlsmith.learner.limit import TimeLimit
 from stlsmith.logic.tree import Bound, Compare, Connective, Interval, Name, Node, Number, Unary, Window, join, negation

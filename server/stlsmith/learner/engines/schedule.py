@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from stlsmith.learner.candidates import light_terms
+from stlsmith.learner import light_terms
 from stlsmith.learner.candidates.front import Front
-from stlsmith.learner.candidates.light_terms import IMPLIES, NEXT, NOT, Term
 from stlsmith.learner.data.sample import Sample
 from stlsmith.learner.engines.ltl import ltl_search
 from stlsmith.learner.engines.ltl.truth_tables import Store
@@ -15,6 +14,7 @@ from stlsmith.learner.engines.maxsat.solver import Verdicts
 from stlsmith.learner.engines.stl import stl_search
 from stlsmith.learner.engines.stl.bench import Bench
 from stlsmith.learner.engines.stl.polish import polish
+from stlsmith.learner.light_terms import IMPLIES, NEXT, NOT, Term
 from stlsmith.learner.limit import TimeLimit
 from stlsmith.learner.result import Engine
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from stlsmith.errors import InputError
 from stlsmith.traces.formats.log import ReadOptions
-from stlsmith.traces.formats.tabular import TableLog
+from stlsmith.traces.formats.tabular.table_log import TableLog
 from stlsmith.traces.tables.fields import Field, read_fields
 from stlsmith.traces.tables.origin import Cells, Origin
 from stlsmith.traces.time.time_columns import texts_of

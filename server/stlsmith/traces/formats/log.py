@@ -32,6 +32,8 @@ USUAL = ReadOptions()
 class Log(ABC):
     """One file. Making it reads no more than its head. `only` limits the signals that are read."""
 
+    is_deferred = False  # whether its runs read their signals only once they are `narrowed`
+
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self.path, self.options, self.name = path, options, display_name(path)
 

@@ -11,7 +11,7 @@ import polars as pl
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Signal
 from stlsmith.traces.formats.log import ReadOptions
-from stlsmith.traces.formats.tabular import TableLog
+from stlsmith.traces.formats.tabular.table_log import TableLog
 from stlsmith.traces.log_files import display_name, reading
 from stlsmith.traces.tables.fields import Field, read_fields
 from stlsmith.traces.tables.origin import Cells, Origin

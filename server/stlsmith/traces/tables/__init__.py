@@ -1,1 +1,1 @@
-"""Rows and columns of cells, from any format, read as signals."""
+"""What the headings and cells of a table mean."""

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from stlsmith.errors import InputError
-from stlsmith.logic import units
+from stlsmith.logic.units import unit as units
+from stlsmith.traces.tables.cells import composed
 
 ROWS = "none"  # stated as the time column, it counts rows on purpose
 DAYS = "days"  # a unit for time columns alone
@@ -43,7 +44,7 @@ def read_fields(headings: Sequence[str], unit_row: Sequence[str] = ()) -> list[F
     """A field for each column that has a heading."""
     fields = []
     for place, heading in enumerate(headings):
-        name, unit = _split(heading.strip())
+        name, unit = _split(composed(heading.strip()))
         if unit is None and place < len(unit_row):
             unit = re.sub(r"^[\[(](.*)[\])]$", r"\1", unit_row[place]).strip()
         if name:
@@ -72,7 +73,9 @@ def is_labelled(fields: list[Field]) -> bool:
 def missing_column(where: str, name: str, names: list[str]) -> InputError:
     close = [other for other in names if other.endswith(f".{name}") or other.casefold() == name.casefold()]
     if close := close or difflib.get_close_matches(name, names, n=1):
-        advice = "Did you mean " + " or ".join(f"'{other}'" for other in close) + "?"
+        advice = (
+            "Did you mean " + " or ".join(f"'{other}'" for other in close[:8]) + ("?" if len(close) <= 8 else " …?")
+        )
     else:
         advice = f"Its columns are: {', '.join(names[:12]) or 'none'}{', …' if len(names) > 12 else '.'}"
     return InputError(f"{where} has no column '{name}'. {advice}")

@@ -9,7 +9,7 @@ from itertools import islice, pairwise, takewhile
 from typing import Any, NamedTuple, TypeAlias
 
 from stlsmith.errors import InputError
-from stlsmith.logic import units
+from stlsmith.logic.units import unit as units
 from stlsmith.traces.tables import cells
 from stlsmith.traces.tables.fields import ROWS, Field, is_labelled, missing_column, time_rank, with_time_unit
 

@@ -6,25 +6,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from stlsmith.learner.candidates import light_terms
+from stlsmith.learner import light_terms
 from stlsmith.learner.candidates.front import Front
-from stlsmith.learner.candidates.light_terms import (
-    ALWAYS,
-    AND,
-    ATOM,
-    EVENTUALLY,
-    IMPLIES,
-    NEXT,
-    NOT,
-    OR,
-    UNTIL,
-    Path,
-    Term,
-    make,
-)
 from stlsmith.learner.data.bits import weight_planes
 from stlsmith.learner.engines.ltl.mutations import DIGEST, EDIT, EDITS, ERRORS, OPERAND, PLACE, add_new, try_edits
 from stlsmith.learner.engines.ltl.truth_tables import AND_NOT, Store
+from stlsmith.learner.light_terms import ALWAYS, AND, ATOM, EVENTUALLY, IMPLIES, NEXT, NOT, OR, UNTIL, Path, Term, make
 
 _LARGEST = 40
 _BANK_FORMULAS, _BANK_WORDS = 20_000, 6_000_000

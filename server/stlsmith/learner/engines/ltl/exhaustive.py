@@ -10,9 +10,9 @@ import numpy as np
 
 from stlsmith.jit import compiled
 from stlsmith.learner.candidates.front import Front
-from stlsmith.learner.candidates.light_terms import ALWAYS, AND, EVENTUALLY, IMPLIES, NEXT, NOT, OR, UNTIL, atom
 from stlsmith.learner.data.bits import lean, weigh
 from stlsmith.learner.engines.ltl.truth_tables import Store, apply
+from stlsmith.learner.light_terms import ALWAYS, AND, EVENTUALLY, IMPLIES, NEXT, NOT, OR, UNTIL, atom
 
 LARGEST = 16
 _FULL_FRONT_SIZE = 4  # up to here the best formula of each size is cheap to find even when it misses the budget

@@ -7,9 +7,9 @@ import math
 import numpy as np
 
 from stlsmith.jit import compiled
-from stlsmith.learner.candidates.light_terms import AND, ATOM, IMPLIES, NOT, OR, UNTIL
 from stlsmith.learner.data.bits import NONE, lean, weigh
 from stlsmith.learner.engines.ltl.truth_tables import AND_NOT, apply, fill, mix
+from stlsmith.learner.light_terms import AND, ATOM, IMPLIES, NOT, OR, UNTIL
 
 # What goes at the place: the operand alone, or an operator with the kept part first or second.
 EDITS = np.array([(ATOM, 0), (AND, 0), (OR, 0), (IMPLIES, 0), (IMPLIES, 1), (AND_NOT, 0), (UNTIL, 0), (UNTIL, 1)])

@@ -5,21 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from stlsmith.jit import compiled
-from stlsmith.learner.candidates.light_terms import (
-    ALWAYS,
-    AND,
-    ATOM,
-    EVENTUALLY,
-    IMPLIES,
-    NEXT,
-    NOT,
-    OR,
-    UNTIL,
-    Term,
-    atom,
-)
 from stlsmith.learner.data.bits import ALL, NONE, pack, unpack
 from stlsmith.learner.data.sample import Sample
+from stlsmith.learner.light_terms import ALWAYS, AND, ATOM, EVENTUALLY, IMPLIES, NEXT, NOT, OR, UNTIL, Term, atom
 
 AND_NOT = UNTIL + 1  # two nodes in one step
 _MIX = np.uint64(0x9E3779B97F4A7C15)

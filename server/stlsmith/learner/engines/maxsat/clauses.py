@@ -12,7 +12,7 @@ from itertools import combinations
 
 import numpy as np
 
-from stlsmith.learner.candidates.light_terms import (
+from stlsmith.learner.light_terms import (
     ALWAYS,
     AND,
     EVENTUALLY,

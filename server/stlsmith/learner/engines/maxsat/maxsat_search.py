@@ -7,12 +7,12 @@ from contextlib import suppress
 
 import numpy as np
 
-from stlsmith.learner.candidates import light_terms
+from stlsmith.learner import light_terms
 from stlsmith.learner.candidates.front import Front
-from stlsmith.learner.candidates.light_terms import ALWAYS, AND, EVENTUALLY, IMPLIES, NEXT, NOT, OR, UNTIL, Term, atom
 from stlsmith.learner.data.sample import Sample
 from stlsmith.learner.engines.maxsat.clauses import Problem
 from stlsmith.learner.engines.maxsat.solver import Abandoned, Verdicts, solve
+from stlsmith.learner.light_terms import ALWAYS, AND, EVENTUALLY, IMPLIES, NEXT, NOT, OR, UNTIL, Term, atom
 from stlsmith.learner.limit import TimeLimit
 
 _LARGEST = 15

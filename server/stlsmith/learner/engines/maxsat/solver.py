@@ -12,8 +12,8 @@ from pysat.examples.rc2 import RC2
 from pysat.formula import WCNF
 
 from stlsmith.learner.candidates.front import Front
-from stlsmith.learner.candidates.light_terms import Term
 from stlsmith.learner.engines.maxsat.clauses import Clauses, Encoding, Problem
+from stlsmith.learner.light_terms import Term
 from stlsmith.learner.limit import TimeLimit
 
 Verdicts = Callable[[Term], np.ndarray]

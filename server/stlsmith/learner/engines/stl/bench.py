@@ -8,12 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
-from stlsmith.learner.candidates import light_terms
-from stlsmith.learner.candidates.light_terms import ALWAYS, ATOM, EVENTUALLY, OR, TEMPORAL, UNTIL, Path, Term
+from stlsmith.learner import light_terms
 from stlsmith.learner.data.bits import ALL, pack, unpack
 from stlsmith.learner.data.sample import Sample
 from stlsmith.learner.engines.stl.evaluate import HELD_TO, NEVER_OPEN, NO_TRIGGER, SCRATCH, evaluate
 from stlsmith.learner.engines.stl.tuning import tune
+from stlsmith.learner.light_terms import ALWAYS, ATOM, EVENTUALLY, OR, TEMPORAL, UNTIL, Path, Term
 
 MOST_NODES = 16
 

@@ -9,8 +9,8 @@ from __future__ import annotations
 import numpy as np
 
 from stlsmith.jit import compiled
-from stlsmith.learner.candidates.light_terms import ALWAYS, AND, ATOM, OR, UNBOUNDED, UNTIL
 from stlsmith.learner.data.bits import ALL, NONE, lean
+from stlsmith.learner.light_terms import ALWAYS, AND, ATOM, OR, UNBOUNDED, UNTIL
 
 # Columns of a program, which has one row a node and its root last. An atom keeps its level in LOW, its number of
 # levels in HIGH, and its first table in LEFT. SKIPS marks nodes under an outer `always`, which skips the trace's end.

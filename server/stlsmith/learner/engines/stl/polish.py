@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from stlsmith.learner.candidates.light_terms import ATOM, TEMPORAL, UNBOUNDED, Path, Term, places, put
-from stlsmith.learner.candidates.round_numbers import round_between
+from stlsmith.learner.data.round_numbers import round_between
 from stlsmith.learner.engines.stl.bench import Bench, is_throughout
+from stlsmith.learner.light_terms import ATOM, TEMPORAL, UNBOUNDED, Path, Term, places, put
 
 
 def polish(bench: Bench, term: Term) -> Term:

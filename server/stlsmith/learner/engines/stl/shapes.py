@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from stlsmith.learner.candidates.light_terms import (
+from stlsmith.learner.light_terms import (
     ALWAYS,
     AND,
     ATOM,

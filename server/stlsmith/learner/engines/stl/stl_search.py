@@ -10,7 +10,6 @@ from collections.abc import Iterable
 import numpy as np
 
 from stlsmith.learner.candidates.front import Entry, Front
-from stlsmith.learner.candidates.light_terms import ALWAYS, EVENTUALLY, UNTIL, Term, atom, node_count, places
 from stlsmith.learner.data.bits import unpack
 from stlsmith.learner.data.weights import balanced_weights
 from stlsmith.learner.engines.stl import shapes
@@ -18,6 +17,7 @@ from stlsmith.learner.engines.stl.bench import MOST_NODES, Tuner
 from stlsmith.learner.engines.stl.evaluate import ALIVE
 from stlsmith.learner.engines.stl.polish import polish
 from stlsmith.learner.engines.stl.tuning import best_window
+from stlsmith.learner.light_terms import ALWAYS, EVENTUALLY, UNTIL, Term, atom, node_count, places
 from stlsmith.learner.limit import TimeLimit
 
 _SCREENED_TRACES = 512

@@ -10,9 +10,9 @@ import math
 
 import numpy as np
 
-from stlsmith.learner.candidates.light_terms import ALWAYS, AND, ATOM, EVENTUALLY, OR, UNBOUNDED, UNTIL
 from stlsmith.learner.data.bits import ALL, NONE, lean, weigh
 from stlsmith.learner.engines.stl.evaluate import ALIVE, BEYOND, HIGH, IS_NEW, LOW, OP, evaluate
+from stlsmith.learner.light_terms import ALWAYS, AND, ATOM, EVENTUALLY, OR, UNBOUNDED, UNTIL
 
 _ERRORS_PER_BOUND = 0.7  # a window's end has to earn its place
 

@@ -29,7 +29,7 @@ _PART_OF_NUMBER = re.compile(
     r"^(?:_|x[0-9a-fA-F]+$|[ke]$|(?:pi|π|thousand|million)\b|[a-z]+\d\d)|^(?!\[).*(?<!/)(?<!per) \d"
 )
 _FORMS = {
-    "signal": 'signal NAME: real [km/h] hold 2s "description", with bool or {A, B} for other types',
+    "signal": 'signal NAME: real [km/h] from COLUMN hold 2s "description", with bool or {A, B} for other types',
     "const": "const NAME = 100 ms, with one number and an optional unit; a calculation takes 'let'",
     "trace": 'trace "logs/*.csv" time COLUMN [ms] format "%H:%M" hold 2s good, where all after the path is optional',
     "include": 'include "signals.req"',
@@ -71,7 +71,8 @@ def signal_text(signal: Signal) -> str:
     kind = f"{{{values}}}" if values else "text" if signal.type == "enum" else signal.type
     about = signal.about and to_text(Text(" ".join(signal.about.split())))
     hold = None if signal.hold is None else f"hold {number_text(signal.hold)}{'s' * signal.hold_has_unit}"
-    parts = (kind, signal.unit and f"[{signal.unit}]", hold, about)
+    aliases = f"from {', '.join(map(name_text, signal.aliases))}" if signal.aliases else None
+    parts = (kind, signal.unit and f"[{signal.unit}]", aliases, hold, about)
     return " ".join([f"signal {name_text(signal.name)}:", *filter(None, parts)])
 
 
@@ -79,20 +80,26 @@ def constant_text(constant: Constant) -> str:
     return f"const {name_text(constant.name)} = {number_text(constant.value)} {constant.unit or ''}".rstrip()
 
 
-def _signal(name: Any, type_word: Any, listed: Any, unit: Any, hold: Any, ending: Any) -> Signal:
+def _signal(name: Any, type_word: Any, listed: Any, unit: Any, *clauses: Any) -> Signal:
     kind = _TYPES.get(type_word.lower()) if type_word else None
     if type_word and (kind is None or listed and kind != "enum"):
         advice, fixes = did_you_mean(type_word, () if listed else ("real", "bool"), span_of(type_word))
         message = f"A signal is real, bool or a list of modes such as {{OFF, ON}}, not {quoted(type_word)}.{advice}"
         raise FormulaError([error("malformed-declaration", span_of(type_word), message, *fixes)])
     values = tuple(map(_unquoted, listed.children)) if listed else ()
-    about, late_hold = ending.children if ending else (None, None)
-    if hold and late_hold:
-        raise _said_twice(late_hold)
-    description, hold = text_of(about) if about else "", hold or late_hold
-    return Signal(
-        name_of(name), "enum" if values else kind, _unit(unit), values, description, _hold(hold), _has_unit(hold)
-    )
+    said = _by_kind(clauses)
+    hold, about = said.get("hold"), text_of(said["description"].children[0]) if "description" in said else ""
+    aliases = tuple(map(name_of, said["from"].children)) if "from" in said else ()
+    kind = "enum" if values else kind
+    return Signal(name_of(name), kind, _unit(unit), values, about, _hold(hold), _has_unit(hold), aliases=aliases)
+
+
+def _by_kind(clauses: tuple[Any, ...]) -> dict[str, Any]:
+    said: dict[str, Any] = {}
+    for clause in clauses:
+        if said.setdefault(clause.data, clause) is not clause:
+            raise _said_twice(clause)
+    return said
 
 
 def _constant(name: Any, amount: Any, unit: Any) -> Constant:
@@ -107,10 +114,7 @@ def _constant(name: Any, amount: Any, unit: Any) -> Constant:
 
 
 def _trace(span: Span, paths: Any, *clauses: Any) -> TraceLine:
-    said: dict[str, Any] = {}
-    for clause in clauses:
-        if said.setdefault(clause.data, clause) is not clause:
-            raise _said_twice(clause)
+    said = _by_kind(clauses)
     columns, unit = said["time"].children if "time" in said else (None, None)
     return TraceLine(
         patterns=tuple(map(_path, paths.children)),

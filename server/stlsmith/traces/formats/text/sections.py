@@ -7,7 +7,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from stlsmith.errors import InputError
-from stlsmith.logic import units
+from stlsmith.logic.units import unit as units
 from stlsmith.traces.tables import cells
 from stlsmith.traces.tables.fields import is_time_heading
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from stlsmith.logic.declarations import Signal
 from stlsmith.traces.formats import TEXT, format_of
-from stlsmith.traces.formats.tabular import TableLog
+from stlsmith.traces.formats.tabular.table_log import TableLog
 from stlsmith.traces.formats.text.first_lines import Layout, read_layout
 from stlsmith.traces.log_files import reading
 from stlsmith.traces.tables import cells

@@ -125,7 +125,7 @@ class Table:
             elif isinstance(values, np.ndarray) and values.dtype.kind in "biuf":
                 columns[field.name] = _numeric_column(values, field.unit)
             else:
-                from stlsmith.traces.tables.series import read_column
+                from stlsmith.traces.formats.tabular.columns import read_column
 
                 columns[field.name] = read_column(values, field, self.origin, run_starts)
         return columns

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from stlsmith.errors import InputError
+from stlsmith.traces.formats.tabular.table import Table
 from stlsmith.traces.log_files import Label
 from stlsmith.traces.tables.fields import is_labelled
-from stlsmith.traces.tables.table import Table
 from stlsmith.traces.time.clock import Clock
 from stlsmith.traces.time.stamps import UNSTATED, Stamps
 from stlsmith.traces.trace import Trace

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Signal
 from stlsmith.traces.formats.log import Log, many_runs
+from stlsmith.traces.names import needed
 from stlsmith.traces.tables.fields import Field, is_labelled
 from stlsmith.traces.time.time_columns import TimeColumns, clock_lookalikes, find_time
 
 if TYPE_CHECKING:
+    from stlsmith.traces.formats.tabular.table import Table
     from stlsmith.traces.merging import Part
     from stlsmith.traces.tables.origin import Cells, Origin
-    from stlsmith.traces.tables.table import Table
     from stlsmith.traces.trace import Trace
 
 
@@ -45,7 +46,7 @@ class TableLog(Log):
         return [self.signal(field) for field in others if field.name.lower() not in skipped]
 
     def runs(self, only: Collection[str] | None) -> list[Trace]:
-        from stlsmith.traces.tables.labelled import table_runs
+        from stlsmith.traces.formats.tabular.labelled import table_runs
 
         return table_runs(self.table(only), self.options.time_unit)
 
@@ -55,9 +56,10 @@ class TableLog(Log):
         return self.table(only).part(self.options.time_unit)
 
     def table(self, only: Collection[str] | None) -> Table:
-        from stlsmith.traces.tables.table import Table
+        from stlsmith.traces.formats.tabular.table import Table
 
         timing, structural = self.time_columns(), self._structural()
+        only = None if only is None else needed(only, {field.name for field in self.fields})
         asked = [f for f in self.fields if only is None or f.name in only or f.name.lower() in structural]
         cells, origin = self.cells(sorted({f.place: f for f in (*asked, *timing.parts)}.values()), timing.main)
         if not len(origin.rows):

@@ -1,0 +1,1 @@
+"""What all formats share whose signals are the columns of one table."""
