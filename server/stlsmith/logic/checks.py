@@ -3,28 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
+from typing import assert_never
 
 from stlsmith.logic import tree
+from stlsmith.logic.calls import Inliner
 from stlsmith.logic.declarations import Scope, Signal
 from stlsmith.logic.diagnostic import (
     MOST_REPORTED,
     Diagnostic,
     Fix,
     FormulaError,
+    broken_declaration,
     error,
     has_error,
     quoted,
     replacement,
+    too_large,
 )
-from stlsmith.logic.functions import Sort
+from stlsmith.logic.functions import Sort, function_of
 from stlsmith.logic.printer import name_text, to_text
-from stlsmith.logic.resolve import MAX_EXPANDED_SIZE, Resolver, mode_word, too_large, word_text
+from stlsmith.logic.resolve import Resolver, is_clock, mode_word, word_text
 from stlsmith.logic.sorts import sort_of
 from stlsmith.logic.speller import Speller, did_you_mean
-from stlsmith.logic.tree import MAX_DEPTH, Compare, Name, Node, Number, Text
+from stlsmith.logic.tree import MAX_DEPTH, MAX_EXPANDED_SIZE, Call, Compare, Name, Node, Number, Text
 from stlsmith.logic.units.sums import Assumption
 
 
@@ -47,6 +51,8 @@ class Survey:
     uses_units: bool = False
     mixes_values: bool = False  # it does more than compare a name with a bare number
     assumptions: list[Assumption] = field(default_factory=list)
+    holes: list[tree.Span] = field(default_factory=list)  # for one in a let, the span of its name
+    call_spans: set[tree.Span] = field(default_factory=set)  # of definitions, whose text no fix can edit
 
     def add(self, diagnostic: Diagnostic) -> None:
         if len(self.diagnostics) < MOST_REPORTED or not has_error(self.diagnostics):
@@ -64,8 +70,25 @@ class Checker:
 
     def formula(self, node: Node) -> Survey:
         survey = Survey()
+        node = self._inlined(node, survey)
         self._expect("condition", node, survey, 1)
         return self._finish(node, survey)
+
+    def definition(self, name: str) -> Survey:
+        """Its calls and names. Sorts and units rest on the arguments, and so are checked at each call."""
+        survey, definition = Survey(), self.scope.definitions[name]
+        self._inlined(definition.body, survey)
+        parts = list(tree.walk(definition.body))
+        tests = (part for part in parts if isinstance(part, Compare) and part.op in ("==", "!="))
+        choices = (part for part in parts if isinstance(part, Call) and part.function == "if")
+        may_be_modes = {id(child) for parent in (*tests, *choices) for child in tree.children(parent)}
+        for part in parts:
+            if isinstance(part, Name) and part.name not in definition.parameters and id(part) not in may_be_modes:
+                self._name(part, survey, 1)
+            for bound in tree.bounds_of(part):
+                if isinstance(bound.value, str) and bound.value not in definition.parameters:
+                    self._constant_bound(bound.value, bound.span, survey)
+        return survey
 
     def let(self, name: str) -> Survey:
         """Those that it uses are checked first, without recursion, so a chain of any length is safe."""
@@ -78,7 +101,8 @@ class Checker:
                 entered.add(current)
                 pending += (used for used in self._lets_used_by(current) if used not in entered)
             else:
-                survey, body = Survey(let=current), self.scope.lets[current]
+                survey = Survey(let=current)
+                body = self._inlined(self.scope.lets[current], survey)
                 survey.sort = self._sort(body, survey, 1)
                 self._lets[current] = self._finish(body, survey)
         return self._lets[name]
@@ -87,9 +111,17 @@ class Checker:
     def _speller(self) -> Speller:
         return Speller([*self.scope.signals, *self.scope.constants, *self.scope.lets], name_text)
 
+    def _inlined(self, node: Node, survey: Survey) -> Node:
+        inliner = Inliner(self.scope, self.broken, survey.names, survey.call_spans)
+        try:
+            return inliner.formula(node)
+        except FormulaError as failure:
+            survey.diagnostics += failure.diagnostics
+            return Name("", span=node.span)
+
     def _lets_used_by(self, name: str) -> list[str]:
         if name not in self._uses:
-            parts = list(tree.walk(self.scope.lets[name]))
+            parts = list(tree.walk(self._inlined(self.scope.lets[name], Survey())))
             modes = (mode_word(part, self.scope) for part in parts if isinstance(part, Compare))
             words = {id(mode[1]) for mode in modes if mode}
             names = (part.name for part in parts if isinstance(part, Name) and id(part) not in words)
@@ -119,6 +151,9 @@ class Checker:
                 survey.assumptions = resolver.findings.assumptions
             except FormulaError as failure:
                 survey.diagnostics += failure.diagnostics
+        if survey.call_spans:
+            found = (replace(each, fixes=()) if each.span in survey.call_spans else each for each in survey.diagnostics)
+            survey.diagnostics = list(dict.fromkeys(found))
         return survey
 
     def _expect(self, wanted: Sort, node: Node, survey: Survey, level: int) -> Sort:
@@ -131,31 +166,56 @@ class Checker:
         survey.size += 1
         if level > survey.depth:
             survey.depth = level
-        if isinstance(node, Name):
-            return self._name(node, survey, level)
-        if isinstance(node, Number):
-            survey.uses_units |= bool(node.unit)
-            return "number"
-        if isinstance(node, Compare):
-            self._comparison(node, survey, level + 1)
-            return "condition"
-        if isinstance(node, Text):
-            return "mode"
         for bound in tree.bounds_of(node):
             if isinstance(bound.value, str):
                 self._constant_bound(bound.value, bound.span, survey)
-        if isinstance(node, tree.Shifted):
-            return self._sort(node.operand, survey, level + 1)
-        sort: Sort = sort_of(node)
-        for child in tree.children(node):
-            self._expect(sort, child, survey, level + 1)
-        return sort
+        match node:
+            case Name():
+                return self._name(node, survey, level)
+            case Number(_, unit):
+                survey.uses_units |= bool(unit)
+            case Compare():
+                self._comparison(node, survey, level + 1)
+            case tree.Shifted(operand) | tree.Unary("prev", operand):
+                return self._sort(operand, survey, level + 1)
+            case Call():
+                return self._call(node, survey, level + 1)
+            case tree.Hole():
+                survey.holes.append(node.span)
+            case tree.Negate() | tree.Arithmetic() | tree.Unary() | tree.Connective() | tree.Window() | tree.Wait():
+                for child in tree.children(node):
+                    self._expect(sort_of(node), child, survey, level + 1)
+            case Text() | tree.Truth():
+                pass
+            case _:
+                assert_never(node)
+        return sort_of(node)
+
+    def _call(self, call: Call, survey: Survey, level: int) -> Sort:
+        """Its arguments that may be of any sort must be of one."""
+        function, shared = function_of(call), None
+        survey.mixes_values = True
+        if call.since:
+            self._expect("condition", call.since, survey, level)
+        for argument, wanted in zip(call.arguments, function.sorts_for(len(call.arguments)), strict=True):
+            if wanted:
+                self._expect(wanted, argument, survey, level)
+            elif (sort := self._sort(argument, survey, level)) and shared and sort != shared:
+                message = (
+                    f"{quoted(to_text(argument))} is a {sort}, but the other branch is a {shared}. "
+                    "If it is meant to end sooner, put the 'if' in brackets."
+                )
+                survey.add(error("type-mismatch", argument.span, message))
+                return None
+            else:
+                shared = shared or sort
+        return function.result or shared
 
     def _name(self, node: Name, survey: Survey, level: int) -> Sort:
         name, scope = node.name, self.scope
         survey.names.add(name)
         if name in self.broken:
-            survey.add(_broken(name, node.span))
+            survey.add(broken_declaration(name, node.span))
         elif name in scope.lets:
             return self._use_let(node, survey, level)
         elif name in scope.constants:
@@ -165,6 +225,10 @@ class Checker:
             survey.uses_units |= bool(signal.unit)
             if name not in self.undeclared:
                 return scope.sort_of_name(name)
+        elif is_clock(name, scope):
+            return "number"
+        elif self.closed and name in scope.definitions:
+            survey.add(error("wrong-arguments", node.span, f"{quoted(name)} takes arguments. Add them in brackets."))
         elif self.closed and name:
             advice, fixes = _keyword_advice(name, node.span) or self._speller.did_you_mean(name, node.span)
             advice = advice or f" Declare it, as in 'signal {name_text(name[:60])}: real'."
@@ -178,6 +242,7 @@ class Checker:
         if used and not has_error(used.diagnostics):
             survey.names |= used.names
             survey.size += used.size
+            survey.holes += [node.span] * bool(used.holes)
             survey.depth = max(survey.depth, level + used.depth)
             survey.uses_constants |= used.uses_constants
             survey.uses_units |= used.uses_units
@@ -189,14 +254,17 @@ class Checker:
             message = f"{quoted(survey.let)} is defined in terms of itself: {circle}. Write one of them out."
             survey.add(error("circular-let", node.span, message))
         else:
-            survey.add(_broken(node.name, node.span))
+            survey.add(broken_declaration(node.name, node.span))
         return None
 
     def _constant_bound(self, name: str, span: tree.Span, survey: Survey) -> None:
+        if name == tree.HOLE_BOUND:
+            survey.holes.append(span)
+            return
         survey.names.add(name)
         survey.uses_constants = True
         if name in self.broken:
-            survey.add(_broken(name, span))
+            survey.add(broken_declaration(name, span))
         elif name not in self.scope.constants:
             advice, fixes = _keyword_advice(name, span) or did_you_mean(name, self.scope.constants, span, name_text)
             example = "T" if self.scope.defines(name) else name_text(name[:60])
@@ -214,7 +282,7 @@ class Checker:
             if signal.values and signal.name not in self.undeclared and word_text(word) not in signal.values:
                 survey.add(_unknown_mode(signal, word))
             elif word_text(word) in self.broken:
-                survey.add(_broken(word_text(word), word.span))
+                survey.add(broken_declaration(word_text(word), word.span))
         elif node.op not in ("==", "!="):
             for side in (node.left, node.right):
                 if self._expect("number", side, survey, level) == "mode":
@@ -238,6 +306,11 @@ class Checker:
             tests = [f"{written} == {name_text(value)}" for value in signal.values[:5]]
             fixes = [replacement(f"Write {quoted(test)}", node.span, test) for test in tests if wanted == "condition"]
             return error("type-mismatch", node.span, f"{message} Test its value, as in {quoted(tests[0])}.", *fixes)
+        if isinstance(node, tree.Hole):
+            other = "?" if node.is_condition else "??"
+            return error(
+                "type-mismatch", node.span, f"{message} Write {other}.", replacement(f"Write {other}", node.span, other)
+            )
         if isinstance(node, Text) and wanted == "condition":
             return error("type-mismatch", node.span, f"{message} Remove the quotation marks around a formula.")
         advice = {
@@ -257,10 +330,6 @@ def _keyword_advice(name: str, span: tree.Span) -> tuple[str, tuple[Fix, ...]] |
     """For `True` and `Inf`, as Python and MATLAB spell them."""
     keyword = {"true": "true", "false": "false", "inf": "inf", "infinity": "inf"}.get(name.lower())
     return did_you_mean(keyword, [keyword], span) if keyword else None
-
-
-def _broken(name: str, span: tree.Span) -> Diagnostic:
-    return error("broken-declaration", span, f"The declaration of {quoted(name)} has an error. Mend that first.")
 
 
 def _unknown_mode(signal: Signal, word: Name | Number | Text) -> Diagnostic:

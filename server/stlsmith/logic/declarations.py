@@ -39,6 +39,14 @@ class Constant:
     unit: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Definition:
+    """A `let` with parameters. Like a function's, its name is special only before a bracket."""
+
+    parameters: tuple[str, ...]
+    body: Node
+
+
 @dataclass(frozen=True)
 class Scope:
     """The names that a formula or a sentence may use: declarations, includes and trace columns."""
@@ -46,6 +54,7 @@ class Scope:
     signals: dict[str, Signal] = field(default_factory=dict)
     constants: dict[str, Constant] = field(default_factory=dict)
     lets: dict[str, Node] = field(default_factory=dict)
+    definitions: dict[str, Definition] = field(default_factory=dict)
 
     def defines(self, name: str) -> bool:
         return name in self.signals or name in self.constants or name in self.lets

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
 from stlsmith.errors import InputError
-from stlsmith.logic.tree import Span
+from stlsmith.logic.tree import MAX_DEPTH, MAX_EXPANDED_SIZE, Span
 
 Severity: TypeAlias = Literal["error", "warning", "hint"]
 MOST_REPORTED = 20  # of one kind in one formula; more would bury the first
@@ -53,6 +53,18 @@ def error(code: str, span: Span, message: str, *fixes: Fix) -> Diagnostic:
 
 def warning(code: str, span: Span, message: str, *fixes: Fix) -> Diagnostic:
     return Diagnostic(span, "warning", code, message, fixes)
+
+
+def too_large(span: Span) -> Diagnostic:
+    message = (
+        f"With its lets written out, the formula is over {MAX_DEPTH} operators deep or has over "
+        f"{MAX_EXPANDED_SIZE:,} parts. Split it into several requirements."
+    )
+    return error("too-large", span, message)
+
+
+def broken_declaration(name: str, span: Span) -> Diagnostic:
+    return error("broken-declaration", span, f"The declaration of {quoted(name)} has an error. Mend that first.")
 
 
 def has_error(diagnostics: Iterable[Diagnostic]) -> bool:

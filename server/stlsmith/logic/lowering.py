@@ -77,7 +77,7 @@ def lowered(node: Node, is_true: bool) -> Lowered:
             return lowered(Connective("or", Wait("until", left, right, interval), throughout), is_true)
         case Wait(op, left, right, interval):
             return Until(op == "since", interval, Signed(left, is_true), Signed(right, is_true))
-        case tree.Name() | tree.Compare() | tree.Shifted() | tree.Call():
+        case tree.Name() | tree.Compare() | tree.Shifted() | tree.Call() | tree.Hole():
             return Signed(node, is_true)
         case tree.Number() | tree.Text() | tree.Negate() | tree.Arithmetic():
             return Signed(node, is_true)  # no condition, which the checks report

@@ -7,6 +7,7 @@ import re
 from typing import assert_never
 
 from stlsmith.logic.tree import (
+    HOLE_BOUND,
     LONGEST_NESTED_CHAIN,
     Arithmetic,
     Bound,
@@ -14,6 +15,7 @@ from stlsmith.logic.tree import (
     Compare,
     Connective,
     ConnectiveOp,
+    Hole,
     Interval,
     Name,
     Negate,
@@ -31,11 +33,11 @@ from stlsmith.logic.tree import (
 
 KEYWORDS = frozenset(
     "not and or until unless since always eventually historically once next prev s_next s_prev "
-    "rise fall abs true false inf".split()
+    "rise fall if true false inf".split()
 )
 _PLAIN_NAME = re.compile(r"[^\W\d]\w*(\.\w+)*")
-_BINDING = {"<->": 1, "->": 2, "or": 3, "and": 4, "+": 8, "-": 8, "*": 9, "/": 9}
-_WAIT, _PREFIX, _COMPARISON, _SIGN, _ATOM = 5, 6, 7, 10, 11
+_BINDING = {"<->": 1, "->": 2, "or": 3, "and": 4, "+": 8, "-": 8, "*": 9, "/": 9, "%": 9, "^": 11}
+_WAIT, _PREFIX, _COMPARISON, _SIGN, _ATOM = 5, 6, 7, 10, 12
 
 
 def to_text(node: Node) -> str:
@@ -50,8 +52,15 @@ def to_text(node: Node) -> str:
             return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
         case Negate(operand):
             return "-" + (f"({to_text(operand)})" if isinstance(operand, Number) else _at_least(_ATOM, operand))
-        case Call(function, arguments):
-            return f"{function}({', '.join(map(to_text, arguments))})"
+        case Hole(is_condition):
+            return "??" if is_condition else "?"
+        case Call("if", (condition, first, second)):
+            return f"if {_at_least(1, condition)} then {_at_least(1, first)} else {to_text(second)}"
+        case Call("time", ()):
+            return "time"
+        case Call(function, arguments, interval, since):
+            window = f"[since {to_text(since)}]" if since else interval_text(interval)
+            return f"{name_text(function)}{window}({', '.join(map(to_text, arguments))})"
         case Shifted(operand, offset):
             amount = bound_text(offset)
             return f"{_at_least(_ATOM, operand)}[t{'' if amount.startswith('-') else '+'}{amount}]"
@@ -72,6 +81,11 @@ def to_text(node: Node) -> str:
         case Connective(op):
             # Mixed `and`, `or` and `until` get brackets that the grammar does not need but readers do.
             return f" {op} ".join(_at_least(_PREFIX, member) for member in _chain(op, node))
+        case Arithmetic("^", left, right):
+            return f"{_at_least(_ATOM, left)} ^ {_at_least(_SIGN, right)}"
+        case Arithmetic("%", left, right):
+            # `20 % -x` would pass for a percentage.
+            return f"{_at_least(_BINDING['%'], left)} % {_at_least(_BINDING['^'], right)}"
         case Arithmetic(op, left, right):
             return f"{_at_least(_BINDING[op], left)} {op} {_at_least(_BINDING[op] + 1, right)}"
     assert_never(node)
@@ -89,7 +103,8 @@ def name_text(name: str) -> str:
 
 def bound_text(bound: Bound) -> str:
     if isinstance(bound.value, str):
-        return "-" * bound.negated + name_text(bound.value) + (f" {bound.unit}" if bound.unit else "")
+        name = HOLE_BOUND if bound.value == HOLE_BOUND else name_text(bound.value)
+        return "-" * bound.negated + name + (f" {bound.unit}" if bound.unit else "")
     needs_unit = bound.unit is not None and bound.value not in (0, math.inf)
     return number_text(bound.value) + (bound.unit or "" if needs_unit else "")
 
@@ -123,6 +138,8 @@ def _binding(node: Node) -> int:
     match node:
         case Connective(op) | Arithmetic(op):
             return _BINDING[op]
+        case Call("if"):
+            return 0
         case Wait():
             return _WAIT
         case Unary("not"):

@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from stlsmith.logic.calls import inlined
 from stlsmith.logic.declarations import Scope, Signal
-from stlsmith.logic.diagnostic import Diagnostic, FormulaError, error, quoted
+from stlsmith.logic.diagnostic import Diagnostic, FormulaError, error, quoted, too_large
 from stlsmith.logic.printer import number_text
+from stlsmith.logic.sorts import sort_of
 from stlsmith.logic.syntax.bad_numbers import interval_problem
 from stlsmith.logic.syntax.tree_builder import share_unit
 from stlsmith.logic.tree import (
+    HOLE_BOUND,
     MAX_DEPTH,
+    MAX_EXPANDED_SIZE,
     Bound,
+    Call,
     Compare,
     Interval,
     Name,
@@ -20,6 +25,8 @@ from stlsmith.logic.tree import (
     Shifted,
     Span,
     Text,
+    Truth,
+    Unary,
     Wait,
     Window,
     map_children,
@@ -28,8 +35,6 @@ from stlsmith.logic.units.dimensions import contradictions, in_agreeing_units
 from stlsmith.logic.units.sums import UnitNotes
 from stlsmith.logic.units.terms import UnitError
 from stlsmith.logic.units.unit import time_unit
-
-MAX_EXPANDED_SIZE = 200_000
 
 
 def resolve(node: Node, scope: Scope) -> Node:
@@ -54,16 +59,13 @@ def mode_word(comparison: Compare, scope: Scope) -> tuple[Signal, Name | Number 
     return None
 
 
+def is_clock(name: str, scope: Scope) -> bool:
+    """`time` is the time since the first row, unless the file has something of that name."""
+    return name == "time" and not scope.defines(name)
+
+
 def word_text(word: Name | Number | Text) -> str:
     return word.name if isinstance(word, Name) else word.value if isinstance(word, Text) else number_text(word.value)
-
-
-def too_large(span: Span) -> Diagnostic:
-    message = (
-        f"With its lets written out, the formula is over {MAX_DEPTH} operators deep or has over "
-        f"{MAX_EXPANDED_SIZE:,} parts. Split it into several requirements."
-    )
-    return error("too-large", span, message)
 
 
 class Resolver:
@@ -75,7 +77,7 @@ class Resolver:
         self._size = self._depth = 0
 
     def formula(self, node: Node) -> Node:
-        expanded = self._expand(node, 1)
+        expanded = self._expand(inlined(node, self.scope), 1)
         try:
             converted = in_agreeing_units(expanded, self.scope, self.findings)
         except UnitError as failure:
@@ -94,6 +96,8 @@ class Resolver:
             raise FormulaError([too_large(span)])
         if isinstance(node, Name) and node.name in self.scope.lets:
             return self._expand_let(node, span, level)
+        if isinstance(node, Name) and is_clock(node.name, self.scope):
+            return Call("time", (), span=span)
         if isinstance(node, Compare) and (mode := mode_word(node, self.scope)):
             word = mode[1]
             value = Text(word_text(word), span=span if self._expanding else word.span)
@@ -102,7 +106,9 @@ class Resolver:
         node = map_children(node, lambda child: self._expand(child, level + 1))
         if self._expanding:
             node = replace(node, span=span)
-        if isinstance(node, Window | Wait) and node.interval:
+        if isinstance(node, Compare) and node.op in ("==", "!="):
+            return _with_bits_as_truths(node)
+        if isinstance(node, Window | Wait | Call) and node.interval:
             return replace(node, interval=self._interval(node.interval))
         return replace(node, offset=self._bound(node.offset)) if isinstance(node, Shifted) else node
 
@@ -113,7 +119,7 @@ class Resolver:
         if (name.name, span) not in self._expanded:
             self._expanding.append(name)
             self._depth = level
-            body = self._expand(self.scope.lets[name.name], level + 1)
+            body = self._expand(self._body(name.name), level + 1)
             self._expanded[name.name, span] = body, self._size - size, self._depth - level
             self._expanding.pop()
         body, own_size, own_depth = self._expanded[name.name, span]
@@ -121,6 +127,12 @@ class Resolver:
         if self._depth > MAX_DEPTH or self._size > MAX_EXPANDED_SIZE:
             raise FormulaError([too_large(span)])
         return body
+
+    def _body(self, let: str) -> Node:
+        try:
+            return inlined(self.scope.lets[let], self.scope)
+        except FormulaError as failure:
+            raise self._failure(replace(failure.diagnostics[0], fixes=())) from None
 
     def _interval(self, interval: Interval) -> Interval:
         if not isinstance(interval.low.value, str) and not isinstance(interval.high.value, str):
@@ -132,7 +144,7 @@ class Resolver:
         return numbers
 
     def _bound(self, bound: Bound) -> Bound:
-        if not isinstance(bound.value, str):
+        if not isinstance(bound.value, str) or bound.value == HOLE_BOUND:
             return bound
         name, constant = quoted(bound.value), self.scope.constants.get(bound.value)
         if constant is None:
@@ -148,10 +160,20 @@ class Resolver:
         return FormulaError([replace(problem, span=self._expanding[0].span) if self._expanding else problem])
 
 
+def _with_bits_as_truths(test: Compare) -> Compare:
+    """`bit(x, 2) == 1` is how many write that a condition holds."""
+    for condition, bit in ((test.left, test.right), (test.right, test.left)):
+        if isinstance(bit, Number) and bit.value in (0, 1) and not bit.unit and sort_of(condition) == "condition":
+            return replace(test, left=condition, right=Truth(bit.value == 1, span=bit.span))
+    return test
+
+
 def _signal_behind(node: Node, scope: Scope) -> Signal | None:
     for _ in range(MAX_DEPTH):
-        if isinstance(node, Shifted):
+        if isinstance(node, Shifted) or isinstance(node, Unary) and node.op == "prev":
             node = node.operand
+        elif isinstance(node, Call) and node.function in ("at", "if") and node.arguments:
+            node = node.arguments[-1]
         elif isinstance(node, Name) and node.name in scope.lets:
             node = scope.lets[node.name]
         else:

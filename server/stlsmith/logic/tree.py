@@ -9,7 +9,7 @@ from functools import reduce
 from typing import Literal, NamedTuple, TypeAlias, TypeVar, assert_never
 
 _Member = TypeVar("_Member")
-ArithmeticOp: TypeAlias = Literal["+", "-", "*", "/"]
+ArithmeticOp: TypeAlias = Literal["+", "-", "*", "/", "%", "^"]
 CompareOp: TypeAlias = Literal["<", "<=", "==", "!=", ">=", ">"]
 UnaryOp: TypeAlias = Literal["not", "rise", "fall", "next", "prev", "s_next", "s_prev"]
 ConnectiveOp: TypeAlias = Literal["and", "or", "->", "<->"]
@@ -44,7 +44,9 @@ class Span(NamedTuple):
 NO_SPAN = Span(0, 0)
 # Parsing and resolving refuse deeper trees, so every layer above may recurse freely.
 MAX_DEPTH = 128
+MAX_EXPANDED_SIZE = 200_000
 LONGEST_NESTED_CHAIN = 32
+HOLE_BOUND = "?"  # the value of a bound that is not known yet
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,13 +102,23 @@ class Text(Spanned):
 
 
 @dataclass(frozen=True, slots=True)
+class Hole(Spanned):
+    """`?` for a number that is not known yet, or `??` for a condition."""
+
+    is_condition: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Negate(Spanned):
     operand: Node
 
 
 @dataclass(frozen=True, slots=True)
 class Call(Spanned):
-    """A function of `functions.FUNCTIONS`. One over a window has an interval, an event to start from, or neither."""
+    """A function of `functions.FUNCTIONS`, `if` and `time` among them, or a definition with parameters.
+
+    One over a window has an interval, an event to start from, or neither.
+    """
 
     function: str
     arguments: tuple[Node, ...]
@@ -138,6 +150,8 @@ class Compare(Spanned):
 
 @dataclass(frozen=True, slots=True)
 class Unary(Spanned):
+    """`prev` alone takes a number or a mode too."""
+
     op: UnaryOp
     operand: Node
 
@@ -167,7 +181,20 @@ class Wait(Spanned):
 
 
 Node: TypeAlias = (
-    Number | Truth | Name | Text | Negate | Call | Shifted | Arithmetic | Compare | Unary | Connective | Window | Wait
+    Number
+    | Truth
+    | Name
+    | Text
+    | Hole
+    | Negate
+    | Call
+    | Shifted
+    | Arithmetic
+    | Compare
+    | Unary
+    | Connective
+    | Window
+    | Wait
 )
 
 
@@ -177,7 +204,7 @@ def children(node: Node) -> tuple[Node, ...]:
             return (node.operand,)
         case Arithmetic() | Compare() | Connective() | Wait():
             return (node.left, node.right)
-        case Number() | Name() | Truth() | Text():
+        case Number() | Name() | Truth() | Text() | Hole():
             return ()
         case Call():
             return node.arguments if node.since is None else (node.since, *node.arguments)
@@ -201,7 +228,7 @@ def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
         case Arithmetic() | Compare() | Connective() | Wait():
             left, right = change(node.left), change(node.right)
             return node if left is node.left and right is node.right else replace(node, left=left, right=right)
-        case Number() | Name() | Truth() | Text():
+        case Number() | Name() | Truth() | Text() | Hole():
             return node
         case Call():
             since = node.since and change(node.since)

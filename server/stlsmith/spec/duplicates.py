@@ -14,7 +14,7 @@ def duplicate_names(declarations: Sequence[Declaration], included: Sequence[Incl
     shared = [(file, declaration) for file in included for declaration in file.declarations]
     for include, declaration in [*shared, *((None, own) for own in declarations)]:
         place = f"line {declaration.line}" + (f" of {quoted(include.path.name)}" if include else "")
-        earlier, earlier_place = first.setdefault(declaration.name, (declaration, place))
+        earlier, earlier_place = first.setdefault(declaration.block.key, (declaration, place))
         if earlier.value != declaration.value:
             message = f"{quoted(declaration.name)} is declared differently on {earlier_place}. Rename or remove one."
             yield error("duplicate-name", include.span if include else declaration.name_span, message)

@@ -15,8 +15,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from lark import Token
 
-from stlsmith.logic.declarations import Constant, Scope, Signal
-from stlsmith.logic.diagnostic import Diagnostic
+from stlsmith.logic.declarations import Constant, Definition, Scope, Signal
+from stlsmith.logic.diagnostic import Diagnostic, has_error
 from stlsmith.logic.syntax.parser import Parsed
 from stlsmith.logic.tree import Node, Span
 
@@ -47,13 +47,22 @@ class Block:
     value: Signal | Constant | TraceLine | None = None
     value_spans: tuple[Span, ...] = ()
     diagnostics: tuple[Diagnostic, ...] = ()
+    parameters: tuple[str, ...] | None = None  # of a `let` that has them
+    parameter_spans: tuple[Span, ...] = ()
 
     @property
-    def declared(self) -> Signal | Constant | Node | None:
+    def key(self) -> str:
+        """What no other declaration may share. A definition with parameters may have the name of a signal."""
+        return f"{self.name or ''}{'' if self.parameters is None else '()'}"
+
+    @property
+    def declared(self) -> Signal | Constant | Definition | Node | None:
         """What a declaration's name stands for, or None when it does not parse."""
         if isinstance(self.value, Signal | Constant):
             return self.value
-        return self.parsed.tree if self.parsed and self.parsed.ok else None
+        if self.parsed is None or has_error(self.diagnostics):
+            return None
+        return self.parsed.tree if self.parameters is None else Definition(self.parameters, self.parsed.tree)
 
 
 @dataclass(slots=True)
@@ -90,7 +99,8 @@ class Placed:
 
 @dataclass(slots=True)
 class Requirement(Placed):
-    formula: Node | None  # `tree`, unless it has an error
+    formula: Node | None  # `tree`, unless it has an error or a hole
+    is_incomplete: bool = False  # it has holes and no error, and so counts as having no formula
 
     @property
     def id(self) -> str:
@@ -128,7 +138,7 @@ class Declaration(Placed):
         return self._in_file(self.block.name_span) or self.span
 
     @property
-    def value(self) -> Signal | Constant | Node | None:
+    def value(self) -> Signal | Constant | Definition | Node | None:
         return self.block.declared
 
     @property

@@ -141,7 +141,7 @@ def _check(blocks: list[Placed], names: Names) -> tuple[list[Requirement], list[
         if checked.diagnostics:
             diagnostics += (found.moved(placed.start) for found in checked.diagnostics)
         if block.kind == "requirement":
-            requirements.append(Requirement(block, placed.start, placed.line, checked.formula))
+            requirements.append(Requirement(block, placed.start, placed.line, checked.formula, checked.is_incomplete))
     names.checked = current
     return requirements, diagnostics + list(_units_in_doubt(requirements, current))
 
@@ -161,7 +161,7 @@ def _included_mistakes(included: Included, names: Names) -> Iterator[Diagnostic]
     """The first let of each included file that parses but does not fit this file's scope."""
     for file in included.files:
         for declaration in file.declarations:
-            if declaration.block.parsed and declaration.name in names.scope.lets:
+            if declaration.block.parsed and declaration.block.key in names.scope.lets:
                 problems = names.checker.let(declaration.name).diagnostics
                 if has_error(problems):
                     message = f"In {quoted(file.path.name)}, line {declaration.line}: {problems[0].message}"

@@ -16,13 +16,16 @@ from stlsmith.logic.diagnostic import (
     quoted,
     replacement,
 )
+from stlsmith.logic.functions import HIGHEST_BIT
 from stlsmith.logic.printer import interval_text
 from stlsmith.logic.syntax.tree_builder import number_of, span_of
 from stlsmith.logic.tree import (
     SECONDS_PER_UNIT,
     Bound,
+    Call,
     Interval,
     Node,
+    Number,
     Shifted,
     Wait,
     Window,
@@ -68,8 +71,12 @@ def _bad_numbers(tree: Node, tokens: Sequence[Token]) -> Iterator[Diagnostic]:
         if token.type == "NUMBER" and math.isinf(number_of(token)):
             yield error("syntax", span_of(token), f"The number {quoted(token)} is too large. Write inf for no limit.")
     for node in walk(tree):
-        if isinstance(node, Window | Wait) and node.interval and (problem := interval_problem(node.interval)):
+        if isinstance(node, Window | Wait | Call) and node.interval and (problem := interval_problem(node.interval)):
             yield problem
+        match node:
+            case Call("bit", (_, Number(value) as place)) if value not in range(HIGHEST_BIT + 1):
+                message = f"A bit is given by its place, a whole number from 0 to {HIGHEST_BIT}, and not by a mask."
+                yield error("wrong-arguments", place.span, message)
         if isinstance(node, Shifted) and (problem := _unit_problem(node.offset)):
             yield problem
         if isinstance(node, Shifted) and node.offset.value in (math.inf, -math.inf):

@@ -24,6 +24,7 @@ from stlsmith.logic.syntax.tree_builder import span_of
 from stlsmith.logic.tree import (
     Compare,
     Connective,
+    Name,
     Node,
     Number,
     Span,
@@ -49,7 +50,7 @@ def _ambiguities(text: str, tree: Node, tokens: Sequence[Token]) -> Iterator[Dia
             if is_bare and node.span.end != reported_end and (problem := _ambiguous_scope(text, node, tokens)):
                 reported_end = node.span.end
                 yield problem
-        if isinstance(node, Text) and "\ufffd" in node.value:
+        if isinstance(node, Text) and "\ufffd" in node.value or isinstance(node, Name) and "\ufffd" in node.name:
             message = (
                 "This word has a letter that could not be read. Reopen the file with its encoding, such as "
                 "Windows-1252, or type the word again."

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from lark import Lark, Token
 from lark.exceptions import UnexpectedToken
 
-from stlsmith.logic.diagnostic import Diagnostic, FormulaError, error, has_error
+from stlsmith.logic.calls import call_problem
+from stlsmith.logic.declarations import Scope
+from stlsmith.logic.diagnostic import MOST_REPORTED, Diagnostic, FormulaError, error, has_error
 from stlsmith.logic.syntax import bad_numbers as bounds
 from stlsmith.logic.syntax import misreadings, syntax_errors
 from stlsmith.logic.syntax.grammar import load_grammar, tokenize
+from stlsmith.logic.syntax.masks import bit_masks
 from stlsmith.logic.syntax.recovery import repaired
 from stlsmith.logic.syntax.spellings import settle_spellings
 from stlsmith.logic.syntax.tree_builder import TreeBuilder
-from stlsmith.logic.tree import MAX_DEPTH, Name, Node, Span, depth
+from stlsmith.logic.tree import MAX_DEPTH, Call, Name, Node, Span, depth, walk
 
 MAX_FORMULA_LENGTH = 200_000
 MISSING = Name("")
@@ -31,11 +35,14 @@ class Parsed(NamedTuple):
         return not has_error(self.diagnostics)
 
 
-def parse(text: str) -> Node:
-    """The formula's tree, or a `FormulaError`."""
+def parse(text: str, scope: Scope | None = None) -> Node:
+    """The formula's tree, or a `FormulaError`. It may call the definitions of the scope."""
     parsed = parse_tolerant(text)
     if not parsed.ok:
         raise FormulaError(parsed.diagnostics)
+    calls = (part for part in walk(parsed.tree) if isinstance(part, Call))
+    if problem := next(filter(None, (call_problem(call, scope or Scope()) for call in calls)), None):
+        raise FormulaError([problem])
     return parsed.tree
 
 
@@ -47,6 +54,8 @@ def parse_tolerant(text: str) -> Parsed:
     comments = [token for token in tokens if token.type == "COMMENT"]
     code = settle_spellings(text, [token for token in tokens if token.type != "COMMENT"])
     tree, diagnostics = parse_tokens(grammar, text, code)
+    if "&" in text:
+        diagnostics = list(islice(bit_masks(text, code), MOST_REPORTED)) or diagnostics
     if not diagnostics:
         diagnostics = misreadings.ambiguities(text, tree, code)
     in_order = sorted(code + comments, key=lambda token: token.start_pos or 0) if comments else code

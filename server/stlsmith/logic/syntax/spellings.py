@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from lark import Token
+
+from stlsmith.logic.functions import FUNCTIONS
+from stlsmith.logic.tree import SECONDS_PER_UNIT
 
 # Neither an interval nor a shift in time. `[t]` is tonnes.
 _UNIT = re.compile(r"""\[(?!\s*t\s*[-−–+]|\s*\])[^\[\]:,#`'"“\r\n]{1,80}\]""")
@@ -37,15 +41,16 @@ _INFIXES = {
     for spelling in spellings.split()
 }
 _OPERATOR_WORDS = frozenset(word + end for word in (*_PREFIXES, *_INFIXES) for end in ("", "_"))
+_WINDOWED = frozenset(function.name for function in FUNCTIONS if function.reach == "window")
 WINDOWS = frozenset({"ALWAYS", "EVENTUALLY", "HISTORICALLY", "ONCE"})
 STEPS = frozenset({"NEXT", "PREV", "S_NEXT", "S_PREV"})
 WAITS = frozenset({"UNTIL", "UNLESS", "SINCE"})
 CONNECTIVES = WAITS | {"AND", "OR", "IMPLIES", "IFF"}
 COMPARISONS = frozenset({"LT", "LE", "EQ", "NE", "GE", "GT"})
-_VALUES = frozenset({"NAME", "NUMBER", "INF", "TEXT", "TRUE", "FALSE"})
+_VALUES = frozenset({"NAME", "NUMBER", "INF", "TEXT", "TRUE", "FALSE", "HOLE", "CONDITION_HOLE"})
 ENDS_OPERAND = _VALUES | {"RPAR", "RSQB", "UNIT"}
-STARTS_OPERAND = _VALUES | WINDOWS | STEPS | {"LPAR", "NOT", "RISE", "FALL", "ABS"}
-TAKES_NUMBER = COMPARISONS | {"PLUS", "MINUS", "TIMES", "DIVIDE"}
+STARTS_OPERAND = _VALUES | WINDOWS | STEPS | {"LPAR", "NOT", "RISE", "FALL", "FUNCTION", "IF"}
+TAKES_NUMBER = COMPARISONS | {"PLUS", "MINUS", "TIMES", "DIVIDE", "MODULO", "POWER"}
 
 
 def settle_spellings(text: str, tokens: list[Token]) -> list[Token]:
@@ -56,7 +61,79 @@ def settle_spellings(text: str, tokens: list[Token]) -> list[Token]:
         tokens = _without_braces(tokens)
     if not words.isdisjoint(_OPERATOR_WORDS):
         tokens = _mark_operator_words(tokens)
-    return _mark_bars(tokens) if "|" in words else tokens
+    if "if" in words:
+        tokens = _mark_choices(tokens)
+    if "%" in words:
+        tokens = _without_percent_signs(tokens)
+    if "|" in words:
+        tokens = _mark_bars(tokens)
+    return _mark_functions(tokens)
+
+
+def is_operator_word(word: str) -> bool:
+    """Whether it is read as an operator before a bracket, as `G` is."""
+    return word.removesuffix("_") in _PREFIXES
+
+
+def opens_window(tokens: Sequence[Token], index: int) -> bool:
+    """Whether the token is the `[` of an interval or of `[since e]`, rather than part of a column's name."""
+    inside = (token.type for token in tokens[index + 1 : index + 5])
+    return tokens[index].type == "LSQB" and not {"SINCE", "SEPARATOR"}.isdisjoint(inside)
+
+
+def _retyped(token: Token, kind: str) -> Token:
+    return Token.new_borrow_pos(kind, token, token)
+
+
+def _mark_functions(tokens: list[Token]) -> list[Token]:
+    """A name before `(`, or a windowed function's before its window. An argument may be a time such as `2s`."""
+    marked: list[Token] = []
+    calls: list[bool] = []  # for each open bracket, whether it holds arguments
+    for index, token in enumerate(tokens):
+        kind, last = token.type, marked[-1] if marked else None
+        if kind in ("NAME", "PREV") and index + 1 < len(tokens):
+            following = tokens[index + 1].type
+            if following == "LPAR" or token in _WINDOWED and opens_window(tokens, index + 1):
+                if last is None or last.type not in ENDS_OPERAND or last.type == "RSQB":
+                    token = _retyped(token, "FUNCTION")
+            elif calls[-1:] == [True] and last and last.type == "NUMBER" and following in ("SEPARATOR", "RPAR"):
+                token = _retyped(token, "UNIT") if token in SECONDS_PER_UNIT else token
+        elif kind in ("LPAR", "LSQB", "AT_TIME"):
+            calls.append(kind == "LPAR" and last is not None and last.type == "FUNCTION" and last != "prev")
+        elif kind in ("RPAR", "RSQB") and calls:
+            calls.pop()
+        marked.append(token)
+    return marked
+
+
+def _mark_choices(tokens: list[Token]) -> list[Token]:
+    """`if`, `then` and `else` are names wherever a signal could stand."""
+    thens = [n for n in range(2, len(tokens)) if tokens[n] == "then" and tokens[n - 1].type in ENDS_OPERAND | {"OR"}]
+    marked: list[Token] = []
+    is_in_interval = after_operand = False
+    for index, token in enumerate(tokens):
+        following = tokens[index + 1] if index + 1 < len(tokens) else None
+        if token in ("then", "else") and (
+            after_operand or marked[-1:] == ["|"] and following is not None and following.type in STARTS_OPERAND
+        ):
+            token = _retyped(token, token.upper())
+        elif token == "if" and not after_operand and following is not None:
+            may_open = following in ("-", "−", "+", "|") and bool(thens) and thens[-1] > index
+            token = _retyped(token, "IF") if following.type in STARTS_OPERAND or may_open else token
+        is_in_interval = token.type == "LSQB" or is_in_interval and marked[-1].type not in ("RSQB", "SINCE")
+        after_operand = token.type in ENDS_OPERAND and not is_in_interval
+        marked.append(token)
+    return marked
+
+
+def _without_percent_signs(tokens: list[Token]) -> list[Token]:
+    """In `20 % + y` the sign means percent, and must not pass for a remainder."""
+    marked = list(tokens)
+    for index in range(1, len(tokens)):
+        is_remainder = index + 1 < len(tokens) and tokens[index + 1].type in STARTS_OPERAND
+        if tokens[index] == "%" and tokens[index - 1].type == "NUMBER" and not is_remainder:
+            marked[index] = _retyped(tokens[index], "STRAY")
+    return marked
 
 
 def _with_units(text: str, tokens: list[Token]) -> list[Token]:
@@ -94,7 +171,7 @@ def _mark_bars(tokens: list[Token]) -> list[Token]:
         after_operand = bool(marked) and marked[-1].type in ENDS_OPERAND and not (marked[-1] == "]" and is_interval)
         in_bars = "|" in opened[-1:]
         if token == "|" and not after_operand:
-            marked += (Token.new_borrow_pos(kind, token, token) for kind in ("ABS", "LPAR"))
+            marked += (Token.new_borrow_pos(kind, token, token) for kind in ("FUNCTION", "LPAR"))
         elif in_bars and token in ("|", ")"):  # a round bracket must not pass for the closing bar
             marked.append(Token.new_borrow_pos("RPAR" if token == "|" else "RSQB", token, token))
         else:
@@ -125,12 +202,16 @@ def _mark_operator_words(tokens: list[Token]) -> list[Token]:
         else:
             marked.append(token)
         kind = marked[-1].type
-        after_operand = kind in ENDS_OPERAND and opener != "LSQB"
+        after_operand = kind in ENDS_OPERAND and opener != "LSQB" and not _is_choice_word(tokens, index, after_operand)
         if kind in ("LSQB", "AT_TIME"):
             opener = kind
-        elif kind in ("RSQB", "RPAR", "LPAR"):
+        elif kind in ("RSQB", "RPAR", "LPAR", "SINCE"):
             opener = None
     return marked
+
+
+def _is_choice_word(tokens: list[Token], index: int, after_operand: bool) -> bool:
+    return tokens[index] in ("then", "else") if after_operand else tokens[index] == "if" and _has_operand(tokens, index)
 
 
 def _has_operand(tokens: list[Token], index: int) -> bool:

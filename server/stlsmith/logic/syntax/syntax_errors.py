@@ -4,26 +4,49 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 
 from lark import Token
 
-from stlsmith.logic.diagnostic import MOST_REPORTED, Diagnostic, Fix, error, insertion, quoted, replacement
+from stlsmith.logic.diagnostic import MOST_REPORTED, Diagnostic, Edit, Fix, error, insertion, quoted, replacement
+from stlsmith.logic.functions import FORMS
 from stlsmith.logic.speller import did_you_mean
 from stlsmith.logic.syntax.recovery import bracket_end
-from stlsmith.logic.syntax.spellings import ENDS_OPERAND, STARTS_OPERAND, STEPS, TAKES_NUMBER, WAITS, WINDOWS
+from stlsmith.logic.syntax.spellings import (
+    ENDS_OPERAND,
+    STARTS_OPERAND,
+    STEPS,
+    TAKES_NUMBER,
+    WAITS,
+    WINDOWS,
+    opens_window,
+)
 from stlsmith.logic.syntax.tree_builder import span_of
 from stlsmith.logic.tree import Span
 from stlsmith.logic.units.unit import is_unit
 
-_FUNCTIONS = "always eventually historically once next prev s_next s_prev rise fall abs not".split()
+_CALLED = [
+    *"always eventually historically once next prev s_next s_prev rise fall not".split(),
+    *FORMS.keys() - {"if", "time"},
+]
+# What other languages call them.
+_SYNONYMS = {
+    **dict.fromkeys(("avg", "average", "movmean"), ("mean",)),
+    **dict.fromkeys(("der", "diff", "derivative", "ddt", "slope"), ("rate",)),
+    **dict.fromkeys(("pre", "previous", "last"), ("prev",)),
+    **{f"arc{name}": (f"a{name}",) for name in ("sin", "cos", "tan", "tan2")},
+    "log": ("ln", "log10"),
+    "sum": ("integral", "count"),
+    "fabs": ("abs",),
+    "sgn": ("sign",),
+}
+_AS_OPERATORS = {"pow": "x ^ y", "power": "x ^ y", "mod": "x % y", "ite": "if c then a else b"}
 _STRAY_ADVICE = {
     "`": "Close the name with a second backtick on the same line.",
     '"': "Close the text with a second quotation mark on the same line.",
     "%": "A unit goes in square brackets after its number, as in 20 [%].",
     "°": "A unit goes in square brackets after its number, as in 20 [°C].",
-    "^": "There are no powers: write x * x.",
     "{": "Group with round brackets, and write intervals as [a:b].",
     "}": "Group with round brackets, and write intervals as [a:b].",
 }
@@ -71,7 +94,10 @@ def _interval_mistake(text: str, tokens: Sequence[Token], index: int) -> Diagnos
             continue
         if kind == "AT_TIME":
             return error("malformed-interval", span, "An earlier or later value is written x[t-1s] or x[t+T].")
-        if before is not None and before.type in WINDOWS | WAITS:
+        if before is not None and before.type == "FUNCTION" and kind == "LSQB":
+            if tokens[opening + 1].type != "SINCE":
+                return _malformed_interval(span, written)
+        elif before is not None and before.type in WINDOWS | WAITS:
             if kind == "LSQB" or (index < len(tokens) and tokens[index].type == "SEPARATOR"):
                 return _malformed_interval(span, written)
         elif before is not None and kind == "LSQB" and before.type in STEPS | {"NOT", "RISE", "FALL"}:
@@ -80,8 +106,14 @@ def _interval_mistake(text: str, tokens: Sequence[Token], index: int) -> Diagnos
         elif before is not None and kind == "LSQB" and before.type == "NAME":
             whole = Span(span_of(before).start, span.end)
             column = text[whole.start : whole.end]
-            if any(token.type == "SEPARATOR" for token in tokens[opening:end]):
-                return _unknown_operator(before)
+            is_called = end < len(tokens) and tokens[end].type == "LPAR"
+            if before in FORMS and (is_called or opens_window(tokens, opening)):
+                if FORMS[before][-1].reach == "window":
+                    return _malformed_interval(span, written)
+                message = f"{quoted(before)} takes no window. Write {FORMS[before][0].signature}."
+                return error("wrong-arguments", span, message, replacement("Remove the window", span, ""))
+            if opens_window(tokens, opening):
+                return unknown_function(before, span_of(before))
             message = f"A column name with brackets goes in backticks: `{column[:60]}`."
             return error("syntax", whole, message, replacement("Put it in backticks", whole, f"`{column}`"))
     return None
@@ -108,7 +140,11 @@ def _other_mistake(text: str, tokens: Sequence[Token], index: int) -> Diagnostic
     token = tokens[index] if index < len(tokens) else None
     unclosed = _unclosed(tokens[:index])
     after_operand = last is not None and last.type in ENDS_OPERAND and not _closes_interval(tokens, index - 1)
-    if last is not None and last.type in ("RISE", "FALL", "ABS"):
+    if problem := _choice_mistake(tokens, index, after_operand):
+        return problem
+    if token == "[" and last == "?":
+        return error("syntax", span_of(token), "A hole is in the unit of what it is compared with. Remove the unit.")
+    if last is not None and last.type in ("RISE", "FALL"):
         message = f"{quoted(last)} needs brackets, as in {last}(x). A signal of that name goes in backticks."
         return error("syntax", span_of(last), message)
     if unclosed and unclosed[-1] == "|" and (token is None or token == ")"):
@@ -152,7 +188,9 @@ def _other_mistake(text: str, tokens: Sequence[Token], index: int) -> Diagnostic
 def _missing_operator(text: str, last: Token, token: Token) -> Diagnostic:
     span = span_of(token)
     if last.type == "NAME" and token.type == "LPAR":
-        return _unknown_operator(last)
+        return unknown_function(last, span_of(last))
+    if last.type == "NAME" and last in FORMS and token.type in STARTS_OPERAND and last not in ("if", "time"):
+        return error("syntax", span_of(last), f"{quoted(last)} needs brackets, as in {FORMS[last][0].signature}.")
     if last.type == "NUMBER" and token.type == "NAME":
         written = _BARE_UNIT.match(text, span.start)
         if written and is_unit(written[0]):
@@ -170,10 +208,36 @@ def _missing_operator(text: str, last: Token, token: Token) -> Diagnostic:
     return error("syntax", span, message + advice, *fixes)
 
 
-def _unknown_operator(name: Token) -> Diagnostic:
-    advice, fixes = did_you_mean(name, _FUNCTIONS, span_of(name))
-    advice = advice or " The functions are abs, rise and fall; a column name with brackets goes in backticks."
-    return error("syntax", span_of(name), f"{quoted(name)} is not an operator or a function.{advice}", *fixes)
+def unknown_function(name: str, span: Span, defined: Iterable[str] = ()) -> Diagnostic:
+    advice, fixes = did_you_mean(name, sorted([*_CALLED, *defined]), span)
+    if name.lower() in _AS_OPERATORS:
+        advice, fixes = f" Write {_AS_OPERATORS[name.lower()]}.", ()
+    elif meant := _SYNONYMS.get(name.lower()):
+        advice = f" Did you mean {' or '.join(map(quoted, meant))}?"
+        fixes = tuple(replacement(f"Change to {quoted(each)}", span, each) for each in meant)
+    advice = advice or f" Define it, as in 'let {name[:60]}(x) = ...'; a column name with brackets goes in backticks."
+    return error("syntax", span, f"{quoted(name)} is not an operator or a function.{advice}", *fixes)
+
+
+def _choice_mistake(tokens: Sequence[Token], index: int, after_operand: bool) -> Diagnostic | None:
+    """An `if` that stops short, which is mostly an implication."""
+    waiting: list[list[Token]] = []
+    for token in tokens[:index]:
+        if token.type in ("IF", "LPAR"):
+            waiting.append([token])
+        elif token.type == "THEN" and waiting:
+            waiting[-1].append(token)
+        elif token.type in ("ELSE", "RPAR") and waiting:
+            waiting.pop()
+    stops = index == len(tokens) or tokens[index].type in ("RPAR", "SEPARATOR", "ELSE")
+    if not (stops and after_operand and waiting and waiting[-1][0].type == "IF"):
+        return None
+    opening, *then = map(span_of, waiting[-1])
+    if not then:
+        return error("syntax", opening, "This 'if' has no 'then'. Write if c then a else b, or c -> a for a rule.")
+    condition = next(span_of(token) for token in tokens if span_of(token).start >= opening.end)
+    fix = Fix("Write it with '->'", (Edit(Span(opening.start, condition.start), ""), Edit(then[0], "->")))
+    return error("syntax", opening, "This 'if' has no 'else'. Add one, or write c -> a for a rule.", fix)
 
 
 def _wanted(operator: Token) -> str:

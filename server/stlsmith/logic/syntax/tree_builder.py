@@ -21,6 +21,8 @@ _SYMBOLS = {
     "MINUS": "-",
     "TIMES": "*",
     "DIVIDE": "/",
+    "MODULO": "%",
+    "POWER": "^",
     "LT": "<",
     "LE": "<=",
     "EQ": "==",
@@ -141,11 +143,27 @@ class TreeBuilder:
     def text(self, parts: list[Any]) -> Piece:
         return piece(tree.Text, parts[0].start_pos, parts[0].end_pos, text_of(parts[0]))
 
+    def hole(self, parts: list[Any]) -> Piece:
+        return piece(tree.Hole, parts[0].start_pos, parts[0].end_pos, parts[0].type == "CONDITION_HOLE")
+
+    def turn(self, parts: list[Any]) -> Piece:
+        operator, _, operand, closing = parts
+        return piece(tree.Unary, operator.start_pos, closing.end_pos, operator_of(operator), operand.node)
+
     def call(self, parts: list[Any]) -> Piece:
-        function, _, operand, closing = parts
-        if function.type == "ABS":
-            return piece(tree.Call, function.start_pos, closing.end_pos, "abs", (operand.node,))
-        return piece(tree.Unary, function.start_pos, closing.end_pos, operator_of(function), operand.node)
+        function, window, *_, closing = parts
+        extent = function.start_pos, closing.end_pos
+        arguments = tuple(part.node for part in parts[2:] if isinstance(part, Piece))
+        if function == "prev" and len(arguments) == 1:
+            return piece(tree.Unary, *extent, "prev", arguments[0])
+        interval, since = (None, window.node) if isinstance(window, Piece) else (window, None)
+        return piece(tree.Call, *extent, "abs" if function == "|" else name_of(function), arguments, interval, since)
+
+    def since(self, parts: list[Any]) -> Piece:
+        return parts[2]
+
+    def choice(self, parts: list[Any]) -> Piece:
+        return piece(tree.Call, parts[0].start_pos, parts[-1].end, "if", tuple(part.node for part in parts[1::2]))
 
     def group(self, parts: list[Any]) -> Piece:
         opening, inner, closing = parts
@@ -166,7 +184,7 @@ class TreeBuilder:
 
     def bound(self, parts: list[Any]) -> Bound:
         minus, amount, unit = parts
-        value = name_of(amount) if amount.type == "NAME" else number_of(amount)
+        value = name_of(amount) if amount.type in ("NAME", "HOLE") else number_of(amount)
         span = Span((minus or amount).start_pos, (amount if unit is None else unit).end_pos)
         bound = Bound(value, None if unit is None else time_unit(unit_of(unit)) or unit_of(unit), span=span)
         return _negated(bound) if minus else bound

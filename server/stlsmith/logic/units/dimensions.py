@@ -1,7 +1,6 @@
 """Dimensional analysis: a formula with units becomes one on bare numbers, each in the unit of what it meets.
 
-`terms.map_terms` lists the operators that keep their operands' unit. Any other has a rule in `_Analysis.term`, which
-measures its operands with `_Analysis.operand` and says what unit results.
+`terms.map_terms` looks through whatever keeps its operands' unit. `_Analysis.term` has the rest.
 """
 
 from __future__ import annotations
@@ -13,31 +12,58 @@ from itertools import islice, product
 
 from stlsmith.logic.declarations import Scope
 from stlsmith.logic.diagnostic import Diagnostic, error, quoted
+from stlsmith.logic.functions import function_of
 from stlsmith.logic.sorts import sort_of
-from stlsmith.logic.tree import Arithmetic, Compare, Name, Node, Number, map_children, walk
+from stlsmith.logic.tree import Arithmetic, Call, Compare, Hole, Name, Node, Number, map_children, walk
+from stlsmith.logic.units.function_units import call_term, power_term, remainder_term
+from stlsmith.logic.units.products import product_of
 from stlsmith.logic.units.sums import Assumption, UnitNotes, agree
 from stlsmith.logic.units.terms import Place, Term, UnitError, map_terms, plain_value, written_out
-from stlsmith.logic.units.unit import LENGTH, ONE, TEMPERATURE, Unit, readings, several_readings
+from stlsmith.logic.units.unit import TEMPERATURE, Unit, readings, several_readings
 
 _MOST_READINGS = 256
 
 
 def in_agreeing_units(whole: Node, scope: Scope, findings: UnitNotes) -> Node:
     """For a formula or a value whose lets are already expanded. Raises `UnitError`."""
+    try:
+        return _converted(whole, scope, findings)
+    except UnitError as failure:
+        if failure.is_certain or sort_of(whole) != "number":
+            raise
+        return written_out(whole, scope.constants)  # what it is compared with may settle the doubt
+
+
+def unit_text(node: Node, scope: Scope) -> str | None:
+    """The unit of a number in a resolved formula, if that is certain."""
+    parts = list(walk(node))
+    # A conversion leaves a bare factor, with the span of what it converts.
+    if any(
+        isinstance(part, Arithmetic) and isinstance(part.right, Number) and part.right.span == part.span
+        for part in parts
+    ):
+        return None
+    spelled = {part: _spelled(part, scope) for part in parts if isinstance(part, Name)}
+    try:
+        units: dict[Node, Unit] = {part: readings(text)[0] for part, text in spelled.items() if text}
+        whole = _Analysis(scope, units).quantity(node)
+    except (UnitError, ArithmeticError):
+        return None
+    is_certain = not whole.is_open and whole.node == node and not whole.factors
+    return str(whole.unit) if whole.unit and whole.unit.powers and is_certain else None
+
+
+def _converted(whole: Node, scope: Scope, findings: UnitNotes) -> Node:
     done: dict[int, Node] = {}  # a let that is used twice is one object
 
     def convert(node: Node) -> Node:
         if id(node) not in done:
             is_measured = isinstance(node, Compare | Name) or sort_of(node) == "number"
+            is_measured |= isinstance(node, Call) and function_of(node).numpy_form is not None
             done[id(node)] = _settled(node, scope, findings) if is_measured else map_children(node, convert)
         return done[id(node)]
 
-    try:
-        return convert(whole)
-    except UnitError as failure:
-        if failure.is_certain or sort_of(whole) == "condition":
-            raise
-        return written_out(whole, scope.constants)  # what it is compared with may settle the doubt
+    return convert(whole)
 
 
 def contradictions(assumptions: Iterable[Assumption]) -> Iterator[tuple[Assumption, Diagnostic]]:
@@ -78,7 +104,7 @@ def _settled(node: Node, scope: Scope, findings: UnitNotes) -> Node:
         analysis = _Analysis(scope, dict(zip(spelled, choice, strict=True)))
         try:
             if analysis.is_consistent(spelled):
-                outcomes.setdefault(analysis.sum(node, is_factor=False).node, analysis)
+                outcomes.setdefault(analysis.sum(node, is_factor=False)[0].node, analysis)
         except UnitError as failure:
             failures.append(failure)
         except ArithmeticError:
@@ -137,24 +163,42 @@ class _Analysis:
             meanings.setdefault(text, set()).add(self.units[part])
         return all(len(own) == 1 or len({unit.dimension for unit in own}) == len(own) for own in meanings.values())
 
-    def sum(self, node: Node, *, is_factor: bool) -> Term:
+    def sum(self, node: Node, *, is_factor: bool) -> tuple[Term, list[Term]]:
+        """The whole, and its terms."""
         terms: list[Term] = []
 
         def collect(part: Node, place: Place) -> Node:
-            terms.append(self.term(part))
-            terms[-1].place = place
+            term = self.term(part)
+            if term.is_count and place.factors:  # in `9.81 * sin(a)` the number stands for a quantity
+                term.unit, term.is_open = None, True
+            term.place = place
+            terms.append(term)
             return part
 
-        map_terms(node, self.scope.constants, collect)
+        map_terms(node, self.scope.constants, collect, lambda part: part)
         nodes, whole = agree(terms, self.findings, is_factor=is_factor)
         converted = iter(nodes)
-        result = map_terms(node, self.scope.constants, lambda part, place: next(converted))
-        if is_factor:
-            self._refuse_temperature_as_factor(terms, whole)
-        return replace(whole, written=node, node=result, place=Place(), inner_factors=whole.factors)
+        result = map_terms(node, self.scope.constants, lambda part, place: next(converted), self.apart)
+        return replace(whole, written=node, node=result, place=Place(), inner_factors=whole.factors), terms
 
     def operand(self, node: Node) -> Term:
-        return self.sum(node, is_factor=True)
+        """A factor of a product."""
+        whole, terms = self.sum(node, is_factor=True)
+        self._refuse_temperature_as_factor(terms, whole)
+        return whole
+
+    def quantity(self, node: Node) -> Term:
+        """A function's argument. A difference of temperatures is marked as a product, which converts with no offset."""
+        whole, terms = self.sum(node, is_factor=True)
+        return (
+            replace(whole, is_product=True)
+            if whole.unit and whole.unit.zero is not None and _is_difference(terms, whole)
+            else whole
+        )
+
+    def apart(self, node: Node) -> Node:
+        """A part whose unit has no bearing on that of the whole, such as a condition."""
+        return _converted(node, self.scope, self.findings)
 
     def term(self, node: Node) -> Term:
         constants = self.scope.constants
@@ -169,59 +213,34 @@ class _Analysis:
                 return constant
             case _ if (value := plain_value(node, constants)) is not None:
                 return Term(node, written_out(node, constants), value=value)
+            case Arithmetic("%"):
+                return remainder_term(node, self)
+            case Arithmetic("^"):
+                return power_term(node, self)
             case Arithmetic(op, left, right):
-                return _product(node, self.operand(left), self.operand(right), 1 if op == "*" else -1)
-        return Term(node, in_agreeing_units(node, self.scope, self.findings), is_open=True)  # a condition or a mode
+                first, second = self.operand(left), self.operand(right)
+                return product_of(
+                    node, replace(node, left=first.node, right=second.node), first, second, 1 if op == "*" else -1
+                )
+            case Call():
+                return call_term(node, self)
+            case Hole():
+                return Term(node, node, is_open=True)
+        return Term(node, self.apart(node), is_open=True)  # a condition or a mode
 
     def _refuse_temperature_as_factor(self, terms: list[Term], whole: Term) -> None:
         """20 °C times something is not 293.15 K times it, and nothing says which is meant."""
         if whole.unit is None or len(set(self.units.values())) == 1 or not whole.unit.zero or whole.is_product:
             return
-        weight = sum(term.place.weight for term in terms if not term.place.group and term.is_signal)
-        is_difference = (
-            math.isclose(weight, 0, abs_tol=1e-9) and whole.is_signal or len(terms) == 2 and _subtracts(terms)
-        )
         scales = {part for unit in self.units.values() for part in unit.parts if part.power_of(TEMPERATURE)}
-        if not is_difference and any(scale.offset_to(whole.unit) for scale in scales):
+        if not _is_difference(terms, whole) and any(scale.offset_to(whole.unit) for scale in scales):
             raise whole.mismatch(
                 f"{whole} is a temperature in {whole.unit}, which cannot be converted in a product or a quotient. "
                 "Give it in K, or a difference in delta_degC or delta_degF."
             )
 
 
-def _subtracts(terms: list[Term]) -> bool:
-    return terms[0].place.weight == -terms[1].place.weight
-
-
-def _product(node: Arithmetic, left: Term, right: Term, power: int) -> Term:
-    units = [side.unit for side in (left, right) if side.unit is not None]
-    unit = (left.unit or ONE) * (right.unit or ONE) ** power
-    is_open = left.is_open or right.is_open
-    kept = unit.parts
-    is_mixed = len(units) == 2 and any(
-        first != second
-        and first in kept
-        and second in kept
-        and not first.obstacle(second)
-        and first.scale_to(second) != 1
-        for first, second in product(units[0].parts, units[1].parts)
-    )
-    is_squared_share = left.is_signal and right.is_signal and any(own > 1 and name == "%" for name, own in unit.powers)
-    has_radius = len(units) == 2 and bool(unit.powers) and any(each.power_of(LENGTH) for each in units)
-    return Term(
-        node,
-        replace(node, left=left.node, right=right.node),
-        unit=unit if units and (unit.powers or not is_open) else None,
-        signals=left.signals | right.signals,
-        is_open=is_open,
-        is_product=True,
-        is_quotient=power < 0 or left.is_quotient or right.is_quotient,
-        is_mixed=is_mixed or is_squared_share or left.is_mixed or right.is_mixed,
-        has_radius=has_radius or left.has_radius or right.has_radius,
-        inner_factors=(*_plain_factors(left), *(factor**power for factor in _plain_factors(right) if factor)),
-        constants=left.constants + right.constants,
-    )
-
-
-def _plain_factors(side: Term) -> tuple[float, ...]:
-    return (side.value,) if side.is_bare and side.value is not None else side.factors
+def _is_difference(terms: list[Term], whole: Term) -> bool:
+    weight = sum(term.place.weight for term in terms if not term.place.group and term.is_signal)
+    is_subtraction = len(terms) == 2 and terms[0].place.weight == -terms[1].place.weight
+    return math.isclose(weight, 0, abs_tol=1e-9) and whole.is_signal or is_subtraction

@@ -9,12 +9,13 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from stlsmith.logic.diagnostic import Fix, insertion
-from stlsmith.logic.tree import Arithmetic, ArithmeticOp, Name, Node, Number, Span
+from stlsmith.logic.tree import SECONDS_PER_UNIT, Arithmetic, ArithmeticOp, Name, Node, Number, Span
 from stlsmith.logic.units.shares import with_shares_settled
 from stlsmith.logic.units.temperatures import levels_among
 from stlsmith.logic.units.terms import Term, UnitError
 from stlsmith.logic.units.unit import ANGLE, ONE, THERMOMETERS, TIME, Unit, rescaled
 
+_HIDDEN_TIMES = {"rpm": ("min", -1), **{f"{prefix}Wh": ("h", 1) for prefix in ("", "m", "k", "M", "G")}}
 _BY_HAND = 0.01  # how closely people round a conversion factor
 
 
@@ -70,7 +71,7 @@ def agree(terms: list[Term], findings: UnitNotes, *, is_factor: bool) -> Agreed:
     nodes = []
     for n, term in enumerate(terms):
         if n not in units:
-            nodes.append(_left_alone(term, anchor))
+            nodes.append(_rescaled(_left_alone(term, anchor), _time_scale(term.time_power, target), 0))
             continue
         if term.is_bare and n in levels and any(unit.offset_to(units[n]) for unit in nearest[n].units):
             raise _unit_wanted(term, nearest[n])
@@ -80,6 +81,26 @@ def agree(terms: list[Term], findings: UnitNotes, *, is_factor: bool) -> Agreed:
     is_mixed = whole.is_mixed or len(terms) > 1 and whole.units[0].scale_to(target) != 1
     is_mixed |= len(terms) == 1 and anchor.is_mixed
     return Agreed(nodes, replace(anchor, unit=target, signals=whole.signals, is_mixed=is_mixed))
+
+
+def in_unit(term: Term, unit: Unit) -> Node:
+    """For a term whose unit measures the same, and is no temperature."""
+    assert term.unit is not None
+    return _converted(term, term.unit, term, unit, is_level=False, is_limit=False)
+
+
+def _time_scale(power: int, target: Unit) -> float:
+    """The rate of a signal of unknown unit, beside K/min, is that of kelvins. But it is per second, not per minute."""
+    powers = [
+        *target.powers,
+        *(
+            (_HIDDEN_TIMES[name][0], _HIDDEN_TIMES[name][1] * own)
+            for name, own in target.powers
+            if name in _HIDDEN_TIMES
+        ),
+    ]
+    times = [SECONDS_PER_UNIT[name] for name, own in powers if name in SECONDS_PER_UNIT and own * power > 0]
+    return float(min(times) ** -power) if times and 1 not in times else 1.0
 
 
 def _anchor(terms: list[Term]) -> Term | None:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import count, takewhile
 from typing import NamedTuple
 
 from stlsmith.logic.declarations import Constant
 from stlsmith.logic.diagnostic import Fix, FormulaError, error, quoted
+from stlsmith.logic.functions import OPERATORS, Function, function_of
 from stlsmith.logic.printer import to_text
-from stlsmith.logic.tree import Arithmetic, Call, Compare, Name, Negate, Node, Number, Shifted, map_children
+from stlsmith.logic.tree import Arithmetic, Call, Compare, Name, Negate, Node, Number, Shifted, Unary, map_children
 from stlsmith.logic.units.unit import Unit
 
 
@@ -42,6 +44,8 @@ class Term:
     is_quotient: bool = False
     is_mixed: bool = False  # it holds one dimension in two units, so a bare number beside it could be in either
     has_radius: bool = False  # a length is among its factors, which turns an angle into a plain number
+    is_count: bool = False  # or another plain number that a function gives
+    time_power: int = 0  # the seconds that `rate` and `integral` add to a unit that is unknown
     inner_factors: tuple[float, ...] = ()
     constants: tuple[Term, ...] = ()  # those with a unit among its factors
 
@@ -70,8 +74,13 @@ class UnitError(FormulaError):
     is_certain = False  # whatever the value is later compared with
 
 
-def map_terms(whole: Node, constants: Mapping[str, Constant], change: Callable[[Node, Place], Node]) -> Node:
-    """Changes each term, from left to right. An operator whose result is in its operands' unit belongs here."""
+def map_terms(
+    whole: Node,
+    constants: Mapping[str, Constant],
+    change: Callable[[Node, Place], Node],
+    change_condition: Callable[[Node], Node],
+) -> Node:
+    """Changes each term, from left to right, and each condition that a function among them rests on."""
     numbering = count(1)
 
     def visit(node: Node, place: Place) -> Node:
@@ -84,18 +93,29 @@ def map_terms(whole: Node, constants: Mapping[str, Constant], change: Callable[[
                 return type(node)(op, visit(left, place), visit(right, opposite), span=node.span)  # type: ignore[arg-type]
             case Negate(operand):
                 return replace(node, operand=visit(operand, place._replace(weight=-place.weight)))
-            case Call(_, (operand,)):
-                if isinstance(operand, Arithmetic) and operand.op in "+-":
-                    place = place._replace(weight=1.0, group=next(numbering))
-                return replace(node, arguments=(visit(operand, place),))
-            case Shifted(operand):
+            case Call() if (function := function_of(node)).unit_rule in (
+                "same",
+                "magnitude",
+            ) and function.result != "condition":
+                return within(node, function, place)
+            case Shifted(operand) | Unary("prev", operand):
                 return replace(node, operand=visit(operand, place))
-            case Arithmetic(op, left, right) if (factor := plain_value(right, constants)) is not None:
+            case Arithmetic("*" | "/" as op, left, right) if (factor := plain_value(right, constants)) is not None:
                 scaled = _scaled(place, factor if op == "*" else _divided(1, factor))
                 return replace(node, left=visit(left, scaled), right=written_out(right, constants))
             case Arithmetic("*", left, right) if (factor := plain_value(left, constants)) is not None:
                 return replace(node, left=written_out(left, constants), right=visit(right, _scaled(place, factor)))
         return change(node, place)
+
+    def within(call: Call, function: Function, place: Place) -> Node:
+        sorts = function.sorts_for(len(call.arguments))
+        if (values := len(sorts) - sorts.count("condition")) > 1:  # any one of them may be the result
+            place = place._replace(weight=place.weight / values, sums=(*place.sums, next(numbering)))
+        elif function.unit_rule == "magnitude" and getattr(call.arguments[0], "op", None) in ("+", "-"):
+            place = place._replace(weight=1.0, group=next(numbering))
+        pairs = zip(call.arguments, sorts, strict=True)
+        arguments = tuple(change_condition(each) if sort == "condition" else visit(each, place) for each, sort in pairs)
+        return replace(call, arguments=arguments, since=call.since and change_condition(call.since))
 
     return visit(whole, _WHOLE)
 
@@ -107,11 +127,16 @@ def plain_value(node: Node, constants: Mapping[str, Constant]) -> float | None:
             return value
         case Name(name) if name in constants and not constants[name].unit:
             return constants[name].value
-        case Negate(operand) | Call("abs", (operand,)) if (inner := plain_value(operand, constants)) is not None:
-            return -inner if isinstance(node, Negate) else abs(inner)
+        case Negate(operand) if (inner := plain_value(operand, constants)) is not None:
+            return -inner
         case Arithmetic(op, left, right) if (b := plain_value(right, constants)) is not None:
             if (a := plain_value(left, constants)) is not None:
-                return a + b if op == "+" else a - b if op == "-" else a * b if op == "*" else _divided(a, b)
+                return _QUICK[op](a, b) if op in _QUICK else float(OPERATORS[op].apply(a, b))
+        case Call(_, arguments) if (function := function_of(node)).numpy_form and function.result == "number":
+            values = list(
+                takewhile(lambda value: value is not None, (plain_value(each, constants) for each in arguments))
+            )
+            return float(function.apply(*values)) if len(values) == len(arguments) else None
     return None
 
 
@@ -130,3 +155,6 @@ def _scaled(place: Place, factor: float) -> Place:
 
 def _divided(above: float, below: float) -> float:
     return above / below if below else math.nan
+
+
+_QUICK = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": _divided}  # without waiting for numpy

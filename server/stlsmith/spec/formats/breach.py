@@ -24,6 +24,9 @@ from stlsmith.spec.formats.statements import File, Tokens, extent, foreign_block
 _OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _COMMENT = re.compile(r"#.*|//.*|/\*[\s\S]*?(?:\*/|\Z)")
 _STATEMENT = re.compile(r":=|^[^\S\n]*+(?:param|(?:(?:in|out)put[^\S\n]++)?signal)[^\S\n]++\w", re.MULTILINE)
+_FUNCTIONS = frozenset(
+    "abs sqrt exp log log10 sin cos tan asin acos atan atan2 floor ceil round sign min max power mod".split()
+)
 _DECLARING = ("param", "signal", "input", "output")
 Amount = Fraction | float  # exact, so that 3*0.1 is a whole number of 0.1 s periods; a float only when infinite
 
@@ -41,7 +44,9 @@ def _read(file: File) -> None:
     for statement in statements:
         if ":=" not in statement[1:2]:
             reader.declare(statement)
-    file.add_formulas([file.define(statement[:2], statement[2:], reader.prepare) for statement in formulas])
+    file.add_formulas(
+        [file.define(statement[:2], statement[2:], reader.prepare, reader.respell) for statement in formulas]
+    )
 
 
 FORMAT = SpecFormat("breach", partial(foreign_blocks, "breach", _read), _recognises, lists_every_signal=False)
@@ -116,6 +121,8 @@ class _Reader:
                     prepared += self._bracket(tokens[index:end], prepared[-1] if prepared else None)
                 except FormulaError as failure:
                     found += failure.diagnostics
+            elif token in _FUNCTIONS and "(" in tokens[end : end + 1]:
+                prepared.append(_stand_in("FUNCTION", token, span_of(token)))
             elif token == "pi" and token not in self._known:
                 prepared.append(_stand_in("NUMBER", repr(math.pi), span_of(token)))
             else:
@@ -123,6 +130,23 @@ class _Reader:
                 found += filter(None, [self._objection(token, tokens[end].type if end < len(tokens) else "")])
             index = end
         return prepared, found
+
+    def respell(self, node: Node) -> Node:
+        """MATLAB's functions, and `t` for the time."""
+        span = node.span
+        match node:
+            case Name("t") if "t" not in self._known:
+                return Call("time", (), span=span)
+            case Call("log", arguments):
+                return Call("ln", arguments, span=span)
+            case Call("power" | "mod" as name, (left, right)):
+                return Arithmetic("^" if name == "power" else "%", left, right, span=span)
+            case Call("round", (value,)):  # halves go away from zero, and not to the even number
+                size = Arithmetic("+", Call("abs", (value,), span=span), Number(0.5, span=span), span=span)
+                return Arithmetic("*", Call("sign", (value,), span=span), Call("floor", (size,), span=span), span=span)
+            case Call("min" | "max", (value,)):  # of one number, and not of the signal so far
+                return value
+        return node
 
     def _declare_param(self, part: Tokens) -> None:
         name = str(part[0])
@@ -147,10 +171,8 @@ class _Reader:
             return None
         if following == "LPAR":
             return unsupported(span, f"the function {quoted(token)}")
-        if token in self._known:
+        if token in self._known or token == "t":
             return None
-        if token == "t":
-            return unsupported(span, "the time 't' as a value")
         message = (
             f"No 'param' gives {quoted(token)} a value, so it is taken for a signal. Add 'param {token[:60]} = ...'."
         )
@@ -193,6 +215,7 @@ class _Reader:
 
     def _amount(self, tokens: Tokens, params: Mapping[str, Amount]) -> Amount:
         span = extent(tokens)
+        tokens = [_stand_in("FUNCTION", each, span_of(each)) if each == "abs" else each for each in tokens]
         tree, problems = parse_tokens(self._file.grammar, self._file.text, tokens)
         for name in (node for node in walk(tree) if isinstance(node, Name) and not problems):
             if name.name in self._disputed or name.name not in params and name.name != "pi":
@@ -220,7 +243,7 @@ def _evaluate(node: Node, params: Mapping[str, Amount]) -> Amount:
         case Call("abs", (operand,)):
             amount = _evaluate(operand, params)
             return -amount if amount < 0 else amount
-        case Arithmetic(op, left, right):
+        case Arithmetic(op, left, right) if op in _OPERATIONS:
             return _OPERATIONS[op](_evaluate(left, params), _evaluate(right, params))
     raise TypeError("not a number")
 

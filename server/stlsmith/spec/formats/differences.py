@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from stlsmith.logic.tree import Compare, Connective, Node, Shifted, Unary, Wait, Window
+from stlsmith.logic.tree import Arithmetic, Call, Compare, Connective, Node, Shifted, Unary, Wait, Window
 
 
 class Conversion(NamedTuple):
@@ -17,12 +17,22 @@ def meaning_changes(nodes: list[Node], dialect: str) -> list[str]:
     """How the other tool differs from stlsmith on formulas made of these nodes, in either direction."""
     ops = {node.op for node in nodes if isinstance(node, Unary | Compare | Connective | Wait)}
     is_timed = any(isinstance(node, Shifted) or isinstance(node, Window | Wait) and node.interval for node in nodes)
+    is_partial = any(
+        isinstance(node, Arithmetic)
+        and node.op in "^%"
+        or isinstance(node, Call)
+        and node.function in ("sqrt", "ln", "log10", "asin", "acos")
+        for node in nodes
+    )
     changes: dict[str, object]
     if dialect == "breach":
         changes = {
             "Breach interpolates between samples, whereas stlsmith holds each value until the next.": bool(nodes),
             "Where a window or a shift reaches outside the log, stlsmith's result is unknown.": is_timed,
             "Breach's == allows a difference of 1e-13, whereas stlsmith's is exact.": "==" in ops,
+            "Outside a function's domain MATLAB's result is complex or infinite; stlsmith's is unknown.": is_partial,
+            "Breach's t is the log's own time, whereas stlsmith's time counts from the first row.": Call("time", ())
+            in nodes,
         }
     else:
         changes = {
@@ -35,6 +45,7 @@ def meaning_changes(nodes: list[Node], dialect: str) -> list[str]:
             "RTAMT scores == and != by distance, so a kept and a broken rule can both score 0; stlsmith's are true or "
             "false.": ops & {"==", "!="},
             "RTAMT's iff and xor score the distance between two margins; stlsmith's compare truth.": "<->" in ops,
+            "Outside a function's domain RTAMT stops with an error; stlsmith's result is unknown.": is_partial,
             "RTAMT gives a margin and no verdict: it cannot tell < from <=, and never says untriggered or "
             "inconclusive.": bool(nodes),
         }

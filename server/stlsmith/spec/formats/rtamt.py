@@ -13,9 +13,9 @@ from stlsmith.logic.diagnostic import MOST_REPORTED, Diagnostic, Fix, error, ins
 from stlsmith.logic.sorts import sort_of
 from stlsmith.logic.syntax.spellings import STARTS_OPERAND, TAKES_NUMBER
 from stlsmith.logic.syntax.tree_builder import number_of, span_of
-from stlsmith.logic.tree import Arithmetic, Compare, Node, Number, Window
+from stlsmith.logic.tree import Arithmetic, Call, Compare, Node, Number, Window
 from stlsmith.spec.formats import SpecFormat
-from stlsmith.spec.formats.statements import Definition, File, Tokens, extent, foreign_blocks, unsupported
+from stlsmith.spec.formats.statements import File, Statement, Tokens, extent, foreign_blocks
 
 FUNCTIONS = frozenset({"sqrt", "exp", "pow", "ln", "log"})
 _NUMERIC_TYPES = frozenset({"float", "int", "long", "complex"})
@@ -27,13 +27,13 @@ _RTAMT_SPELLING = {"&&": "and", "||": "or", "=>": "->", "!=": "!=="}
 
 def _read(file: File) -> None:
     variables: list[Tokens] = []
-    definitions: list[Definition] = []
+    definitions: list[Statement] = []
     values: set[str] = set()  # named formulas that are numbers
     conditions: set[str] = set()
     for statement, is_formula in _statements(file.tokens):
         if is_formula:
             head = statement[:2] if _is_assignment(statement, 0) else []
-            definition = file.define(head, statement[len(head) :], _objections)
+            definition = file.define(head, statement[len(head) :], _objections, _respelled)
             is_value = definition.name is not None and _is_number(definition.parsed.tree, conditions)
             definitions.append(definition)
             (values if is_value else conditions).add(str(definition.name or ""))
@@ -100,9 +100,7 @@ def _formula_end(tokens: Tokens, start: int, types: Collection[str]) -> int:
         last, token = tokens[index - 1], tokens[index]
         open_brackets += (last.type in ("LPAR", "LSQB")) - (last.type in ("RPAR", "RSQB"))
         is_complete = open_brackets <= 0 and last.type in ("NAME", "NUMBER", "RPAR", "TRUE", "FALSE")
-        starts_another = (
-            is_complete and token.type in STARTS_OPERAND and token.line != last.line and last not in FUNCTIONS
-        )
+        starts_another = is_complete and token.type in STARTS_OPERAND and token.line != last.line
         is_assignment = _is_assignment(tokens, index) and (token.line != last.line or is_complete)
         if token == ";" or token in _KEYWORDS or token in types or is_assignment or starts_another:
             return index
@@ -117,16 +115,25 @@ def _objections(tokens: Tokens) -> tuple[Tokens, list[Diagnostic]]:
     found = []
     for index, token in enumerate(tokens):
         span = span_of(token)
-        if token in FUNCTIONS and "(" in tokens[index + 1 : index + 2]:
-            found.append(unsupported(span, f"the function {quoted(token)}"))
-        elif token.type == "FOREIGN" or token == "=":
+        if token.type == "FOREIGN" or token == "=":
             right = _RTAMT_SPELLING.get(token, "==")
             message = f"RTAMT does not accept {quoted(token)} here. Write '{right}'."
             found.append(error("syntax", span, message, replacement(f"Write '{right}'", span, right)))
     return tokens, found
 
 
-def _typed(definition: Definition, values: Collection[str], conditions: Collection[str]) -> Definition:
+def _respelled(node: Node) -> Node:
+    match node:
+        case Call("pow", (base, exponent)):
+            return Arithmetic("^", base, exponent, span=node.span)
+        case Call("log", (value, base)):
+            return Arithmetic(
+                "/", Call("ln", (value,), span=node.span), Call("ln", (base,), span=node.span), span=node.span
+            )
+    return node
+
+
+def _typed(definition: Statement, values: Collection[str], conditions: Collection[str]) -> Statement:
     parsed = definition.parsed
     if not parsed.ok:
         return definition
@@ -142,6 +149,8 @@ def _retyped(node: Node, wants_number: bool, conditions: Collection[str]) -> Nod
         if not isinstance(delay.value, str):
             offset = replace(delay, value=-delay.value) if node.op in tree.PAST_OPS else delay
             return tree.Shifted(_retyped(node.operand, True, conditions), offset, span=node.span)
+    if isinstance(node, tree.Unary) and node.op == "prev":
+        return replace(node, operand=_retyped(node.operand, wants_number, conditions))
     is_number = _is_number(node, conditions)
     node = tree.map_children(node, lambda child: _retyped(child, is_number or isinstance(node, Compare), conditions))
     return Compare(">", node, Number(0.0), span=node.span) if is_number and not wants_number else node
@@ -176,7 +185,7 @@ def _declare_constant(file: File, statement: Tokens) -> None:
         file.reject(statement, "'const float NAME = 5'")
 
 
-def _declare_signals(file: File, variables: list[Tokens], definitions: list[Definition]) -> None:
+def _declare_signals(file: File, variables: list[Tokens], definitions: list[Statement]) -> None:
     """A variable that a formula defines is no signal, and a ROS message stands for those fields that are used."""
     defined = {definition.name for definition in definitions}
     fields: dict[str, dict[str, None]] = {}

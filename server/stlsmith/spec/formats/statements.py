@@ -13,7 +13,7 @@ from stlsmith.logic.diagnostic import MOST_REPORTED, Diagnostic, error, quoted
 from stlsmith.logic.syntax.grammar import load_grammar, tokenize
 from stlsmith.logic.syntax.parser import MAX_FORMULA_LENGTH, MISSING, Parsed, parse_tokens, too_long
 from stlsmith.logic.syntax.tree_builder import TreeBuilder, span_of
-from stlsmith.logic.tree import Name, Span, walk
+from stlsmith.logic.tree import Name, Node, Span, map_children, walk
 from stlsmith.spec.formats.req.layout import plain_lines
 from stlsmith.spec.model import Block, BlockKind, Placed, place
 
@@ -21,7 +21,7 @@ Tokens = Sequence[Token]
 MAX_FOREIGN_SIZE = 500_000  # these files are parsed whole after every edit
 
 
-class Definition(NamedTuple):
+class Statement(NamedTuple):
     """A formula, named or not, before it is known whether it is a requirement or only a part of one."""
 
     name: Token | None
@@ -52,6 +52,10 @@ def unsupported(span: Span, construct: str) -> Diagnostic:
     return error("unsupported", span, message)
 
 
+def _respelled(node: Node, respell: Callable[[Node], Node]) -> Node:
+    return respell(map_children(node, lambda child: _respelled(child, respell)))
+
+
 class File:
     """Collects the blocks of one file."""
 
@@ -62,9 +66,16 @@ class File:
         self._blocks: list[tuple[int, Block]] = []
 
     def define(
-        self, head: Tokens, body: Tokens, prepare: Callable[[Tokens], tuple[Tokens, list[Diagnostic]]]
-    ) -> Definition:
-        """`head` is the name and its sign, if any. `prepare` sees the tokens first, and what it objects to stands."""
+        self,
+        head: Tokens,
+        body: Tokens,
+        prepare: Callable[[Tokens], tuple[Tokens, list[Diagnostic]]],
+        respell: Callable[[Node], Node],
+    ) -> Statement:
+        """`head` is the name and its sign, if any. `prepare` sees the tokens first, and what it objects to stands.
+
+        `respell` gives our form of each node, from the leaves up.
+        """
         span = extent(body) if body else span_of(head[-1])
         source = self.text[span.start : span.end]
         if not body:
@@ -76,10 +87,14 @@ class File:
             code, objections = prepare([token for token in tokens if token.type != "COMMENT"])
             tree, problems = parse_tokens(self.grammar, source, code)
             is_refused = any(objection.severity == "error" for objection in objections)
-            parsed = Parsed(tree, tuple(objections[:MOST_REPORTED] + ([] if is_refused else problems)), tuple(tokens))
-        return Definition(head[0] if head else None, extent(head).start if head else span.start, span, parsed)
+            parsed = Parsed(
+                _respelled(tree, respell),
+                tuple(objections[:MOST_REPORTED] + ([] if is_refused else problems)),
+                tuple(tokens),
+            )
+        return Statement(head[0] if head else None, extent(head).start if head else span.start, span, parsed)
 
-    def add_formulas(self, definitions: Sequence[Definition], values: Collection[str] = ()) -> None:
+    def add_formulas(self, definitions: Sequence[Statement], values: Collection[str] = ()) -> None:
         """A formula that no other uses is a requirement, unless it is among the named `values`."""
         used = {
             node.name

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from stlsmith.logic.declarations import Constant, Signal
+from stlsmith.logic.declarations import Constant, Definition, Signal
 from stlsmith.logic.printer import name_text, to_text
 from stlsmith.logic.syntax.grammar import tokenize
 from stlsmith.logic.syntax.tree_builder import span_of
@@ -56,6 +56,7 @@ def _declared(placed: Placed) -> str:
         return signal_text(value)
     if isinstance(value, Constant):
         return constant_text(value)
+    assert not isinstance(value, Definition)  # no other format has them
     return f"let {name_text(placed.block.name or '')} = {to_text(value)}" if value else ""
 
 

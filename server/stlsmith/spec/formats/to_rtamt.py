@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 import re
 from fractions import Fraction
+from typing import assert_never
 
 from stlsmith.errors import InputError
 from stlsmith.logic import tree
@@ -37,7 +38,8 @@ def to_rtamt(spec: Spec, requirements: list[Requirement]) -> Conversion:
         lines.append(f"  // {requirement.id}: {requirement.english}".rstrip())
         try:
             if requirement.formula is None:
-                raise InputError("its formula has an error" if requirement.formula_span else "it has no formula")
+                flaw = "a hole" if requirement.is_incomplete else "an error"
+                raise InputError(f"its formula has {flaw}" if requirement.formula_span else "it has no formula")
             formula = resolve(requirement.formula, spec.scope)
             lines.append(f"  {'and ' * bool(nodes)}{writer.condition(formula)}")
             nodes += (node for node in tree.walk(formula) if not (isinstance(node, Connective) and node.op == "<->"))
@@ -121,8 +123,23 @@ class _Writer:
                 )
             case Wait():
                 return self._wait(node)
-        self._booleans.update({part.name: None for part in tree.walk(node) if isinstance(part, Name)})
-        return f"({self._value(node)} > 0.5)"
+            case tree.Call("if", (test, first, second)):
+                cases = Connective("->", test, first), Connective("or", test, second)
+                return self.condition(Connective("and", *cases))
+            case (
+                Name()
+                | tree.Shifted()
+                | tree.Call()
+                | tree.Hole()
+                | tree.Number()
+                | Text()
+                | tree.Negate()
+                | tree.Arithmetic()
+            ):
+                text = f"({self._value(node)} > 0.5)"
+                self._booleans.update({part.name: None for part in tree.walk(node) if isinstance(part, Name)})
+                return text
+        assert_never(node)
 
     def _wait(self, node: Wait) -> str:
         interval = node.interval
@@ -148,17 +165,29 @@ class _Writer:
                 return f"({self._codes[value]})"
             case tree.Negate(operand):
                 return f"(0 - ({self._value(operand)}))"
-            case tree.Call("abs", (operand,)):
-                return f"abs({self._value(operand)})"
+            case tree.Call("abs" | "sqrt" | "exp" as name, (operand,)):
+                return f"{name}({self._value(operand)})"
+            case tree.Call(name):
+                raise InputError(f"RTAMT {'has no choice of values' if name == 'if' else f'0.4.10 has no {name!r}'}")
+            case tree.Unary("prev", operand):
+                return f"(prev({self._value(operand, compared_with)}))"
+            case tree.Arithmetic("%"):
+                raise InputError("RTAMT has no remainder")
+            case tree.Arithmetic("^", base, exponent):
+                return f"pow({self._value(base)}, {self._value(exponent)})"
             case tree.Arithmetic(op, left, right):
                 return f"({self._value(left)} {op} {self._value(right)})"
             case tree.Shifted(operand, Bound(float() | int() as amount, unit)):
                 delay = Bound(abs(amount), unit)
                 shift = f"{'once' if amount < 0 else 'eventually'}{self._interval(Interval(delay, delay))}"
                 return f"({shift}({self._value(operand)}))"
-        raise InputError(
-            "RTAMT has no infinite numbers" if isinstance(node, tree.Number) else "it shifts a condition in time"
-        )
+            case tree.Number():
+                raise InputError("RTAMT has no infinite numbers")
+            case tree.Hole() | tree.Shifted():
+                raise InputError("it has a hole")
+            case tree.Truth() | Compare() | tree.Unary() | Connective() | Window() | Wait():
+                raise InputError("it shifts a condition in time")
+        assert_never(node)
 
     def _name(self, name: str) -> str:
         if name not in self.names:

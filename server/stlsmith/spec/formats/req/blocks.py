@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-from stlsmith.logic.diagnostic import Diagnostic, Fix, insertion, warning
+from dataclasses import replace
+
+from stlsmith.logic.diagnostic import Diagnostic, Fix, error, insertion, quoted, warning
+from stlsmith.logic.functions import FORMS
+from stlsmith.logic.printer import KEYWORDS
 from stlsmith.logic.syntax.parser import parse_tolerant
+from stlsmith.logic.syntax.spellings import is_operator_word
 from stlsmith.logic.syntax.tree_builder import name_of
 from stlsmith.logic.tree import Span
 from stlsmith.spec.formats.req.declaration_lines import parse_declaration
-from stlsmith.spec.formats.req.layout import DECLARATION, FORMULA_START, LONE_ID, MARKER
+from stlsmith.spec.formats.req.layout import DECLARATION, FORMULA_START, LONE_ID, MARKER, NAME
 from stlsmith.spec.formats.req.misplaced import indented_ids, misplaced_in_english
 from stlsmith.spec.model import Block
 
@@ -22,7 +27,28 @@ def parse_block(text: str) -> Block:
     parsed = parse_tolerant(text[formula_span.start :])
     name, name_span = name_of(head["value_name"]), Span(*head.span("value_name"))
     diagnostics = _placed(parsed.diagnostics, formula_span, Span(*head.span("value")))
-    return Block("let", text, name, name_span, parsed=parsed, formula_span=formula_span, diagnostics=diagnostics)
+    block = Block("let", text, name, name_span, parsed=parsed, formula_span=formula_span, diagnostics=diagnostics)
+    return block if head["parameters"] is None else _with_parameters(block, Span(*head.span("parameters")))
+
+
+def _with_parameters(block: Block, listed: Span) -> Block:
+    written = list(NAME.finditer(block.text, *listed))
+    names = tuple(name_of(each[0]) for each in written)
+    message = None
+    if "".join(NAME.sub("x", block.text[listed.start : listed.end]).split()) != ",".join("x" * len(names)) or not names:
+        message = "Parameters are names with commas between them, as in 'let settles(x, band) = ...'."
+    elif len(set(names)) < len(names):
+        message = "Two parameters have the same name. Rename one."
+    elif keyword := next((each[0] for each in written if each[0] in KEYWORDS), None):
+        message = f"{quoted(keyword)} is a keyword. Give this parameter another name."
+    elif block.name in FORMS or block.name in KEYWORDS or is_operator_word(block.name or ""):
+        message, listed = (
+            f"{quoted(block.name or '')} is built in. Give this definition another name.",
+            block.name_span or listed,
+        )
+    problems = (error("malformed-declaration", listed, message),) if message else ()
+    spans = tuple(Span(*each.span()) for each in written)
+    return replace(block, parameters=names, parameter_spans=spans, diagnostics=problems + block.diagnostics)
 
 
 def _requirement(text: str) -> Block:

@@ -44,6 +44,13 @@ def _formatted(block: Block) -> str:
         rest = _formula(block, "  ") if block.parsed else block.text[head.end() :].lstrip(" \t")
         if head["file"]:
             return f"{head['file']} {block.text[head.end() - 1 :]}"
+        if block.parameters is not None:
+            listed = (
+                ", ".join(part.strip() for part in head["parameters"].split(","))
+                if "`" not in head["parameters"]
+                else head["parameters"]
+            )
+            return f"let {head['value_name']}({listed}) = {rest}"
         opening = f"signal {head['signal_name']}:" if head["signal"] else f"{head['value']} {head['value_name']} ="
         return f"{opening} {rest}"
     keyword = FORMULA_START.search(block.text)
@@ -78,4 +85,11 @@ def _is_indented(lines: str) -> bool:
 
 def _content(block: Block) -> object:
     value = block.value[:-1] if isinstance(block.value, tuple) else block.value  # a trace line without its span
-    return block.kind, block.name, block.english, value, block.parsed and block.parsed.ok and block.parsed.tree
+    return (
+        block.kind,
+        block.name,
+        block.parameters,
+        block.english,
+        value,
+        block.parsed and block.parsed.ok and block.parsed.tree,
+    )

@@ -6,10 +6,12 @@ import re
 from itertools import accumulate
 
 _NAME = r"(?:[^\W\d][\w\u0300-\u036f]*+(?:\.[\w\u0300-\u036f]+)*+|`(?:[^`\n]|``)++`)"
+NAME = re.compile(_NAME)
 _GAP = r"[^\S\n]"
 DECLARATION = re.compile(
     rf"""{_GAP}*+(?: (?P<signal>signal) {_GAP}++ (?P<signal_name>{_NAME}) {_GAP}*+ :
-               | (?P<value>const|let) {_GAP}++ (?P<value_name>{_NAME}) {_GAP}*+ =
+               | (?P<value>const|(?P<let>let)) {_GAP}++ (?P<value_name>{_NAME}) {_GAP}*+
+                 (?(let) (?: \( (?P<parameters>[^()=\n]*+) \) {_GAP}*+ )? ) =
                | (?P<file>trace|include) {_GAP}*+ ["“] )""",
     re.VERBOSE,
 )
