@@ -3,7 +3,6 @@
 import pytest
 
 from stlsmith import InputError, check, check_file
-from stlsmith.checking.outcomes import overall_verdict
 from stlsmith.checking.planning import check_attached
 from stlsmith.editor.evidence.verdict_lenses import find_verdicts
 from stlsmith.workspace.job import Job
@@ -22,7 +21,6 @@ def judged(tmp_path):
         report = check_file(path)
         (checked,), document = report.checked, read_document(path)
         outcomes = check_attached(document, Job()).checked[0].outcomes
-        assert overall_verdict(outcomes) == checked.verdict
         assert [each.verdict for each in outcomes] == [each.verdict for each in checked.outcomes]
         warned = [each.message for each in report.files[0].diagnostics if each.code == "unseen-mode"]
         assert warned == [d.message for d in find_verdicts(document, Job()).diagnostics if d.code == "unseen-mode"]
@@ -141,6 +139,14 @@ def test_rows_and_seconds_mix_only_on_purpose(judged):
     verdict, said = judged("eventually[0:1](p)", *logs)
     assert verdict == "error" and "1.csv has no time column, so it counts rows" in said
     assert judged("eventually[0:1](p)", line='trace "0.csv"\ntrace "1.csv" time none') == ("pass", "")
+
+
+def test_a_bound_is_not_counted_in_seconds_in_one_log_and_in_an_unknown_unit_in_another(judged):
+    logs = log("p", 1, 0, 1), "time,p\n0,1\n100,0\n200,1\n"
+    verdict, said = judged("eventually[0:1](p)", *logs)
+    assert verdict == "error" and "1.csv does not state the unit of its time" in said
+    assert judged("eventually(p)") == ("pass", "")
+    assert judged("eventually[0:1](p)", line='trace "0.csv"\ntrace "1.csv" time time [ms]') == ("pass", "")
 
 
 def test_a_missing_log_is_an_error_of_each_requirement(judged):

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+import stlsmith
 from stlsmith import cli, jit
 from stlsmith.checking import executors
 from stlsmith.cli.output import deliver_tables
@@ -97,6 +98,32 @@ def test_a_signal_that_one_log_lacks_is_no_mode_word(check):
     Path("m2.csv").write_text("time,mode\n0,A\n")
     status, _, messages = check('trace "m?.csv"\nR-1:\n  stl: always(mode != wanted)\n')
     assert status == 2 and "m2.csv has no column 'wanted'" in messages
+
+
+@pytest.mark.parametrize("mistake", [["--bogus"], ["--time"], ["--json=yes"], ["--html"]])
+def test_a_usage_error_leaves_no_green_report(check, mistake):
+    reports = "--junit", "r.xml", "--html=r.html"
+    assert check(LIMIT, "low.csv", *reports)[0] == 0
+    green = Path("r.xml").read_text()
+    assert check(LIMIT, "low.csv", *reports, "--help")[0] == 0 and Path("r.xml").read_text() == green
+    assert check(LIMIT, "low.csv", *reports, *mistake)[0] == 2
+    (error,) = ElementTree.parse("r.xml").iter("error")
+    assert mistake[0].partition("=")[0] in error.text and "Nothing was checked" in Path("r.html").read_text()
+
+
+def test_a_usage_error_overwrites_no_log(check):
+    assert check(LIMIT, "--junit", "r.xml", "--html", "low.csv", "--bogus")[0] == 2
+    assert Path("low.csv").read_text() == LOGS["low.csv"] and "--bogus" in Path("r.xml").read_text()
+
+
+@pytest.mark.parametrize("log", ["low.csv", "high.csv", "gap.csv", "gone.csv", "[lh]*.csv"])
+def test_python_finds_what_the_command_does(check, log):
+    status, output, _ = check(LIMIT, log, "--json")
+    report = stlsmith.check_file("a.req", [log])
+    assert (report.exit_status, bool(report)) == (status, log == "low.csv")
+    assert [each.verdict for *_, each in report.results()] == [
+        each["verdict"] for each in json.loads(output)["results"]
+    ]
 
 
 def test_processes_and_threads_give_the_same_results(check, monkeypatch):

@@ -18,7 +18,7 @@ LOW, HIGH = "time,x\n0,1\n0.5,2\n", "time,x\n0,1\n0.5,7\n"
 
 def findings(folder, spec=SPEC, workspace=None):
     found = verdict_lenses.find_verdicts((workspace or Workspace()).open(spec, folder / "a.req"), Job())
-    return [lens.title for lens in found.lenses.values()], [diagnostic.message for diagnostic in found.diagnostics]
+    return [title for title, _ in found.lenses.values()], [diagnostic.message for diagnostic in found.diagnostics]
 
 
 def test_lenses_sum_up_the_attached_logs(tmp_path):

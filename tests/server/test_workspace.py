@@ -152,8 +152,8 @@ def test_a_worker_that_keeps_dying_is_reported_and_writing_goes_on(folder, monke
 def test_a_windows_file_that_the_editor_misread_as_utf_8_never_passes(tmp_path, body):
     (tmp_path / "run.csv").write_text("time,m,t [K]\n0,Arrêt,400\n1,Marche,400\n", encoding="utf-8")
     text, path = TRACE + body, tmp_path / "a.req"
-    assert find_verdicts(open_document(text, path), Job()).lenses[0].title.startswith("✗ fail")
+    assert find_verdicts(open_document(text, path), Job()).lenses[0][0].startswith("✗ fail")
     misread = open_document(text.encode("cp1252").decode("utf-8", "replace"), path)
     found = find_verdicts(misread, Job())
-    assert not any("pass" in lens.title.split()[:2] for lens in found.lenses.values())
+    assert not any("pass" in title.split()[:2] for title, _ in found.lenses.values())
     assert any(each.severity == "error" for each in (*misread.spec.diagnostics, *found.diagnostics))

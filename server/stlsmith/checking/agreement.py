@@ -1,7 +1,5 @@
 """What only all the logs of one requirement show together: unlike clocks, unlike units, and a word in none."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 

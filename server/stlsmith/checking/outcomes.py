@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from stlsmith.spec import TraceLine
     from stlsmith.traces.trace import Trace
 
-_WORST_FIRST = ("fail", "error", "inconclusive", "pass", "untriggered")
+WORST_FIRST = ("fail", "error", "inconclusive", "pass", "untriggered")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,17 +77,12 @@ def worst_first(outcomes: Sequence[Outcome]) -> list[Outcome]:
 
     def rank(outcome: Outcome) -> tuple[bool, int, float]:
         margin = 0.0 if math.isnan(outcome.robustness) else outcome.robustness
-        return not outcome.counts, _WORST_FIRST.index(outcome.verdict), margin
+        return not outcome.counts, WORST_FIRST.index(outcome.verdict), margin
 
     return sorted(outcomes, key=rank)
-
-
-def overall_verdict(outcomes: Sequence[Outcome]) -> str | None:
-    """None if no run counts."""
-    return min((outcome.verdict for outcome in outcomes if outcome.counts), key=_WORST_FIRST.index, default=None)
 
 
 def tally(verdicts: Sequence[str]) -> str:
     """Such as "1 fail, 2 pass"."""
     counts = Counter(verdicts)
-    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in _WORST_FIRST if counts[verdict])
+    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in WORST_FIRST if counts[verdict])

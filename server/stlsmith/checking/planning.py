@@ -1,7 +1,5 @@
 """What is to be checked on which logs: for a file in the editor, and for files named to the command line or Python."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -45,7 +43,7 @@ def check_file(
     patterns = [logs] if isinstance(logs, str | os.PathLike) else list(logs or ())
     if logs is not None and not patterns:
         raise InputError("The list of logs is empty. Leave it out to check those that the file attaches.")
-    return check_files([Path(path)], expanded(map(os.fspath, patterns)), StatedTime(), in_process, Job())
+    return check_files([Path(path)], expanded(os.fspath(each) for each in patterns), StatedTime(), in_process, Job())
 
 
 def check_files(paths: Sequence[Path], logs: list[Path], time: StatedTime, executor: Executor, job: Job) -> Report:
@@ -76,7 +74,7 @@ def _prepare(workspace: Workspace, path: Path, logs: list[Path], time: StatedTim
     text = workspace.read_text(path)
     bare = workspace.parse(text, path)
     if logs:
-        sources, missing = dict.fromkeys(given_sources(logs, bare.spec, *time), Span(0, 0)), {}
+        sources, missing = dict.fromkeys(given_sources(logs, bare.spec, *time), Span(0, 0)), dict[TraceLine, str]()
     else:
         sources, missing = _attached(bare.spec)
         sources = {source.timed(*time): span for source, span in sources.items()}

@@ -52,7 +52,7 @@ class _Share:
         document, version = file.document, source_version(source)
         kept = document.kept("outcomes")
         old_version, old = kept.get(source, (None, {}))
-        valid = old.copy() if version == old_version else {}
+        valid = old.copy() if version and version == old_version else {}
         self.known: dict[Block, list[Outcome]] = {block: valid[block] for block in valid.keys() & document.requirements}
         self.pending = [each for each in file.checked if each.requirement.block not in self.known]
         self.signals = document.scope.signals

@@ -1,12 +1,10 @@
 """The report of one check: by file, by requirement, and as a whole."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from stlsmith.checking.outcomes import Outcome, overall_verdict, tally
+from stlsmith.checking.outcomes import WORST_FIRST, Outcome, tally
 from stlsmith.logic.diagnostic import Diagnostic, has_error
 from stlsmith.logic.tree import Node, Span
 from stlsmith.spec import Requirement, Spec
@@ -25,7 +23,8 @@ class RequirementReport:
 
     @property
     def verdict(self) -> str | None:
-        return overall_verdict(self.outcomes)
+        """That of the worst run that counts, if any does."""
+        return min((each.verdict for each in self.outcomes if each.counts), key=WORST_FIRST.index, default=None)
 
 
 @dataclass
@@ -49,11 +48,11 @@ class FileReport:
 
     @property
     def without_formula(self) -> list[Requirement]:
-        return [each for each in self.spec.requirements if each.formula is None and not each.formula_text.strip()]
+        return [each for each in self.spec.requirements if each.formula is None and _is_unwritten(each)]
 
     @property
     def invalid(self) -> list[Requirement]:
-        return [each for each in self.spec.requirements if each.formula is None and each.formula_text.strip()]
+        return [each for each in self.spec.requirements if each.formula is None and not _is_unwritten(each)]
 
 
 @dataclass
@@ -112,6 +111,10 @@ class Report:
         if bad := list(traces.values()).count(False):
             subject += f" ({bad} marked bad, which {'does' if bad == 1 else 'do'} not count)"
         return f"{subject}: {', '.join(filter(None, parts)) or 'nothing to check'}."
+
+
+def _is_unwritten(requirement: Requirement) -> bool:
+    return requirement.is_incomplete or not requirement.formula_text.strip()
 
 
 def _counted(count: int, noun: str) -> str:

@@ -1,7 +1,5 @@
 """The command line: arguments, printing and exit statuses."""
 
-from __future__ import annotations
-
 import atexit
 import gc
 import io
@@ -18,7 +16,7 @@ COMMANDS = "translate", "explain", "check", "examples", "compare", "learn", "for
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # importing and parsing make many objects and little garbage
+    gc.set_threshold(50_000)  # parsing makes many objects and no cycles, and a pass over a long file takes 0.1 s
     atexit.register(gc.freeze)  # walking numba's objects at exit would take a quarter of a second
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here needs them, and they spin as numpy loads
     for name in ("stdout", "stderr"):

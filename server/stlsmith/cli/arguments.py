@@ -34,13 +34,6 @@ def document_of(path: Path | None) -> "Document":
     return read_document(path) if path else open_document("")
 
 
-def files_of(patterns: list[str]) -> list[Path]:
-    """Globs are expanded here too, since Windows shells leave them alone."""
-    from stlsmith.traces.sources import find_files
-
-    return list(dict.fromkeys(path for pattern in patterns for path in find_files(pattern, Path())))
-
-
 def requirement_named(text: str, document: "Document") -> "Requirement | None":
     """None for a formula. A mistyped ID such as `CC-9` must not pass for a subtraction."""
     spec = document.spec
@@ -60,7 +53,7 @@ def named_formula(text: str, document: "Document", default_name: str) -> "tuple[
 
     if requirement := requirement_named(text, document):
         return text, formula_of(requirement)
-    formula = parse(text)
+    formula = parse(text, document.scope)
     if has_error(problems := check_formula(formula, document.scope)):
         raise FormulaError(problems)
     return default_name, formula

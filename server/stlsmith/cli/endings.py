@@ -1,7 +1,5 @@
 """How a command ends when something stops it. Status 1 is kept for what is wrong with a requirement."""
 
-from __future__ import annotations
-
 import os
 import signal
 import sys

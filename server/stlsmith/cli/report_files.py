@@ -10,6 +10,8 @@ from stlsmith.checking.verdicts import Report
 from stlsmith.cli.endings import FAULTS, message_of
 from stlsmith.cli.output import write_file
 from stlsmith.errors import InputError
+from stlsmith.report.junit import to_junit
+from stlsmith.report.page import to_html
 
 _UNFINISHED = "The check is still running, or was stopped before it finished."
 
@@ -23,8 +25,9 @@ class ReportFiles:
         """From a command line that is otherwise unusable."""
         parser = ArgumentParser(add_help=False, allow_abbrev=False)
         for option in ("--junit", "--html"):
-            parser.add_argument(option, type=Path, nargs="?")
-        return cls(**vars(parser.parse_known_args(arguments)[0]))
+            parser.add_argument(option, type=Path, nargs="?", action="append", default=[])
+        given = parser.parse_known_args(arguments)[0]
+        return cls(*(next(filter(None, reversed(paths)), None) for paths in (given.junit, given.html)))
 
     def refuse(self, message: str) -> None:
         with suppress(InputError):
@@ -49,7 +52,7 @@ class ReportFiles:
 
     def write(self, report: Report) -> None:
         """A file that cannot be written is removed, and the reason joins the report's errors."""
-        for path, render in ((self._html, _html), (self._junit, _junit)):
+        for path, render in ((self._html, to_html), (self._junit, to_junit)):
             if path:
                 try:
                     write_file(path, render(report).encode(errors="replace"))
@@ -62,15 +65,3 @@ class ReportFiles:
 
 def _is_other_file(path: Path | None, *suffixes: str) -> bool:
     return path is not None and path.suffix.lower() not in suffixes and path.is_file()
-
-
-def _html(report: Report) -> str:
-    from stlsmith.report.page import to_html
-
-    return to_html(report)
-
-
-def _junit(report: Report) -> str:
-    from stlsmith.report.junit import to_junit
-
-    return to_junit(report)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from stlsmith.checking.remarks import Remark
 from stlsmith.logic.diagnostic import Diagnostic, Edit
@@ -30,12 +30,8 @@ class Action:
     preferred: bool = False
 
 
-class Lens(NamedTuple):
-    """A line above a requirement."""
-
-    title: str
-    tooltip: str | None = None
-    command: str | None = None  # its argument names the requirement
+# The title and tooltip of a line above a requirement. A plain tuple, since thousands arrive after each keystroke.
+Lens: TypeAlias = tuple[str, str]
 
 
 @dataclass(frozen=True, slots=True)

@@ -62,7 +62,7 @@ class Connection(LanguageServer):
             self.show(message, types.MessageType.Error)
 
     @asynccontextmanager
-    async def progress(self, title: str, on_cancel: Callable[[], object] | None = None) -> AsyncIterator[Listener]:
+    async def working(self, title: str, on_cancel: Callable[[], object] | None = None) -> AsyncIterator[Listener]:
         """Shows a bar once the body has taken a while. Its Cancel button cancels this task, or calls `on_cancel`."""
         latest, task = types.WorkDoneProgressReport(), asyncio.current_task()
         assert task

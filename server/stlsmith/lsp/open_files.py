@@ -34,6 +34,7 @@ class Background:
     work: Callable[[Document, Listener], Awaitable[Findings]]
     delay: float
     placeholder: Callable[[Document, Requirement], Lens | None] | None = None  # for a lens that is still to come
+    lens_command: str | None = None  # its argument names the requirement
     on_done: Callable[[Snapshot], None] | None = None
 
 
@@ -97,7 +98,7 @@ class OpenFiles:
     async def reread(self, old: Snapshot) -> Snapshot:
         """The same text, with the files that it names as they are now."""
         try:
-            async with self._connection.progress("Reading logs"):
+            async with self._connection.working("Reading logs"):
                 attachments = await self._worker.run(attachments_of, old.document, lane=old.uri)
         except WorkerDied as death:  # hover and completion go on without the columns
             self._connection.report_server_error(death, None)
@@ -109,7 +110,7 @@ class OpenFiles:
         found = (snapshot.found[each] for each in self.backgrounds if each in snapshot.found)
         return [*document.spec.diagnostics, *(each for own in found for each in own.diagnostics(document))]
 
-    def lenses(self, snapshot: Snapshot) -> Iterator[tuple[Requirement, Lens]]:
+    def lenses(self, snapshot: Snapshot) -> Iterator[tuple[Requirement, Lens, str | None]]:
         document = snapshot.document
         for background in self.backgrounds:
             found = snapshot.found.get(background)
@@ -117,7 +118,7 @@ class OpenFiles:
             placeholder = None if found and found.document is document else background.placeholder
             for requirement in document.spec.requirements if known or placeholder else ():
                 if lens := known.get(requirement.block) or placeholder and placeholder(document, requirement):
-                    yield requirement, lens
+                    yield requirement, lens, background.lens_command if requirement.block in known else None
 
     def _tell_includers(self, uri: str, text: str | None) -> None:
         """Makes the buffer stand for its file, and looks again at the files that include it."""
@@ -162,7 +163,7 @@ class OpenFiles:
         await asyncio.sleep(background.delay)
         findings = Findings()
         with self._connection.reporting_errors():
-            async with self._connection.progress(background.title) as listener:
+            async with self._connection.working(background.title) as listener:
                 findings = await background.work(snapshot.document, listener)
         snapshot.found[background] = Found(findings, snapshot.document)
         self._publish(snapshot)

@@ -34,11 +34,11 @@ def action(snapshot: Snapshot, offered: Action, mends: Diagnostic | None = None)
     return result
 
 
-def lens(snapshot: Snapshot, requirement: Requirement, shown: Lens, has_commands: bool) -> Json:
-    name = has_commands and shown.command
-    command = _command(snapshot, shown.title, Command(name, snapshot.document.reference(requirement)) if name else None)
-    if shown.tooltip:
-        command["tooltip"] = shown.tooltip
+def lens(snapshot: Snapshot, requirement: Requirement, shown: Lens, name: str | None) -> Json:
+    title, tooltip = shown
+    command = _command(snapshot, title, Command(name, snapshot.document.reference(requirement)) if name else None)
+    if tooltip:
+        command["tooltip"] = tooltip
     return {"range": snapshot.range(requirement.span), "command": command}
 
 

@@ -97,21 +97,6 @@ class Server(Connection):
 
         return register
 
-    def action_command(self, name: str, params_type: type) -> Callable[[Handler], Handler]:
-        """Registers a `workspace/executeCommand` command with one argument, a dataclass."""
-
-        def register(handler: Handler) -> Handler:
-            @self.command(name)
-            async def execute(*arguments: Any) -> Any:
-                try:
-                    return to_json(await awaited(handler(from_json(next(iter(arguments), None), params_type))))
-                except InputError as error:
-                    self.show(str(error), types.MessageType.Error)
-
-            return handler
-
-        return register
-
     def snapshot(self, uri: str) -> Snapshot:
         if uri not in self.files.snapshots:
             raise InputError(f"{uri} is not open.")

@@ -1,7 +1,5 @@
 """One state of one file. It is parsed when first looked at, and turns offsets into the protocol's ranges."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property

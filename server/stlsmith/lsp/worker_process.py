@@ -95,4 +95,5 @@ def main() -> None:
 
 
 def _restored(recipe: Recipe, workspace: Workspace) -> Document:
-    return workspace.attach(recipe.text, recipe.path, _unpacked(recipe.attachments), recipe.name, recipe.included)
+    text, path, attachments, name, included = recipe
+    return workspace.with_buffers(included).attach(text, path, _unpacked(attachments), name)

@@ -1,7 +1,5 @@
 """A formula over a trace as a plot: its signals, their thresholds, and the truth of each sub-formula."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 

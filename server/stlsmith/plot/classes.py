@@ -1,7 +1,5 @@
 """Good and bad traces drawn together, with a learned formula's thresholds and windows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 

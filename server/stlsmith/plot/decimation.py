@@ -1,7 +1,5 @@
 """Millions of samples cut down to a few for each pixel, without losing a spike."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,7 +1,5 @@
 """What a plot shows, as plain data. The editor's view and the HTML report both draw it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 

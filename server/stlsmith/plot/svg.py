@@ -1,7 +1,5 @@
 """A plot as one SVG image, styled by the report's style sheet."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator
 from html import escape

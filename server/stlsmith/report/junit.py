@@ -1,7 +1,5 @@
 """JUnit XML: a suite for each file, and a case for each requirement on each trace. Green means exit status 0."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring

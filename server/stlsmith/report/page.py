@@ -1,7 +1,5 @@
 """The HTML report: one file with no scripts, which loads nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from html import escape
 from importlib.resources import files

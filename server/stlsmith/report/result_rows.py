@@ -1,7 +1,5 @@
 """Results as rows of text, and as a table for the terminal."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 

@@ -2,13 +2,17 @@
 
 import time
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Signal
 from stlsmith.spec import Spec
-from stlsmith.traces.sources import attached_signals, find_files, folder_of
+from stlsmith.traces.sources import Source, attached_signals, find_files, folder_of
+from stlsmith.workspace.log_cache import source_version
+
+Columns = Mapping[str, Signal]
 
 
 @dataclass(frozen=True)
@@ -23,7 +27,7 @@ class NamedFiles:
 @dataclass(frozen=True, eq=False)
 class Attachments:
     sources: NamedFiles
-    columns: Mapping[str, Signal] | None  # None when no log could be read, so no name can be called unknown
+    columns: Columns | None  # None when no log could be read, so no name can be called unknown
     stamp: Hashable
     listing_seconds: float
 
@@ -52,16 +56,6 @@ def _stamp(sources: NamedFiles) -> Hashable:
     paths = list(sources.includes)
     for patterns, _ in sources.logs:
         for pattern in patterns:
-            try:
+            with suppress(InputError):
                 paths += find_files(pattern, sources.folder)
-            except InputError:
-                continue
-    return tuple(map(_file_stamp, paths))
-
-
-def _file_stamp(path: Path) -> Hashable:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return path, status.st_mtime_ns, status.st_size
+    return tuple((path, source_version(Source((path,)))) for path in paths)

@@ -1,14 +1,14 @@
 """The one owner of what is kept between edits. The server, each worker and each command have a `Workspace`."""
 
 import os
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
+from copy import copy
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from stlsmith.logic.declarations import Signal
 from stlsmith.spec import ParseCache, parse_spec, read_text
-from stlsmith.workspace.attachments import Attachments, named_files, read_attachments
+from stlsmith.workspace.attachments import Attachments, Columns, named_files, read_attachments
 from stlsmith.workspace.document import Document
 from stlsmith.workspace.log_cache import LogCache
 from stlsmith.workspace.memo import Memo
@@ -26,10 +26,8 @@ class Workspace:
     def set_buffer(self, path: Path, text: str | None) -> Path:
         """From now on this text stands for the file, or with None the disk does. Returns the path that includes use."""
         real = Path(os.path.realpath(path))
-        if text is None:
-            self._unsaved.pop(real, None)
-        else:
-            self._unsaved[real] = text
+        others = {known: own for known, own in self._unsaved.items() if known != real}
+        self._unsaved = others if text is None else others | {real: text}  # never in place: a thread may be parsing
         return real
 
     def read_text(self, path: Path) -> str:
@@ -42,34 +40,25 @@ class Workspace:
         attachments = read_attachments(bare.spec)
         return self.attach(text, path, attachments) if attachments else bare
 
-    def attach(
-        self,
-        text: str,
-        path: Path | None,
-        attachments: Attachments | None,
-        name: Hashable = None,
-        unsaved: Mapping[Path, str] | None = None,
-    ) -> Document:
+    def attach(self, text: str, path: Path | None, attachments: Attachments | None, name: Hashable = None) -> Document:
         """With what was read for an earlier text, if this one names the same files. Reads no log."""
-        document = self.parse(text, path, attachments.columns if attachments else None, name=name, unsaved=unsaved)
+        document = self.parse(text, path, attachments.columns if attachments else None, name=name)
         if attachments and attachments.sources != named_files(document.spec):
-            return self.parse(text, path, name=name, unsaved=unsaved)
+            return self.parse(text, path, name=name)
         return replace(document, attachments=attachments)
 
     def parse(
-        self,
-        text: str,
-        path: Path | None,
-        columns: Mapping[str, Signal] | None = None,
-        *,
-        closed: bool = True,
-        name: Hashable = None,
-        unsaved: Mapping[Path, str] | None = None,
+        self, text: str, path: Path | None, columns: Columns | None = None, closed: bool = True, name: Hashable = None
     ) -> Document:
-        """`name` tells apart buffers that have no path. `unsaved` stands in for this workspace's own buffers."""
-        buffers = self._unsaved.copy() if unsaved is None else unsaved
-        spec = parse_spec(text, path, columns, closed=closed, unsaved=buffers, cache=self._blocks)
+        """`name` tells apart buffers that have no path, or the same one."""
+        spec = parse_spec(text, path, columns, closed=closed, unsaved=self._unsaved, cache=self._blocks)
         return Document(spec, name or path, *self._history(name or path), self._logs)
+
+    def with_buffers(self, unsaved: dict[Path, str]) -> "Workspace":
+        """A view with the same caches, for a job that must see the texts that it was started on."""
+        view = copy(self)
+        view._unsaved = unsaved
+        return view
 
 
 def open_document(text: str, path: Path | None = None) -> Document:

@@ -51,13 +51,18 @@ def check(
     show_all: Annotated[bool, typer.Option("--all", help="List every trace, however many there are.")] = False,
 ) -> None:
     """Check requirement files, and then their logs."""
+    from stlsmith.checking.executors import on_all_cores
+    from stlsmith.checking.planning import StatedTime, check_files, expanded
     from stlsmith.checking.verdicts import NOTHING_CHECKED, Report
     from stlsmith.cli.report_files import ReportFiles
+    from stlsmith.workspace.job import Job
 
     report_files = ReportFiles(junit, html)
     try:
         report_files.begin()
-        report = _checked(paths, time, time_unit, time_format)
+        specs, logs = _sort_out(expanded(paths))
+        with _progress() as listener:
+            report = check_files(specs, logs, StatedTime(time, time_unit, time_format), on_all_cores, Job(listener))
     except FAULTS as fault:
         report = Report([], [message_of(fault)])
     report_files.write(report)  # first, since whoever reads the output may have gone
@@ -71,16 +76,6 @@ def check(
     if report.has_checked_nothing:
         print_message(NOTHING_CHECKED)
     raise typer.Exit(report.exit_status)
-
-
-def _checked(patterns: list[str], time: str | None, time_unit: str | None, time_format: str | None) -> "Report":
-    from stlsmith.checking.executors import on_all_cores
-    from stlsmith.checking.planning import StatedTime, check_files, expanded
-    from stlsmith.workspace.job import Job
-
-    specs, logs = _sort_out(expanded(patterns))
-    with _progress() as listener:
-        return check_files(specs, logs, StatedTime(time, time_unit, time_format), on_all_cores, Job(listener))
 
 
 def _sort_out(paths: list[Path]) -> tuple[list[Path], list[Path]]:

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from stlsmith.cli.arguments import files_of
 from stlsmith.cli.output import print_message
 from stlsmith.errors import InputError
 
@@ -18,10 +17,12 @@ def format(
 ) -> None:
     """Lay out .req files in place, keeping all English and comments."""
     from stlsmith.spec import write_text
+    from stlsmith.traces.sources import find_files
 
+    paths = dict.fromkeys(path for pattern in files for path in find_files(pattern, Path()))  # for Windows shells
     is_in_place = not (check or to_stdout)
     # All are laid out before any is written, so that one unusable file leaves the others alone.
-    results = [(file, *_before_and_after(file, is_in_place)) for file in files_of(files)]
+    results = [(file, *_before_and_after(file, is_in_place)) for file in paths]
     for file, text, formatted in results:
         if to_stdout:
             sys.stdout.buffer.write(formatted.encode("utf-8"))

@@ -1,7 +1,5 @@
 """Formulas learned from the logs, ready to be shown and inserted."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

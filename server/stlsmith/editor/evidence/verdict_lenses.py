@@ -1,7 +1,5 @@
 """The verdict above each requirement."""
 
-from __future__ import annotations
-
 import textwrap
 
 from stlsmith.checking.outcomes import Outcome, tally, worst_first
@@ -37,7 +35,7 @@ def find_verdicts(document: Document, job: Job) -> Findings:
 
 
 def awaited_verdict(document: Document, requirement: Requirement) -> Lens | None:
-    return Lens("checking…") if document.spec.traces and requirement.formula is not None else None
+    return ("checking…", "") if document.spec.traces and requirement.formula is not None else None
 
 
 def short_name(document: Document, outcome: Outcome) -> str:
@@ -67,7 +65,7 @@ def _lens(document: Document, outcomes: list[Outcome]) -> Lens:
     lines = [_tooltip_line(document, each) for each in ranked[:_MOST_TOOLTIP_LINES]]
     # VS Code would draw "$(name)" in a title as an icon.
     title = " · ".join(parts).replace("$(", "$\u200b(")
-    return Lens(title, "\n".join(lines), "stlsmith.showPlot")
+    return title, "\n".join(lines)
 
 
 def _tooltip_line(document: Document, outcome: Outcome) -> str:

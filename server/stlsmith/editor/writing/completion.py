@@ -56,13 +56,6 @@ class Completions(NamedTuple):
     is_partial: bool  # typing on may bring up others
 
 
-class _Option(NamedTuple):
-    word: str
-    kind: Kind
-    detail: str = ""
-    takes_operand: bool = False
-
-
 def completions_at(document: Document, offset: int) -> Completions | None:
     text = document.text
     start = line_start(text, offset)
@@ -91,7 +84,7 @@ def _last_word(line: str) -> str:
     return (backwards[0][::-1] if backwards else "").lstrip("0123456789.")
 
 
-def _in_formula(document: Document, placed: Placed, offset: int) -> Iterator[_Option]:
+def _in_formula(document: Document, placed: Placed, offset: int) -> Iterator[Completion]:
     earlier = [token for token in placed.tokens if span_of(token).start < offset]
     if earlier and earlier[-1].type in ("COMMENT", "TEXT") and offset <= span_of(earlier[-1]).end:
         return
@@ -102,13 +95,13 @@ def _in_formula(document: Document, placed: Placed, offset: int) -> Iterator[_Op
     elif last in ("EQ", "NE") and (values := _values_of(document, earlier[-2:-1])):
         yield from values
     elif last in ENDS_OPERAND and not _closes_interval(earlier):
-        yield from (_Option(word, "operator", detail) for word, detail in _INFIXES.items())
+        yield from (Completion(word, "operator", detail) for word, detail in _INFIXES.items())
     else:
         yield from _names(document, placed)
-        yield _Option("abs", "operator", "absolute value", True)
+        yield Completion("abs", "operator", "absolute value", True)
         if last not in COMPARISONS | _ARITHMETIC:
-            yield from (_Option(word, "operator", detail, True) for word, detail in _PREFIXES.items())
-            yield from (_Option(word, "operator") for word in ("not", "true", "false"))
+            yield from (Completion(word, "operator", detail, True) for word, detail in _PREFIXES.items())
+            yield from (Completion(word, "operator") for word in ("not", "true", "false"))
 
 
 def _is_in_interval(earlier: list[Token]) -> bool:
@@ -121,24 +114,24 @@ def _closes_interval(earlier: list[Token]) -> bool:
     return earlier[-1].type == "RSQB" and next(openers, None) == "LSQB"
 
 
-def _in_interval(document: Document, last: str) -> Iterator[_Option]:
+def _in_interval(document: Document, last: str) -> Iterator[Completion]:
     if last in ("NUMBER", "NAME"):
-        yield from (_Option(unit, "unit") for unit in SECONDS_PER_UNIT)
+        yield from (Completion(unit, "unit") for unit in SECONDS_PER_UNIT)
     else:
-        yield from (_Option(name, "constant") for name in document.scope.constants)
-        yield _Option("inf", "operator", "no upper limit")
+        yield from (Completion(name, "constant") for name in document.scope.constants)
+        yield Completion("inf", "operator", "no upper limit")
 
 
-def _values_of(document: Document, subject: list[Token]) -> list[_Option]:
+def _values_of(document: Document, subject: list[Token]) -> list[Completion]:
     signal = document.scope.signals.get(name_of(subject[0])) if subject else None
-    return [_Option(value, "mode", f"a value of {signal.name}") for value in signal.values] if signal else []
+    return [Completion(value, "mode", f"a value of {signal.name}") for value in signal.values] if signal else []
 
 
-def _names(document: Document, current: Placed) -> Iterator[_Option]:
+def _names(document: Document, current: Placed) -> Iterator[Completion]:
     scope = document.scope
-    yield from (_Option(name, "signal") for name in scope.signals or _undeclared(document, current))
-    yield from (_Option(name, "constant") for name in scope.constants)
-    yield from (_Option(name, "let") for name in scope.lets)
+    yield from (Completion(name, "signal") for name in scope.signals or _undeclared(document, current))
+    yield from (Completion(name, "constant") for name in scope.constants)
+    yield from (Completion(name, "let") for name in scope.lets)
 
 
 def _undeclared(document: Document, current: Placed) -> list[str]:
@@ -149,15 +142,15 @@ def _undeclared(document: Document, current: Placed) -> list[str]:
     return [name for name in names if not document.scope.defines(name)]
 
 
-def _best_matches(options: list[_Option], typed: str) -> list[_Option]:
+def _best_matches(options: list[Completion], typed: str) -> list[Completion]:
     """Those that hold the typed letters in order, as editors match; those that start with them come first."""
     typed = typed.lower()[:100]
     in_order = re.compile("".join(f"[^{letter}]*+{letter}" for letter in map(re.escape, typed)))
-    matching = [option for option in options if in_order.match(option.word.lower())]
-    return sorted(matching, key=lambda option: not option.word.lower().startswith(typed))
+    matching = [option for option in options if in_order.match(option.text.lower())]
+    return sorted(matching, key=lambda option: not option.text.lower().startswith(typed))
 
 
-def _completion(document: Document, option: _Option) -> Completion:
+def _completion(document: Document, option: Completion) -> Completion:
     word, kind, detail, takes_operand = option
     if kind in ("operator", "unit") or kind == "mode" and word.lstrip("-").replace(".", "", 1).isdigit():
         return Completion(word, kind, detail, takes_operand)

@@ -16,14 +16,14 @@ def register(server: Server) -> None:
     @server.request("stlsmith/examples", RequirementParams)
     async def show_examples(params: RequirementParams) -> object:
         snapshot, index = await server.requirement(params)
-        async with server.progress("Making examples"):
+        async with server.working("Making examples"):
             return await server.checker.run(solver.show_examples, snapshot.document, index)
 
     @server.request("stlsmith/compare", RequirementParams)
     async def compare(params: RequirementParams) -> object:
         snapshot, index = await server.requirement(params)
         document = snapshot.document
-        async with server.progress("Comparing the readings"):
+        async with server.working("Comparing the readings"):
             translation = await translate(server, document, document.spec.requirements[index])
             suggestions = [candidate.formula for candidate in translation.candidates]
             comparison = await server.checker.run(solver.compare_readings, document, index, suggestions)

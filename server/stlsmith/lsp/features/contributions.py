@@ -33,5 +33,7 @@ def register(server: Server) -> None:
     @server.standard(types.TEXT_DOCUMENT_CODE_LENS)
     async def code_lenses(params: types.CodeLensParams) -> list[Json]:
         snapshot = server.snapshot(params.text_document.uri)
-        lenses, has_commands = server.files.lenses(snapshot), server.settings.client_commands
-        return [outgoing.lens(snapshot, *each, has_commands) async for each in paced(lenses)]
+        return [
+            outgoing.lens(snapshot, requirement, lens, command if server.settings.client_commands else None)
+            async for requirement, lens, command in paced(server.files.lenses(snapshot))
+        ]

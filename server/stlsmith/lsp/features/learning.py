@@ -3,12 +3,14 @@
 import asyncio
 import time
 from dataclasses import dataclass, field
+from typing import Any
 
 from lsprotocol import types
 
 from stlsmith.editor.evidence.learned_formulas import Choice, Choices, append_requirement, learn_actions, learn_choices
 from stlsmith.errors import InputError
 from stlsmith.lsp.server import Server
+from stlsmith.lsp.wire import from_json
 from stlsmith.lsp.worker import Process, WorkerDied
 from stlsmith.workspace.job import Listener
 
@@ -22,11 +24,6 @@ class LearnParams:
     uri: str | None = None
     good: list[str] = field(default_factory=list)
     bad: list[str] = field(default_factory=list)
-
-
-@dataclass
-class NoParams:
-    pass
 
 
 def register(server: Server) -> None:
@@ -43,26 +40,30 @@ def register(server: Server) -> None:
             raise InputError("Choose some logs to learn from, or open a file with trace lines.")
         stops.add(stop := asyncio.Event())
         try:
-            async with server.progress("Learning", stop.set) as listener:
+            async with server.working("Learning", stop.set) as listener:
                 return await _learn(server, params, stop, listener)
         finally:
             stops.remove(stop)
 
-    @server.request("stlsmith/stopLearning", NoParams)
-    def stop_all(_: NoParams) -> None:
+    @server.standard("stlsmith/stopLearning")
+    def stop_all(_: object) -> None:
         for stop in stops:
             stop.set()
 
-    @server.action_command(SERVER_COMMAND, LearnParams)
-    async def learn_and_insert(params: LearnParams) -> None:
-        if params.uri is None:
-            raise InputError("Name the file to write the formula into.")
-        answer = await learn(params)
-        if answer.note:
-            server.show(answer.note)
-        if answer.alternatives and (choice := await _choose(server, answer)):
-            snapshot = await server.files.settled(params.uri)
-            await server.apply(snapshot, [append_requirement(snapshot.document, choice)])
+    @server.command(SERVER_COMMAND)
+    async def learn_and_insert(*arguments: Any) -> None:
+        try:
+            params = from_json(next(iter(arguments), None), LearnParams)
+            if params.uri is None:
+                raise InputError("Name the file to write the formula into.")
+            answer = await learn(params)
+            if answer.note:
+                server.show(answer.note)
+            if answer.alternatives and (choice := await _choose(server, answer)):
+                snapshot = await server.files.settled(params.uri)
+                await server.apply(snapshot, [append_requirement(snapshot.document, choice)])
+        except InputError as error:
+            server.show(str(error), types.MessageType.Error)
 
 
 async def _learn(server: Server, params: LearnParams, stop: asyncio.Event, listener: Listener) -> Choices:

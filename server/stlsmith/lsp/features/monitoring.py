@@ -28,7 +28,7 @@ def register(server: Server) -> None:
     def redraw(snapshot: Snapshot) -> None:
         server.protocol.notify("stlsmith/plotChanged", {"uri": snapshot.uri})
 
-    server.background(Background("Checking logs", check, delay=0.01, placeholder=awaited_verdict, on_done=redraw))
+    server.background(Background("Checking logs", check, 0.01, awaited_verdict, "stlsmith.showPlot", redraw))
 
     @server.request("stlsmith/plot", PlotParams)
     async def plot(params: PlotParams) -> Plot:

@@ -70,7 +70,7 @@ async def _sharing(server: Server, snapshot: Snapshot, symbol: Symbol) -> list[S
         return [file for file in (*opened, *closed) if navigation.share(snapshot.document, file.document, symbol)]
 
     try:
-        async with server.progress("Looking through the requirement files"):
+        async with server.working("Looking through the requirement files"):
             others = await asyncio.to_thread(search)
     finally:
         job.stop.set()
