@@ -11,6 +11,7 @@ from stlsmith.logic.declarations import Scope
 from stlsmith.logic.diagnostic import Edit, insertion
 from stlsmith.logic.tree import Span
 from stlsmith.plot.figure import Plot
+from stlsmith.traces.sources import Source
 from stlsmith.workspace.document import Document
 from stlsmith.workspace.job import Job
 
@@ -45,16 +46,18 @@ def append_requirement(document: Document, choice: Choice) -> Edit:
     return insertion(len(text), newline * gap + choice.insert_text.replace("\n", newline))
 
 
-def learn_choices(document: Document | None, good: list[str], bad: list[str], timeout: float, job: Job) -> Choices:
-    """From the given logs, or else the file's. Stopping the job ends the search with the best so far."""
+def sources_to_learn(document: Document | None, good: list[str], bad: list[str]) -> list[Source]:
+    return attached_sources(document.spec) if document and not (good or bad) else labelled_sources(good, bad)
+
+
+def learn_choices(sources: list[Source], scope: Scope, timeout: float, job: Job) -> Choices:
+    """Stopping the job ends the search with the best so far."""
     from stlsmith.learner.api import read_sources
     from stlsmith.learner.limit import TimeLimit
     from stlsmith.learner.run import learn_from
     from stlsmith.plot.classes import plot_classes
 
     options, limit = Options(timeout=timeout), TimeLimit(timeout, job.stop)
-    scope = document.scope if document else Scope()
-    sources = attached_sources(document.spec) if document and not (good or bad) else labelled_sources(good, bad)
     traces = read_sources(sources, scope.signals)
     learned = learn_from(traces, options, limit, lambda best: job.report(str(best), None))
     choices = []

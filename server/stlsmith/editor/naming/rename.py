@@ -68,4 +68,4 @@ def _edits(document: Document, symbol: Symbol, name: str) -> list[Edit]:
 def _is_never_an_operator(name: str) -> bool:
     """`G` or `U` is a name in some places and an operator in others, such as before `[t-1]` or a half-typed part."""
     probe = f"{name_text(name)} (a) {name_text(name)} b"
-    return sum(token.type == "NAME" for token in parse_tolerant(probe).tokens) == 4
+    return sum(token.type in ("NAME", "FUNCTION") for token in parse_tolerant(probe).tokens) == 4

@@ -7,8 +7,10 @@ from typing import Any
 
 from lsprotocol import types
 
-from stlsmith.editor.evidence.learned_formulas import Choice, Choices, append_requirement, learn_actions, learn_choices
+from stlsmith.editor.evidence import learned_formulas as learned
+from stlsmith.editor.evidence.learned_formulas import Choice, Choices
 from stlsmith.errors import InputError
+from stlsmith.logic.declarations import Scope
 from stlsmith.lsp.server import Server
 from stlsmith.lsp.wire import from_json
 from stlsmith.lsp.worker import Process, WorkerDied
@@ -29,7 +31,7 @@ class LearnParams:
 def register(server: Server) -> None:
     stops: set[asyncio.Event] = set()
     server.actions(
-        lambda document, span: learn_actions(
+        lambda document, span: learned.learn_actions(
             document, span, CLIENT_COMMAND if server.settings.client_commands else SERVER_COMMAND
         )
     )
@@ -61,7 +63,7 @@ def register(server: Server) -> None:
                 server.show(answer.note)
             if answer.alternatives and (choice := await _choose(server, answer)):
                 snapshot = await server.files.settled(params.uri)
-                await server.apply(snapshot, [append_requirement(snapshot.document, choice)])
+                await server.apply(snapshot, [learned.append_requirement(snapshot.document, choice)])
         except InputError as error:
             server.show(str(error), types.MessageType.Error)
 
@@ -69,10 +71,11 @@ def register(server: Server) -> None:
 async def _learn(server: Server, params: LearnParams, stop: asyncio.Event, listener: Listener) -> Choices:
     """In a process of its own, which gives its memory back at the end and can be killed if it does not stop."""
     document = (await server.files.settled(params.uri)).document if params.uri else None
+    sources = await asyncio.to_thread(learned.sources_to_learn, document, params.good, params.bad)
     timeout, started, process, best = server.settings.learn.timeout, time.monotonic(), Process("learner"), [""]
     try:
-        arguments = document, params.good, params.bad, timeout
-        answer = process.call(learn_choices, arguments, lambda message, _: best.append(message))
+        arguments = sources, document.scope if document else Scope(), timeout
+        answer = process.call(learned.learn_choices, arguments, lambda message, _: best.append(message))
         listener("Starting; the first run also compiles the learner", None)
         while not answer.done() and not stop.is_set():
             if best[-1]:
