@@ -13,6 +13,7 @@ from stlsmith.checking.outcomes import Outcome, check_run
 from stlsmith.errors import InputError, MachineError
 from stlsmith.logic.declarations import Signal
 from stlsmith.logic.tree import Node
+from stlsmith.traces.names import columns_for
 from stlsmith.traces.sources import Source
 from stlsmith.workspace.job import Job
 from stlsmith.workspace.log_cache import LogCache
@@ -52,7 +53,9 @@ def on_kept_logs(logs: LogCache, job: Job) -> Executor:
     def answer(task: Task) -> Answer:
         job.check()
         try:
-            checks = _checks(task, logs.runs(task.source))
+            runs = logs.runs(task.source)
+            runs[0].preload(_columns(task))
+            checks = _checks(task, runs)
         except InputError as failure:
             return failure
         return ([check_run(formula, run, task.source) for run in job.each(runs)] for formula, runs in checks)
@@ -114,11 +117,10 @@ def _answer_all(tasks: list[Task]) -> list[Answer]:
 def _answer(task: Task) -> Answer:
     from concurrent.futures import ThreadPoolExecutor
 
-    from stlsmith.monitor.obligations import names_in
     from stlsmith.traces.loading import load_runs
 
     try:
-        names = {name for _, formulas in task.files for formula in formulas for name in names_in(formula)}
+        names = _columns(task)
         with ThreadPoolExecutor(1) as pool:
             if not _is_small(task.source):
                 pool.submit(jit.warm_up)
@@ -137,6 +139,17 @@ def _answer(task: Task) -> Answer:
         return list(map(outcomes, range(len(checks))))
     with ThreadPoolExecutor(workers) as pool:
         return list(pool.map(outcomes, range(len(checks))))
+
+
+def _columns(task: Task) -> set[str]:
+    from stlsmith.monitor.evaluation import Needs
+
+    return {
+        column
+        for signals, formulas in task.files
+        for formula in formulas
+        for column in columns_for(Needs.of(formula).names, signals)
+    }
 
 
 def _checks(task: Task, runs: list[Trace]) -> list[tuple[Node, list[Trace]]]:

@@ -55,9 +55,11 @@ def check_run(formula: Node, run: Trace, source: Source) -> Outcome:
     from stlsmith.monitor.entry_points import check_resolved
     from stlsmith.monitor.evaluation import Needs
 
-    columns = ((name, run.columns.get(name)) for name in Needs.of(formula).names)
-    units = tuple((name, column.logged_unit) for name, column in columns if column and column.logged_unit)
+    names = Needs.of(formula).names
     try:
+        run = run.narrowed(names)
+        columns = ((name, run.columns.get(name)) for name in names)
+        units = tuple((name, column.logged_unit) for name, column in columns if column and column.logged_unit)
         return Outcome(source, run.name, run.label, check_resolved(formula, run), units=units)
     except InputError as failure:
         return Outcome(source, run.name, run.label, None, str(failure))

@@ -31,7 +31,9 @@ class Chart:
     """Evaluates once, and then plots any stretch of time quickly."""
 
     def __init__(self, formula: Node, trace: Trace) -> None:
-        evaluation = Evaluation(Needs.of(formula), trace)
+        needs = Needs.of(formula)
+        trace = trace.narrowed(needs.names)
+        evaluation = Evaluation(needs, trace)
         self._formula, self._trace, self.result = formula, trace, result_of(formula, evaluation)
         self._columns = {name: trace.columns[name] for name in names_in(formula) if name in trace.columns}
         self._thresholds = {name: thresholds(formula, Name(name)) for name in self._columns}

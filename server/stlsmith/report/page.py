@@ -74,9 +74,10 @@ def _draw(file: FileReport, source: Source, keys: list[tuple[int, str]]) -> Iter
     from stlsmith.monitor.obligations import names_in
     from stlsmith.plot.chart import Chart
     from stlsmith.traces.loading import load_runs
+    from stlsmith.traces.names import columns_for
 
     names = {name for index, _ in keys for name in names_in(file.checked[index].formula)}
-    runs = {run.name: run for run in load_runs(source, names)}
+    runs = {run.name: run for run in load_runs(source, columns_for(names, file.document.scope.signals))}
     for index, name in keys:
         checked = file.checked[index]
         if name not in runs:
