@@ -34,6 +34,7 @@ class MadeUp(RecordedLog):
 
 @pytest.fixture
 def log(tmp_path):
+    (tmp_path / "run.log").touch()
     log = MadeUp(tmp_path / "run.log", USUAL)
     log.passes = []
     return log

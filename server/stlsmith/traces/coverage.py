@@ -24,6 +24,7 @@ class Samples:
 
     rows: Ints
     last_row_of_log: int | None = None  # in a merged run, where the column's own log ends
+    settled_row: int = 0  # where its recorder had started up, from which a late start is measured
 
 
 class Coverage(NamedTuple):
@@ -103,7 +104,7 @@ def _measure(clock: Clock, samples: Samples | None, hold: float | None) -> Cover
         gaps_from=rows[gaps],
         gaps_to=rows[gaps + 1],
         expiry=expiry if runs_out else None,
-        starts_at_edge=bool(rows[0] > 0 and first <= allowance),
+        starts_at_edge=bool(rows[0] > 0 and first - tick_of(clock, samples.settled_row if samples else 0) <= allowance),
         ends_at_edge=runs_out and clock.last_tick - recorded_until <= allowance,
     )
 

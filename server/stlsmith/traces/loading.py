@@ -11,10 +11,9 @@ from typing import Any
 from stlsmith.errors import InputError
 from stlsmith.traces.formats import open_log
 from stlsmith.traces.formats.arrays import Arrays
-from stlsmith.traces.formats.log import Log, ReadOptions, many_runs
+from stlsmith.traces.formats.log import ReadOptions, many_runs
+from stlsmith.traces.formats.merged import merged_run
 from stlsmith.traces.log_files import reading
-from stlsmith.traces.merging import Part, merge
-from stlsmith.traces.recorder import deferred, without_stem
 from stlsmith.traces.sources import Source
 from stlsmith.traces.trace import Trace
 
@@ -47,7 +46,7 @@ def load_runs(source: Source, only: Collection[str] | None = None) -> list[Trace
     A run has all the columns that `only` names once it is `narrowed`.
     """
     if len(source.paths) > 1:
-        runs = [_merged(source, only)]
+        runs = [merged_run(source.name, [(path.stem, open_log(path, source.options)) for path in source.paths], only)]
     else:
         with reading(source.paths[0]):
             runs = open_log(source.paths[0], source.options).runs(only)
@@ -59,16 +58,3 @@ def load_runs(source: Source, only: Collection[str] | None = None) -> list[Trace
     if source.label or source.hold:
         return [replace(run, label=source.label or run.label, hold=source.hold) for run in runs]
     return runs
-
-
-def _merged(source: Source, only: Collection[str] | None) -> Trace:
-    logs = [(path.stem, open_log(path, source.options)) for path in source.paths]
-
-    def part(stem: str, log: Log) -> Part:
-        with reading(log.path):
-            return log.part(None if only is None else without_stem(only, stem))
-
-    if not any(log.is_deferred for _, log in logs):
-        return merge(source.name, [(stem, part(stem, log)) for stem, log in logs])
-    readers = [(stem, log.part if log.is_deferred else part(stem, log).narrowed) for stem, log in logs]
-    return deferred(source.name, readers, only or ())

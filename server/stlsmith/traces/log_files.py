@@ -34,3 +34,15 @@ def reading(path: Path) -> Iterator[None]:
         if glob.has_magic(display_name(path)) and not os.path.exists(path):
             raise InputError(f"No file matches '{display_name(path)}'.") from None
         raise InputError(f"Cannot read {display_name(path)}: {error.strerror or error}.") from None
+
+
+def written_size(path: Path) -> int:
+    """Without the zeros that a file system leaves where the power failed before the data arrived."""
+    with path.open("rb") as file:
+        end = file.seek(0, os.SEEK_END)
+        while end:
+            start = file.seek(max(end - (1 << 20), 0))
+            if written := file.read(end - start).rstrip(b"\0"):
+                return start + len(written)
+            end = start
+    return 0

@@ -34,6 +34,7 @@ class Part(NamedTuple):
     names: Sequence[str]  # of all its signals, also those that were not read
     doubt: Doubt | None = None
     cut_off: tuple[str, ...] = ()  # its name, if it ends abruptly
+    settles: bool = False  # whether its recorder was still starting up until the second time of its first stream
 
     def narrowed(self, names: Collection[str]) -> Part:
         wanted = needed(names, set(self.names))
@@ -55,9 +56,9 @@ def merge(name: str, parts: list[tuple[str, Part]]) -> Trace:
         names = {column: column if counts[column] == 1 or not stem else f"{stem}.{column}" for column in part.names}
         listed += names.values()
         part_rows = [rows.pop(0) for _ in part.streams]
-        end = max(int(own[-1]) for own in part_rows)
+        settled, end = int(part_rows[0][1]) if part.settles else 0, max(int(own[-1]) for own in part_rows)
         for stream, own in zip(part.streams, part_rows, strict=True):
-            for column_name, column in _spread(stream.columns, own, clock.rows, end).items():
+            for column_name, column in _spread(stream.columns, Samples(own, end, settled), clock.rows).items():
                 if names[column_name] in columns:
                     raise InputError(
                         f"{name}: two logs have the same file name and a column '{column_name}'. Rename one."
@@ -86,14 +87,14 @@ def _rows(streams: list[Stamps], name: str) -> tuple[Clock, list[Ints]]:
     return make_clock(Stamps(np.sort(values[order[is_new]], kind="stable"), unit)), np.split(rows, cuts)
 
 
-def _spread(columns: dict[str, Column], own: Ints, rows: int, end: int) -> dict[str, Column]:
-    """Each value, held until the next row that is the stream's `own`. Its log's last row is `end`."""
-    lengths = np.diff(own, prepend=0, append=rows)
-    every_row = Samples(own, end) if len(own) < rows else None
+def _spread(columns: dict[str, Column], own: Samples, rows: int) -> dict[str, Column]:
+    """Each value, held until the next row that is the stream's `own`."""
+    lengths = np.diff(own.rows, prepend=0, append=rows)
+    every_row = own if len(own.rows) < rows else None
     return {
         name: column.with_values(
             np.repeat(np.append(np.nan, column.values), lengths),
-            Samples(own[column.samples.rows], end) if column.samples else every_row,
+            replace(own, rows=own.rows[column.samples.rows]) if column.samples else every_row,
         )
         for name, column in columns.items()
     }

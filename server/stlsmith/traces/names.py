@@ -21,7 +21,3 @@ def meant_by(name: str, logged: Collection[str]) -> list[str]:
 def needed(names: Iterable[str], logged: Collection[str]) -> set[str]:
     """The logged names that these mean without doubt."""
     return {found[0] for name in names if len(found := meant_by(name, logged)) == 1}
-
-
-def endings(name: str) -> list[str]:
-    return [name[place + 1 :] for place, letter in enumerate(name) if letter == "."]

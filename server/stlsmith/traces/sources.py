@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import glob
 import math
 import os
@@ -15,7 +14,7 @@ from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Signal
 from stlsmith.traces.formats import is_log_folder, open_log
 from stlsmith.traces.formats.log import USUAL, ReadOptions
-from stlsmith.traces.log_files import Label, display_name, reading, version_of
+from stlsmith.traces.log_files import Label, display_name, reading
 from stlsmith.traces.tables.fields import ROWS
 from stlsmith.traces.time.time_columns import TimeColumns
 
@@ -121,13 +120,7 @@ def signals_of(sources: list[Source]) -> dict[str, Signal]:
 
 def read_signals(path: Path, options: ReadOptions = USUAL) -> tuple[Signal, ...]:
     """A log's signals, from its head alone. Their `values` are only those in the first rows."""
-    return _read_signals(path, options, tuple(map(version_of, (path, *options.databases))))
-
-
-@functools.lru_cache(maxsize=4096)
-def _read_signals(path: Path, options: ReadOptions, version: object) -> tuple[Signal, ...]:
-    with reading(path):
-        return tuple(open_log(path, options).signals())
+    return tuple(open_log(path, options).listed.values())
 
 
 def _time_columns(path: Path, time: str | None) -> TimeColumns:

@@ -237,7 +237,7 @@ class Trace:
 
     def _meant_by(self, name: str, logged: Collection[str]) -> list[str]:
         if not (aliases := self._aliases(name)):
-            return meant_by(name, logged)
+            return [] if name == "time" and name not in logged else meant_by(name, logged)
         return next(filter(None, (meant_by(alias, logged) for alias in aliases)), [name] if name in logged else [])
 
     def in_units(self, signals: Mapping[str, Signal]) -> Trace:

@@ -19,13 +19,26 @@ class LogFormat(NamedTuple):
     suffixes: tuple[str, ...] = ()
     start: bytes | None = None  # a pattern for the first bytes, which outranks any suffix
     extra: str | None = None  # that installs its library
-    in_folder: tuple[str, ...] = ()  # patterns for the files that make a folder one such log
+    in_folder: tuple[str, ...] = ()  # any of these files makes a folder one such log; `{name}` is its own
 
 
 TEXT = LogFormat("a log", "text.text_log:TextLog")
 FORMATS = (
     LogFormat("a Parquet file", "parquet:ParquetLog", (".parquet",), rb"PAR1\x15"),
     LogFormat("a .trace file", "trace_file:TraceFile", (".trace",)),
+    LogFormat("a PX4 ULog file", "ulog.ulog_file:ULogFile", (".ulg",), rb"ULog\x01\x12\x35", "logs"),
+    LogFormat(
+        "a ROS bag",
+        "ros.bag:Bag",
+        (".bag", ".db3", ".mcap"),
+        rb"#ROSBAG V|\x89MCAP|SQLite format 3\0",
+        "logs",
+        in_folder=("metadata.yaml", "{name}_0.db3", "{name}_0.mcap"),
+    ),
+    LogFormat("a Modelica result", "matlab.modelica:ModelicaResult", (), rb".{20}Aclass\0", "logs"),
+    LogFormat("a MATLAB file", "matlab.version_73:Version73File", (), rb"MATLAB 7\.3 MAT-file", "logs"),
+    LogFormat("a MATLAB file", "matlab.version_5:Version5File", (".mat",), rb"MATLAB 5\.0 MAT-file", "logs"),
+    LogFormat("an Excel workbook", "excel:Workbook", (".xlsx", ".xlsm"), rb"PK\x03\x04", "logs"),
 )
 _OTHER_KINDS = {
     rb"\x1f\x8b|\x28\xb5\x2f\xfd|\xfd7zXZ|BZh\d1AY|7z\xbc\xaf|Rar!\x1a": "a compressed file. Unpack it first",
@@ -82,4 +95,6 @@ def is_log_folder(path: Path) -> bool:
 
 
 def _folder_format(path: Path) -> LogFormat | None:
-    return next((each for each in FORMATS for pattern in each.in_folder if any(path.glob(pattern))), None)
+    return next(
+        (each for each in FORMATS for name in each.in_folder if (path / name.format(name=path.name)).is_file()), None
+    )

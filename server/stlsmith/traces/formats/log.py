@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Signal
-from stlsmith.traces.log_files import display_name
+from stlsmith.traces.log_files import display_name, reading, version_of
 from stlsmith.traces.time.time_columns import TimeColumns
 
 if TYPE_CHECKING:
@@ -45,12 +46,27 @@ class Log(ABC):
     def runs(self, only: Collection[str] | None) -> list[Trace]:
         """One run, or those of a labelled set."""
 
+    @cached_property
+    def listed(self) -> dict[str, Signal]:
+        """Its signals by name, remembered for as long as the file stays the same."""
+        versions = tuple(map(version_of, (self.path, *self.options.databases)))
+        known = _remembered(type(self), self.path, self.options, versions)
+        if not known:
+            with reading(self.path):
+                known.update({signal.name: signal for signal in self.signals()})
+        return known
+
     def part(self, only: Collection[str] | None) -> Part:
         """Its signals on their own times, to be merged with other logs of the run."""
         raise many_runs(self.name)
 
     def time_columns(self) -> TimeColumns:
         return TimeColumns()
+
+
+@lru_cache(maxsize=4096)
+def _remembered(*key: Hashable) -> dict[str, Signal]:
+    return {}
 
 
 def many_runs(name: str) -> InputError:

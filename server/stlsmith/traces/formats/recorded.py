@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Collection, Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stlsmith.errors import InputError
-from stlsmith.logic.declarations import Signal
 from stlsmith.traces.formats.log import Log, ReadOptions
 from stlsmith.traces.log_files import reading
 from stlsmith.traces.merging import Part, Stream
@@ -42,6 +40,7 @@ class Recording(NamedTuple):
     end: float
     is_cut_off: bool = False
     counts_from: str | None = None  # `stamps.CALENDAR` for times since 1970
+    start_up: float = 0  # how long the recorder took, after `start`, until it recorded without a pause
 
 
 class RecordedLog(Log):
@@ -56,10 +55,6 @@ class RecordedLog(Log):
     def read(self, names: list[str]) -> Recording:
         """These of its `signals`, and no others. One that is left out counts as never recorded."""
 
-    @cached_property
-    def listed(self) -> dict[str, Signal]:
-        return {signal.name: signal for signal in self.signals()}
-
     def runs(self, only: Collection[str] | None) -> list[Trace]:
         return [deferred(self.name, [("", self.part)], only or ())]
 
@@ -69,12 +64,13 @@ class RecordedLog(Log):
             if (new := [name for name in names if name not in self._read]) or self._recording is None:
                 self._recording = self._load(new)
         recording = self._recording
-        ends = _stamps(np.unique([recording.start, recording.end]), recording)
+        ends = _stamps(np.unique([recording.start, recording.start + recording.start_up, recording.end]), recording)
         streams = {id(ends): Stream(ends, {})}
         for name in names:
             stamps, column = self._read[name]
             streams.setdefault(id(stamps), Stream(stamps, {})).columns[name] = column
-        return Part(list(streams.values()), list(self.listed), cut_off=(self.name,) if recording.is_cut_off else ())
+        cut_off = (self.name,) if recording.is_cut_off else ()
+        return Part(list(streams.values()), list(self.listed), cut_off=cut_off, settles=recording.start_up > 0)
 
     def _load(self, names: list[str]) -> Recording:
         recording = self.read(names)
@@ -104,13 +100,14 @@ def _stamps(times: NDArray, recording: Recording) -> Stamps:
 
 def _within_run(times: NDArray, recording: Recording) -> tuple[Stamps, NDArray | slice] | None:
     """The times in order, and that order. A sample with a stray stamp is kept, at the time of the one before it."""
-    if recording.start <= times[0] and times[-1] <= recording.end and np.all(times[1:] >= times[:-1]):
+    start = recording.start + recording.start_up
+    if start <= times[0] and times[-1] <= recording.end and np.all(times[1:] >= times[:-1]):
         return _stamps(times, recording), slice(None)
-    is_sound = (times >= recording.start) & (times <= recording.end)
-    if not is_sound.any() and (len(times) > 1 or not times[0] < recording.start):
+    is_sound = (times >= start) & (times <= recording.end)
+    if not is_sound.any() and not (times[-1] < start and (len(times) == 1 or times[-1] >= recording.start)):
         return None
     # What was last published before the recording began is the state at its start.
-    first = recording.start if times[0] < recording.start else times[is_sound.argmax()]
+    first = start if times[0] < start else times[is_sound.argmax()]
     before = np.maximum.accumulate(np.where(is_sound, np.arange(len(times)), -1))
     times = np.where(before < 0, first, times[before])
     order = np.argsort(times, kind="stable")

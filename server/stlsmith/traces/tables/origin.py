@@ -20,6 +20,7 @@ class Origin(NamedTuple):
     rows: Sequence[int] | NDArray  # each row's number as its user sees it
     has_decimal_commas: bool = False
     may_have_decimal_commas: bool = False
+    is_cut_off: bool = False
 
     def cell(self, index: int, column: str) -> str:
         return f"{self.name}, row {self.rows[index]}, column '{column}'"

@@ -40,6 +40,10 @@ class Table:
     def time(self) -> Field | None:
         return self.timing.main
 
+    @property
+    def _cut_off(self) -> tuple[str, ...]:
+        return (self.origin.name,) if self.origin.is_cut_off else ()
+
     def stamps(self, unit: str | None) -> Stamps | None:
         """The time column, in the stated unit or else its own."""
         if self.time is None:
@@ -136,7 +140,7 @@ class Table:
 
     def trace(self, stamps: Stamps | None) -> Trace:
         clock, columns = self.clock(stamps), self.columns()
-        return Trace(self.origin.name, clock, columns, unread=self.unread(columns))
+        return Trace(self.origin.name, clock, columns, unread=self.unread(columns), cut_off=self._cut_off)
 
     def part(self, time_unit: str | None) -> Part:
         if (stamps := self.stamps(time_unit)) is None:
@@ -145,7 +149,7 @@ class Table:
         if not stamps.unit and is_packed(stamps.values):
             raise InputError(self.packed_advice(stamps))
         is_coarse = doubt and math.isfinite(doubt.shortest_bound)
-        return Part([Stream(stamps, self.columns())], self.unread(()), doubt if is_coarse else None)
+        return Part([Stream(stamps, self.columns())], self.unread(()), doubt if is_coarse else None, self._cut_off)
 
 
 def _numeric_column(values: NDArray, unit: str | None) -> Column:

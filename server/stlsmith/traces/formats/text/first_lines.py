@@ -17,7 +17,7 @@ from stlsmith.traces.formats.text.sections import TextRow, find_sections
 from stlsmith.traces.tables import cells
 from stlsmith.traces.tables.fields import Field, read_fields
 
-_SAMPLE_LINES = 200
+SAMPLE_LINES = 200
 _SAMPLE_BYTES = 1 << 20
 _NOT_ASCII = bytes(range(128, 256))
 _SEPARATORS = "\t;|, "  # the comma also stands in numbers and the space in anything, so they come last
@@ -62,7 +62,7 @@ def read_layout(path: Path, name: str, time: str | None = None) -> Layout:
     text = text.removeprefix("\ufeff")
     if "\0" in text[:4096]:
         raise InputError(f"{name} is not a text file. Export it as CSV, TSV or Parquet.")
-    lines = [match[0] for match in islice(re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text), _SAMPLE_LINES + 1)]
+    lines = [match[0] for match in islice(re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text), SAMPLE_LINES + 1)]
     if len(head) == _SAMPLE_BYTES:
         lines.pop()
         if len(lines) < 2:

@@ -35,10 +35,13 @@ class TextLog(TableLog):
         return _from_sample(field, self.layout.sampled(field))
 
     def cells(self, wanted: list[Field], time: Field | None) -> tuple[dict[int, Cells], Origin]:
+        return self.cells_in(self.path, wanted, time)
+
+    def cells_in(self, text: Path, wanted: list[Field], time: Field | None) -> tuple[dict[int, Cells], Origin]:
         from stlsmith.traces.formats.text.delimited import read_cells
 
         # Without a time, only all the columns together tell a blank line from a row of held values.
-        return read_cells(self.path, self.name, self.layout, wanted if time else self.fields, time)
+        return read_cells(text, self.name, self.layout, wanted if time else self.fields, time)
 
 
 def _from_sample(field: Field, texts: list[str]) -> Signal:

@@ -1,0 +1,1 @@
+"""The .mat files of MATLAB, and the results of Dymola and OpenModelica."""

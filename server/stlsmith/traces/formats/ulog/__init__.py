@@ -1,0 +1,1 @@
+"""The ULog files of PX4."""
