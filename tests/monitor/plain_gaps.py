@@ -43,11 +43,11 @@ class Recording:
 
 
 class PlainWithGaps(Plain):
-    def __init__(self, formula, times, columns, hold=None, log_ends=None):
+    def __init__(self, formula, times, columns, hold=None, log_ends=None, between_rows=False):
         recordings = {n: Recording(times, columns[n], hold, (log_ends or {}).get(n)) for n in _names(formula)}
         gaps = [has_row for recording in recordings.values() for has_row in recording.gaps()]
         is_even = len({b - a for a, b in itertools.pairwise(times)}) == 1 and times[-1] > 0
-        super().__init__(formula, times, columns, between_rows=not all(gaps) if is_even else bool(gaps))
+        super().__init__(formula, times, columns, between_rows or (not all(gaps) if is_even else bool(gaps)))
         self.signals = {name: [each.at(*moment) for moment in self.moments] for name, each in recordings.items()}
         self.lapsed = {name: [value is RUN_OUT for value in values] for name, values in self.signals.items()}
 

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stlsmith.errors import InputError
-from stlsmith.monitor import kernels
-from stlsmith.monitor.timeline import Reach, Steps, Timeline
+from stlsmith.monitor import kernels, window_kernels
+from stlsmith.monitor.timeline import Reach, Spans, Steps, Timeline, located, merged
 from stlsmith.traces.time.clock import Clock, Floats, Ints
 
 _MOST_POSITIONS = 2**59  # leaves room to add windows as long as the trace
@@ -35,29 +35,26 @@ class Dense(Timeline):
         self._spare = _SPARE_TICKS if divisions * _SPARE_TICKS <= room else 1
         self.refinement = min(divisions * self._spare, room)
         self.end = (clock.last_tick * self.refinement + 1) * self.slots - 1
+        self.grain = self._spare * self.slots  # positions from one time that bounds can name to the next
         # The rows' positions are a view of their edges, which saves each window a copy.
         self._row_edges = np.empty(clock.rows + 3, np.int64)
         self._row_edges[[0, -2, -1]] = -_FAR, self.end, _FAR
-        self._rows = np.multiply(clock.ticks, self.refinement * self.slots, out=self._row_edges[1:-2])
+        self.rows = np.multiply(clock.ticks, self.refinement * self.slots, out=self._row_edges[1:-2])
         if ranks is not None:
-            self._rows += ranks
+            self.rows += ranks
 
     def from_rows(self, values: Floats) -> Steps:
-        return Steps(values, self._rows)
+        return Steps(values, self.rows)
 
     def from_changes(self, values: Floats, positions: Ints) -> Steps:
         return Steps(values, positions)
 
     def at_rows(self, steps: Steps) -> Floats:
-        return _sampled(steps, self._rows)
+        return steps.sampled(self.rows)
 
     def align(self, left: Steps, right: Steps) -> tuple[Floats, Floats, Ints | None]:
-        keys = _keys(left)
-        if keys is not right.keys:
-            keys = np.concatenate((keys, _keys(right)))
-            keys.sort(kind="stable")  # which merges two sorted runs in linear time
-            keys = keys[np.append(True, keys[1:] != keys[:-1])]
-        return _sampled(left, keys), _sampled(right, keys), keys
+        keys = merged(_keys(left), _keys(right))
+        return left.sampled(keys), right.sampled(keys), keys
 
     def combine(self, sign: float, left: Steps, right: Steps, negate_left: bool = False) -> Steps:
         if left.keys is right.keys:
@@ -75,6 +72,41 @@ class Dense(Timeline):
         if reach.is_past:
             return self._envelope(values, self._floor(starts) if low else starts, low, self._ceil(stops), high, sign)
         return self._envelope(values, self._floor(starts), -high, self._ceil(stops) if low else stops, -low, sign)
+
+    def window_at_rows(self, steps: Steps, reach: Reach, sign: float, outside: float) -> Floats:
+        """Spares the work of finding when, between the rows, the result changes."""
+        if steps.keys is not self.rows or self.slots > 2:
+            return super().window_at_rows(steps, reach, sign, outside)
+        rows, low, high = self.rows, reach.low * self.slots, reach.high * self.slots
+        opens, closes = (-high, -low) if reach.is_past else (low, high)
+        out = np.empty(len(rows))
+        window_kernels.extremes(steps.values, self._rows_at(opens), self._rows_at(closes), sign, out)
+        partly, wholly = (
+            slice(rows.searchsorted(far)) if reach.is_past else slice(rows.searchsorted(self.end - far), None)
+            for far in (high, low)
+        )
+        (np.maximum if sign == kernels.ANY else np.minimum)(out[partly], outside, out=out[partly])
+        out[wholly] = outside
+        return out
+
+    def spans(self, steps: Steps, at: Ints | None, reach: Reach) -> Spans:
+        keys, at = _keys(steps), self.rows if at is None else at
+        low, high = reach.low * self.slots, reach.high * self.slots
+        if at is keys is self.rows and not (reach.low % self.refinement or reach.high % self.refinement):
+            ticks, back = self.clock.ticks, reach.low // self.refinement
+            stops, length = ticks - back if back else ticks, (reach.high - reach.low) // self.refinement
+            return Spans(ticks, self._rows_at(-high), self._rows_at(-low), stops, length, self.clock.tick)
+        firsts, lasts, stops = located(keys, at, -high), located(keys, at, -low), self.grid_of(at) - reach.low
+        return Spans(self.grid_of(keys), firsts, lasts, stops, reach.high - reach.low, self.tick)
+
+    def unknown_before(self, steps: Steps, position: int) -> Steps:
+        if position <= 0:
+            return steps
+        if position >= self.end:
+            return Steps(np.array([np.nan]), np.zeros(1, np.int64))
+        first = steps.index_of(position)
+        keys = np.concatenate(([0, position], _keys(steps)[first + 1 :]))
+        return Steps(np.append(np.nan, steps.values[first:]), keys)
 
     def all_before(self, steps: Steps, distance: int, is_past: bool) -> Steps:
         values, edges = self._padded(steps, kernels.TRUE)
@@ -95,7 +127,7 @@ class Dense(Timeline):
         following = np.add(keys, 1, out=moved[1:])
         if self.slots > 2:
             # After a timestamp's last row comes its gap, however many slots are left unused.
-            next_row = self._rows[np.minimum(self._rows.searchsorted(following), len(self._rows) - 1)]
+            next_row = self.rows[np.minimum(self.rows.searchsorted(following), len(self.rows) - 1)]
             following[:] = np.where(next_row == following, following, np.maximum(following, self._gap(keys)))
         return self._clipped(np.append(kernels.TRUE, steps.values), moved)
 
@@ -108,19 +140,35 @@ class Dense(Timeline):
         return (int(first) + low if low else position), last + high
 
     def row_of(self, position: int) -> int:
-        return int(self._rows.searchsorted(position, "right")) - 1
+        return int(self.rows.searchsorted(position, "right")) - 1
 
     def position_of(self, row: int) -> int:
-        return int(self._rows[row])
+        return int(self.rows[row])
 
     def positions_of(self, rows: Ints) -> Ints:
-        return self._rows[rows]
+        return self.rows[rows]
 
     def just_after(self, ticks: Ints, delay: Fraction) -> Ints:
         return (ticks * self.refinement + int(delay * self.refinement) + 1) * self.slots - 1
 
     def ticks_of(self, positions: NDArray) -> NDArray:
-        return positions // (self.slots * self._spare) / (self.refinement // self._spare)
+        grains = (positions + (self._spare > 1)) // self.grain
+        return grains / (self.refinement // self._spare)
+
+    def grid_of(self, positions: Ints) -> Ints:
+        """Just before and just after a time are both that time, which gives what varies its limits there."""
+        return (positions + 1) // self.grain * self._spare
+
+    def is_between(self, positions: Ints) -> NDArray[np.bool_]:
+        """Whether each position is an open stretch, and not an instant."""
+        return positions == self._gap(positions)
+
+    def just_past(self, positions: Ints) -> Ints:
+        """The open stretch that follows each instant."""
+        return self._gap(positions)
+
+    def _rows_at(self, offset: int) -> window_kernels.Indices:
+        return located(self.rows, self.rows, offset) if offset else np.arange(len(self.rows), dtype=np.uint32)
 
     def _gap(self, positions: Any) -> Any:
         return positions // self.slots * self.slots + self.slots - 1
@@ -142,7 +190,7 @@ class Dense(Timeline):
     def _padded(self, steps: Steps, outside: float) -> tuple[Floats, Ints]:
         """A copy of the values with a piece before and after the trace, and the edges of all pieces."""
         values = np.concatenate(([outside], steps.values, [outside]))
-        if steps.keys is self._rows:
+        if steps.keys is self.rows:
             return values, self._row_edges
         return values, np.concatenate(([-_FAR], _keys(steps), [self.end, _FAR]))
 
@@ -162,14 +210,6 @@ class Dense(Timeline):
             lasts = np.append(keys[:-1] != keys[1:], True)
             values, keys = values[lasts], keys[lasts]
         return Steps(values, keys)
-
-
-def _sampled(steps: Steps, positions: Ints) -> Floats:
-    if steps.keys is positions:
-        return steps.values
-    out = np.empty(len(positions))
-    kernels.sample(positions, _keys(steps), steps.values, out)
-    return out
 
 
 def _keys(steps: Steps) -> Ints:

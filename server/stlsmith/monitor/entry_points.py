@@ -12,12 +12,14 @@ from stlsmith.logic.resolve import resolve
 from stlsmith.logic.syntax.parser import parse
 from stlsmith.logic.tree import Node
 from stlsmith.monitor import kernels
-from stlsmith.monitor.bounds import require_clock
-from stlsmith.monitor.evaluation import Evaluation, Needs
+from stlsmith.monitor.bounds import Needs, require_clock
+from stlsmith.monitor.evaluation import Evaluation
 from stlsmith.monitor.explanation import explain
+from stlsmith.monitor.gaps import Gaps
 from stlsmith.monitor.judgement import Verdict, judge, overall, robustness_of
 from stlsmith.monitor.modes import ModeWord, look_for, unseen_words
 from stlsmith.monitor.obligations import names_in, split
+from stlsmith.monitor.violations import violations_in
 from stlsmith.traces.time.clock import Floats, TimeUnit
 from stlsmith.traces.trace import Trace
 
@@ -34,7 +36,10 @@ class Result:
     duration: float
     time_unit: TimeUnit
     evidence: tuple[float, float] | None = None  # the first and last moment that the explanation speaks of
-    checked_from: float = 0.0  # later if a signal started late
+    checked_from: float = 0.0  # later if a signal started late, or a function needed history
+    violations: int = 0  # separate stretches
+    violation_time: float = 0.0  # their total length
+    worst_at: float | None = None  # the first moment with the lowest margin
     mode_words: tuple[ModeWord, ...] = field(default=(), repr=False)
 
     def __bool__(self) -> bool:
@@ -78,7 +83,7 @@ def robustness(
     tree, run = _read(formula, trace, time, time_unit, time_format)
     require_clock(tree, run, run.claimed)
     evaluation = Evaluation(Needs.of(tree), run, remember=False)
-    values = evaluation.timeline.at_rows(evaluation.of(tree))
+    values = evaluation.at_rows(tree)
     kernels.to_robustness(values)
     return values
 
@@ -104,6 +109,7 @@ def result_of(formula: Node, evaluation: Evaluation) -> Result:
     explanation, evidence = explain(formula, judgements, evaluation)
     for log in evaluation.trace.cut_off:
         explanation += f" {log} was cut off or damaged, and is checked as far as it could be read."
+    margin, violations = min(judgement.margin for judgement in judgements), violations_in(judgements, evaluation)
     return Result(
         verdict=overall(judgements),
         robustness=robustness_of(judgements),
@@ -113,7 +119,10 @@ def result_of(formula: Node, evaluation: Evaluation) -> Result:
         duration=clock.duration,
         time_unit=clock.unit,
         evidence=evidence,
-        checked_from=evaluation.timeline.time_of(evaluation.presence.span(formula)[0]),
+        checked_from=evaluation.timeline.time_of(Gaps(evaluation).checked_from(formula)),
+        violations=violations.stretches,
+        violation_time=violations.time,
+        worst_at=earliest(judgement.worst for judgement in judgements if judgement.margin == margin),
         mode_words=tuple(look_for(word, name, evaluation.trace) for name, word in evaluation.atoms.undeclared_words),
     )
 

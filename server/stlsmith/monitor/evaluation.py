@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, assert_never
+import weakref
+from typing import assert_never
 
 import numpy as np
 
@@ -12,10 +13,10 @@ from stlsmith.logic.sorts import sort_of
 from stlsmith.logic.tree import (
     PAST_OPS,
     Arithmetic,
-    Bound,
     Call,
     Compare,
     Connective,
+    Hole,
     Name,
     Negate,
     Node,
@@ -26,56 +27,35 @@ from stlsmith.logic.tree import (
     Unary,
     Wait,
     Window,
-    children,
 )
 from stlsmith.monitor import kernels
-from stlsmith.monitor.atoms import Atoms
-from stlsmith.monitor.bounds import finite_bounds, lay_out
-from stlsmith.monitor.dense import Dense
+from stlsmith.monitor.atoms import Atoms, not_a_condition
+from stlsmith.monitor.bounds import Needs, finite_bounds, lay_out
+from stlsmith.monitor.edges import Edges
 from stlsmith.monitor.kernels import ALL, ANY, FALSE, TRUE, UNKNOWN
-from stlsmith.monitor.obligations import is_unbounded, names_in
+from stlsmith.monitor.obligations import is_unbounded
 from stlsmith.monitor.presence import Presence, coverages_in, has_gaps_between_rows
+from stlsmith.monitor.terms import Terms, refuse_hole
 from stlsmith.monitor.timeline import Reach, RowTimeline, Steps
+from stlsmith.traces.time.clock import Floats
 from stlsmith.traces.trace import Trace
 
 _REMEMBERED_VALUES = 24_000_000
-_REMEMBERED_FORMULAS = 2000
-
-
-class Needs(NamedTuple):
-    """The parts of a formula that decide at which moments it is evaluated."""
-
-    bounds: set[Bound]
-    names: list[str]
-
-    @classmethod
-    def of(cls, formula: Node) -> Needs:
-        """Worked out once for a formula that is checked on log after log."""
-        if (known := _needs.get(id(formula))) is None:
-            if len(_needs) >= _REMEMBERED_FORMULAS:
-                _needs.clear()
-            known = _needs[id(formula)] = formula, cls(finite_bounds(formula), names_in(formula))
-        return known[1]
-
-
-_needs: dict[int, tuple[Node, Needs]] = {}  # by identity, like an evaluation's memo
 
 
 class Evaluation:
     """A formula and its parts over one trace."""
 
     def __init__(self, needs: Needs, trace: Trace, remember: bool = True) -> None:
-        self.trace, self._remember = trace, remember
-        self.timeline, self.ticks = lay_out(needs.bounds, trace)
+        self.needs, self.trace, self._remember = needs, trace, remember or needs.looks_back
         coverages = coverages_in(needs.names, trace)
-        self._is_dense_for_gaps = isinstance(self.timeline, RowTimeline) and any(
-            has_gaps_between_rows(coverage, trace.clock) for coverage in coverages.values()
-        )
-        if self._is_dense_for_gaps:
-            self.timeline = Dense(trace.clock, 1)
-            self.ticks = {bound: ticks * self.timeline.refinement for bound, ticks in self.ticks.items()}
+        has_hidden_gaps = any(has_gaps_between_rows(coverage, trace.clock) for coverage in coverages.values())
+        self.timeline, self.ticks, self._is_dense_for_gaps = lay_out(needs, trace, has_hidden_gaps)
         self.presence = Presence(coverages, self.timeline)
-        self.atoms = Atoms(trace, self.timeline, self.ticks, self.presence)
+        this = weakref.proxy(self)  # a cycle would keep a long log's arrays until the collector next ran
+        self.terms, self.edges = Terms(this), Edges(this)
+        self.atoms = Atoms(this)
+        self.met_missing_data = False
         self._memo: dict[tuple[int, float], tuple[Node, Steps]] = {}
         self._memo_size = 0
 
@@ -94,10 +74,32 @@ class Evaluation:
         self._memo[key] = (node, steps)
         return steps
 
+    def at_rows(self, node: Node) -> Floats:
+        """The values at the rows, without working out more of what lies between them than that takes."""
+        if isinstance(node, Compare) and not self.compares_conditions(node):
+            return self.atoms.compare(node, only_rows=True).steps.values
+        if isinstance(node, Window) and not (is_unbounded(node) and (self.presence.has_edges or self.needs.looks_back)):
+            return self.timeline.window_at_rows(self.of(node.operand), self.reach(node), *_sign_and_outside(node))
+        return self.timeline.at_rows(self.of(node))
+
+    def within_reach(self, always: Window) -> Steps:
+        """The body of an outer `always`, and true outside its window."""
+        first, last = self.timeline.covered(0, self.reach(always))
+        if first <= 0 and last >= self.timeline.end - 1:
+            return self.of(always.operand)
+        return self.timeline.combine(ANY, self.presence.between(first, last + 1, TRUE, FALSE), self.of(always.operand))
+
+    def compares_conditions(self, node: Compare) -> bool:
+        """`x == true` is no such comparison, as it may be about a column of text."""
+        sides = (node.left, node.right)
+        if node.op not in ("==", "!=") or not any(map(self.terms.is_condition, sides)):
+            return False
+        return not any(isinstance(side, Number | Text) for side in sides) or "condition" in map(sort_of, sides)
+
     def at_start(self, node: Node, missing: float = UNKNOWN) -> float:
         """The value at time 0, without the moments beyond the edges of its signals. Bounds still count from 0."""
         value = float(self.of(node, missing).values[0])
-        if value != UNKNOWN or not self.presence.has_edges:
+        if value != UNKNOWN or not (self.presence.has_edges or self.edges.lead(node)):
             return value
         first, stop = self.presence.span(node)
         match node:
@@ -109,12 +111,12 @@ class Evaluation:
                 return max(-self.at_start(left, -missing), self.at_start(right, missing))
             case Window() | Wait() if node.op not in PAST_OPS:
                 opens, closes = self.timeline.covered(0, self.reach(node))
-                is_seen = max(opens, first) <= min(closes, stop - 1)
-                return float(self._over(node, missing, first, stop).values[0]) if is_seen else UNKNOWN
+                is_seen = max(opens, first, lead := self.edges.lead(node)) <= min(closes, stop - 1)
+                return float(self._over(node, missing, first, stop, lead).values[0]) if is_seen else UNKNOWN
         return UNKNOWN if finite_bounds(node) else self.of(node, missing).at(first)
 
-    def reach(self, node: Window | Wait) -> Reach:
-        is_past = node.op in PAST_OPS
+    def reach(self, node: Window | Wait | Call) -> Reach:
+        is_past = isinstance(node, Call) or node.op in PAST_OPS
         low = self.ticks[node.interval.low] if node.interval else 0
         if node.interval is None or is_unbounded(node):
             return Reach(
@@ -129,13 +131,14 @@ class Evaluation:
         match node:
             case Truth(value):
                 return timeline.from_rows(np.full(len(self.trace), TRUE if value else FALSE))
-            case Name(name):
-                return self._within_edges(node, self.atoms.boolean(name, missing), missing)
-            case Compare("==" | "!=" as op, left, right) if _is_formula(left) or _is_formula(right):
+            case Call("if", (condition, first, second)):
+                otherwise = Connective("or", condition, second)
+                return self._evaluate(Connective("and", Connective("->", condition, first), otherwise), missing)
+            case Compare(op, left, right) if self.compares_conditions(node):
                 same = Connective("<->", left, right)
                 return self._evaluate(same if op == "==" else Unary("not", same), missing)
-            case Compare():
-                return self._within_edges(node, self.atoms.compare(node, missing), missing)
+            case Name() | Call() | Compare():
+                return self._atom(node) if missing == UNKNOWN else self._with_missing(node, missing)
             case Shifted(operand, offset):
                 return timeline.shift(self.of(operand, missing), self.ticks[offset], UNKNOWN)
             case Unary():
@@ -144,8 +147,10 @@ class Evaluation:
                 return self._connective(node, missing)
             case Window() | Wait():
                 return self._temporal(node, missing)
-            case Number() | Text() | Negate() | Arithmetic() | Call():
-                raise InputError(f"`{to_text(node)}` is a value, not a condition. Compare it with something.")
+            case Hole():
+                refuse_hole()
+            case Number() | Text() | Negate() | Arithmetic():
+                raise not_a_condition(node)
         assert_never(node)
 
     def _unary(self, node: Unary, missing: float) -> Steps:
@@ -186,10 +191,13 @@ class Evaluation:
         if first := self.presence.span(operand)[0]:
             # As at the trace's first row, nothing turns at a signal's first sample.
             before = self.presence.filled(before, TRUE, (first, first + 1))
-        turns = timeline.combine(ALL, before, now, negate_left=True)
+        return self._lasting(timeline.combine(ALL, before, now, negate_left=True))
+
+    def _lasting(self, turns: Steps) -> Steps:
+        """A gap must not turn into an instant what, evaluated at the rows, lasts until the next."""
         if not self._is_dense_for_gaps:
             return turns
-        # A gap must not turn into an instant what, evaluated at the rows, lasts until the next.
+        timeline = self.timeline
         values, held, keys = timeline.align(turns, timeline.from_rows(timeline.at_rows(turns)))
         return Steps(np.where((values == UNKNOWN) | (held <= 0), values, held), keys)
 
@@ -209,46 +217,48 @@ class Evaluation:
         """An operator with no upper bound ranges over the recorded run, which ends where one of its signals does."""
         end = self.timeline.end
         steps = self._over(node, missing, 0, end)
-        if not (self.presence.has_edges and is_unbounded(node)):
+        if not is_unbounded(node):
             return steps
         first, stop = self.presence.span(node)
-        first, stop = (first, end) if node.op in PAST_OPS else (0, stop)
-        if (first, stop) == (0, end):
+        first, stop, lead = (first, end, self.edges.lead(node)) if node.op in PAST_OPS else (0, stop, 0)
+        if (first, stop, lead) == (0, end, 0):
             return steps
-        return self.presence.spliced(self._over(node, missing, first, stop), first, stop, steps)
+        return self.presence.spliced(self._over(node, missing, first, stop, lead), max(first, lead), stop, steps)
 
-    def _over(self, node: Window | Wait, missing: float, first: int, stop: int) -> Steps:
-        """Unknown moments before `first` and from `stop` on neither help nor hurt."""
+    def _over(self, node: Window | Wait, missing: float, first: int, stop: int, lead: int = 0) -> Steps:
+        """Unknown moments before `first` and from `stop` on neither help nor hurt, nor do edges before `lead`."""
+        timeline, presence = self.timeline, self.presence
 
         def skipping(operand: Node, neutral: float) -> Steps:
-            return self.presence.filled(self.of(operand, missing), neutral, (0, first), (stop, self.timeline.end))
+            steps = presence.filled(self.of(operand, missing), neutral, (0, first), (stop, timeline.end))
+            if lead and (inside := self.edges.of_condition(operand)):
+                counts = timeline.combine(ANY, inside, presence.between(0, lead, 1.0, 0.0))
+                values, counted, keys = timeline.align(steps, counts)
+                steps = Steps(np.where(counted > 0, values, neutral), keys)
+            return steps
 
         if isinstance(node, Wait):
             return self._wait(node, skipping(node.left, TRUE), skipping(node.right, FALSE))
-        sign = ANY if node.op in ("eventually", "once") else ALL
-        outside = sign * FALSE if is_unbounded(node) else UNKNOWN
-        return self.timeline.window(skipping(node.operand, sign * FALSE), self.reach(node), sign, outside)
+        sign, outside = _sign_and_outside(node)
+        return timeline.window(skipping(node.operand, sign * FALSE), self.reach(node), sign, outside)
 
-    def _within_edges(self, node: Name | Compare, steps: Steps, missing: float) -> Steps:
-        if missing == UNKNOWN:
+    def _atom(self, node: Name | Call | Compare) -> Steps:
+        atom = self.atoms.compare(node) if isinstance(node, Compare) else self.atoms.boolean(node)
+        if atom.has_unknown and not self.met_missing_data:
+            # Nearly every function of the past has an edge, which is no reason to evaluate everything thrice.
+            inside = self.edges.of_parts(node) if self.needs.looks_back else None
+            self.met_missing_data |= inside is None or _is_unknown_within(atom.steps, inside)
+        return self._lasting(atom.steps) if isinstance(node, Call) and node.function == "changed" else atom.steps
+
+    def _with_missing(self, node: Name | Call | Compare, missing: float) -> Steps:
+        """A value from beyond the edge of the trace or of its signal is not missing data."""
+        values, keys = steps = self.of(node)
+        if values.all():
             return steps
-        # A value from beyond the edge of the trace or of its signal is not missing data.
-        inside = self._inside(node)
-        if inside is None:
-            return steps
+        if (inside := self.edges.of_parts(node)) is None:
+            return Steps(np.where(values == UNKNOWN, missing, values), keys)
         values, is_inside, keys = self.timeline.align(steps, inside)
-        return Steps(np.where(is_inside > 0, values, UNKNOWN), keys)
-
-    def _inside(self, term: Node) -> Steps | None:
-        """True where every value in the term lies within its signal's edges and the trace; None if all do."""
-        if isinstance(term, Name):
-            span = self.presence.span(term)
-            return None if span == (0, self.timeline.end) else self.presence.between(*span)
-        parts = [part for child in children(term) if (part := self._inside(child)) is not None]
-        if isinstance(term, Shifted):
-            whole = parts[0] if parts else self._evaluate(Truth(True), UNKNOWN)
-            return self.timeline.shift(whole, self.ticks[term.offset], FALSE)
-        return self.timeline.combine(ALL, parts[0], parts[1]) if len(parts) == 2 else next(iter(parts), None)
+        return Steps(np.where((values == UNKNOWN) & (is_inside > 0), missing, values), keys)
 
     def _wait(self, node: Wait, hold: Steps, goal: Steps) -> Steps:
         """`p until[a:b] q` is p until a, the unbounded wait from there, and q somewhere in the window."""
@@ -269,5 +279,14 @@ class Evaluation:
         return result
 
 
-def _is_formula(node: Node) -> bool:
-    return sort_of(node) == "condition" and not isinstance(node, Truth)  # `x == true` may be about a column of text
+def _sign_and_outside(node: Window) -> tuple[float, float]:
+    """Whether it takes the best or the worst moment, and the value of those outside the trace."""
+    sign = ANY if node.op in ("eventually", "once") else ALL
+    return sign, sign * FALSE if is_unbounded(node) else UNKNOWN
+
+
+def _is_unknown_within(steps: Steps, inside: Steps) -> bool:
+    unknown = np.flatnonzero(steps.values == UNKNOWN)
+    if inside.sampled(unknown if steps.keys is None else steps.keys[unknown]).any():
+        return True
+    return steps.keys is not None and not steps.sampled(inside.positions()[inside.values > 0]).all()

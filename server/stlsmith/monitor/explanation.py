@@ -14,6 +14,7 @@ from stlsmith.logic.tree import (
     Call,
     Compare,
     Connective,
+    Hole,
     Name,
     Negate,
     Node,
@@ -30,7 +31,8 @@ from stlsmith.logic.tree import (
 from stlsmith.monitor.evaluation import Evaluation
 from stlsmith.monitor.gaps import Gaps
 from stlsmith.monitor.judgement import Judgement, overall
-from stlsmith.monitor.obligations import is_unbounded
+from stlsmith.monitor.obligations import is_unbounded, reaches_back
+from stlsmith.monitor.quantities import is_computed, reading_of
 from stlsmith.monitor.timeline import Reach
 from stlsmith.traces.wording import duration_text, time_text
 
@@ -47,7 +49,7 @@ class Fact(NamedTuple):
 def explain(formula: Node, judgements: list[Judgement], evaluation: Evaluation) -> Explanation:
     """The sentence (empty for a plain pass), and the first and last moment that it speaks of."""
     reason, evidence = _reason(judgements, evaluation)
-    if not evaluation.presence.coverages:
+    if not evaluation.presence.coverages and not evaluation.needs.looks_back:
         return reason, evidence
     gaps = Gaps(evaluation)
     # Where values decided the verdict, the edges had no part in it.
@@ -62,7 +64,7 @@ def _reason(judgements: list[Judgement], evaluation: Evaluation) -> Explanation:
         first = min(deciding, key=lambda each: math.inf if each.violation is None else each.violation)
         formula = first.obligation.formula
         node = formula if first.violation is None else children(formula)[0]
-        return witness.sentence(witness.why(node, first.violation or 0))
+        return witness.sentence(witness.why(node, witness.clearest(node, first.violation)))
     if verdict == "inconclusive":
         return witness.doubt(min(deciding, key=lambda each: each.doubt != "missing data"))
     triggers = [each.obligation.trigger for each in judgements if each.verdict == "untriggered"]
@@ -90,10 +92,22 @@ class Witness:
         times = [self._timeline.time_of(fact.position) for fact in facts]
         return text, (min(times), max(times))
 
+    def clearest(self, body: Node, violation: int | None) -> int:
+        """A value that creeps over its limit is still on it when the violation begins, so its peak says more."""
+        if violation is None or not self._evaluation.needs.varies:
+            return violation or 0
+        steps = self._evaluation.of(body)
+        first = steps.index_of(violation)
+        values = steps.values[first:]
+        length = int(np.argmax(values >= 0)) or len(values)
+        return max(steps.position(first + int(np.argmin(values[:length]))), violation)
+
     def doubt(self, judgement: Judgement) -> Explanation:
         formula, _, trigger = judgement.obligation
         if judgement.doubt == "missing data":
             return self._missing(formula, judgement.doubted_at)
+        if reason := Gaps(self._evaluation).never_ready(formula):
+            return reason, None
         if judgement.doubt == "open triggers" and trigger is not None:
             text, evidence = self.sentence(self.why(trigger, judgement.doubted_at))
             return f"{text}, too near an edge of the log to decide, and no other trigger was decided", evidence
@@ -125,7 +139,12 @@ class Witness:
                 return self._wait(node, position, holds)
             case Shifted(operand, offset):
                 return self.why(operand, self._moved(position, self._evaluation.ticks[offset]))
-            case Name() | Compare() | Truth() | Call() | Number() | Text() | Negate() | Arithmetic():
+            case Call("if", (condition, first, second)):
+                chosen = first if (truth := self._value(condition, position)) > 0 else second
+                return (self.why(condition, position) if truth else []) + self.why(chosen, position, still)
+            case Call("changed", (operand,)):
+                return self._change(operand, position, holds)
+            case Name() | Compare() | Truth() | Call() | Hole() | Number() | Text() | Negate() | Arithmetic():
                 readings = self._readings(node, position, f"was {still}")
                 return readings or [Fact(position, f"{to_text(node)} {_held(holds)}")]
         assert_never(node)
@@ -173,8 +192,20 @@ class Witness:
         turn = f"{'became' if holds else 'did not become'} {'true' if node.op == 'rise' else 'false'}"
         return [Fact(position, f"{to_text(node.operand)} {turn}")]
 
+    def _change(self, operand: Node, position: int, holds: bool) -> list[Fact]:
+        facts = self._readings(operand, position, "changed to " if holds else "stayed ")
+        if isinstance(operand, Name) or len(facts) == 1 and is_computed(operand):
+            return facts
+        return [Fact(position, f"{to_text(operand)} {'changed' if holds else 'did not change'}")]
+
     def _readings(self, node: Node, position: int, verb: str) -> list[Fact]:
-        """The value of each signal in a comparison."""
+        """The value of each signal in a comparison, and of each function of the past."""
+        if isinstance(node, Compare) and not self._evaluation.compares_conditions(node):
+            return [fact for side in children(node) for fact in self._side(side, position, verb)]
+        if isinstance(node, Call) and node.function == "changed":
+            return self.why(node, position)
+        if reaches_back(node):
+            return [Fact(position, reading_of(node, position, verb, self._evaluation))]
         if isinstance(node, Shifted):
             return self._readings(node.operand, self._moved(position, self._evaluation.ticks[node.offset]), "was ")
         if not (isinstance(node, Name) and node.name in self._trace.columns):
@@ -185,6 +216,13 @@ class Witness:
             return [Fact(position, f"{node.name} had no value")]
         reading = column.labels[int(value)] if column.labels else f"{value:.12g} {column.unit or ''}".rstrip()
         return [Fact(position, f"{node.name} {verb}{reading}")]
+
+    def _side(self, node: Node, position: int, verb: str) -> list[Fact]:
+        """What it came to, unless that is plain from its parts, and then those."""
+        parts = self._readings(node, position, verb)
+        if reaches_back(node) or not is_computed(node):
+            return parts
+        return [Fact(position, reading_of(node, position, verb, self._evaluation)), *parts]
 
     def _missing(self, formula: Node, position: int) -> Explanation:
         gap = Gaps(self._evaluation).nearest(formula, position)

@@ -8,7 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stlsmith.logic.tree import Node
+from stlsmith.logic.functions import function_of
+from stlsmith.logic.printer import to_text
+from stlsmith.logic.readback import value_text
+from stlsmith.logic.tree import Call, Node, children
 from stlsmith.monitor.evaluation import Evaluation
 from stlsmith.monitor.obligations import names_in
 from stlsmith.traces.coverage import tick_of
@@ -24,6 +27,7 @@ class Gap(NamedTuple):
 class Gaps:
     def __init__(self, evaluation: Evaluation) -> None:
         self._trace, self._timeline, self._presence = evaluation.trace, evaluation.timeline, evaluation.presence
+        self._evaluation = evaluation
 
     def nearest(self, formula: Node, position: int) -> Gap | None:
         """The missing data nearest to a moment that it left unknown."""
@@ -31,9 +35,26 @@ class Gaps:
         gaps = (gap for name in names for gap in (*self._lapse(name, position), *self._unknown_cell(name, position)))
         return min(gaps, key=lambda gap: max(gap.first - position, position - gap.stop + 1, 0), default=None)
 
+    def checked_from(self, formula: Node) -> int:
+        ready = self._slowest_to_start(formula)[0]
+        return max(self._presence.span(formula)[0], ready if ready < self._timeline.end else 0)
+
+    def never_ready(self, formula: Node) -> str | None:
+        """Why one of its functions never had a value, if that is so."""
+        ready, call = self._slowest_to_start(formula)
+        if call is None or ready < self._timeline.end:
+            return None
+        event = call.arguments[0] if call.function == "at" else call.since
+        if event is not None and self._evaluation.of(event).values.max() <= 0:
+            return f"{to_text(event)} never occurred, so {to_text(call)} never had a value"
+        return f"the log ended before {value_text(call)} had a value"
+
     def edges(self, formula: Node) -> Iterator[str]:
         spans, (first, stop) = self._presence.spans(formula), self._presence.span(formula)
-        if first > 0:
+        ready, call = self._slowest_to_start(formula)
+        if call and first < ready < self._timeline.end:
+            yield f"checked from {self._time(ready)}, when {value_text(call)} first had a value"
+        elif first > 0:
             name = next(name for name, span in spans.items() if span[0] == first)
             yield f"checked from {self._time(first)}, when {name} was first recorded"
         if stop < self._timeline.end:
@@ -53,6 +74,15 @@ class Gaps:
             and coverage.last_row >= 0
             and 2 * tick_of(clock, coverage.last_row) < clock.last_tick
         ]
+
+    def _slowest_to_start(self, node: Node) -> tuple[int, Call | None]:
+        """Of the functions that wait for a window to fill or for an event, the last to have a value, and when."""
+        if not self._evaluation.needs.looks_back:
+            return 0, None
+        found = [self._slowest_to_start(child) for child in children(node)]
+        if isinstance(node, Call) and (node.function == "at" or function_of(node).reach == "window"):
+            found.append((self._evaluation.edges.lead(node), node))
+        return max(found, key=lambda each: each[0], default=(0, None))
 
     def _lapse(self, name: str, position: int) -> Iterator[Gap]:
         coverage = self._presence.coverages.get(name)

@@ -30,6 +30,7 @@ class Judgement(NamedTuple):
     open_from: int | None = None
     doubt: Doubt | None = None
     doubted_at: int = 0
+    worst: int | None = None  # the first moment with that margin, in an outer `always`
 
 
 def judge(obligation: Obligation, evaluation: Evaluation) -> Judgement:
@@ -42,13 +43,12 @@ def judge(obligation: Obligation, evaluation: Evaluation) -> Judgement:
         return Judgement(obligation, "inconclusive", doubt="too short")
     steps = _onwards(evaluation.of(body), start)
     values = steps.values
-    is_unknown, margin = values == 0, float(values.min())
+    is_unknown, (margin, worst) = values == 0, _lowest(steps, start)
     has_unknown = bool(is_unknown.any())
-    if margin == 0:
-        margin = float(values.min(where=~is_unknown, initial=TRUE))
     missing_at, open_from = _unknown_moments(obligation, evaluation, start) if has_unknown else (None, None)
     if margin < 0:
-        return Judgement(obligation, "fail", margin, start + steps.position(int(np.argmax(values < 0))), open_from)
+        violation = start + steps.position(int(np.argmax(values < 0)))
+        return Judgement(obligation, "fail", margin, violation, open_from, worst=worst)
     if missing_at is not None:
         return Judgement(obligation, "inconclusive", open_from=open_from, doubt="missing data", doubted_at=missing_at)
     if has_unknown and is_unknown.all():
@@ -56,11 +56,11 @@ def judge(obligation: Obligation, evaluation: Evaluation) -> Judgement:
     if trigger is not None:
         triggers = _onwards(evaluation.of(trigger), start)
         if triggers.values.max() <= 0:
-            return Judgement(obligation, "untriggered", margin, open_from=open_from)
+            return Judgement(obligation, "untriggered", margin, open_from=open_from, worst=worst)
         if has_unknown and evaluation.timeline.combine(ALL, triggers, steps).values.max() <= 0:
             first = start + triggers.position(int(np.argmax(triggers.values > 0)))
             return Judgement(obligation, "inconclusive", open_from=open_from, doubt="open triggers", doubted_at=first)
-    return Judgement(obligation, "pass", margin, open_from=open_from)
+    return Judgement(obligation, "pass", margin, open_from=open_from, worst=worst)
 
 
 def overall(judgements: list[Judgement]) -> Verdict:
@@ -78,6 +78,16 @@ def robustness_of(judgements: list[Judgement]) -> float:
     return math.nan if margin == 0 else 0.0 if abs(margin) == TINY else margin
 
 
+def _lowest(steps: Steps, start: int = 0) -> tuple[float, int | None]:
+    """The lowest known value and its first position; none if all that is known is true beyond measure."""
+    values = steps.values
+    index = int(np.argmin(values))
+    if values[index] == 0:
+        values = np.where(values == 0, TRUE, values)
+        index = int(np.argmin(values))
+    return float(values[index]), None if values[index] == TRUE else start + steps.position(index)
+
+
 def _onwards(steps: Steps, start: int) -> Steps:
     """The steps from a position on, with positions counted from there."""
     if start == 0:
@@ -90,22 +100,30 @@ def _judge_at_start(obligation: Obligation, evaluation: Evaluation) -> Judgement
     formula, _, trigger = obligation
     value = evaluation.at_start(formula)
 
-    def first_where(node: Node, test: Callable[[Floats], NDArray]) -> int | None:
+    def first_where(steps: Steps, test: Callable[[Floats], NDArray]) -> int | None:
         """Within the window of a bounded outer `always`."""
         assert isinstance(formula, Window)
         start, last = evaluation.timeline.covered(0, evaluation.reach(formula))
         if start >= evaluation.timeline.end:
             return None
-        steps = _onwards(evaluation.of(node), start)
+        steps = _onwards(steps, start)
         found = test(steps.values[: steps.index_of(last - start) + 1])
         return start + steps.position(int(np.argmax(found))) if found.any() else None
 
+    always = formula if isinstance(formula, Window) and formula.op == "always" else None
+    worst = _lowest(evaluation.within_reach(always))[1] if always and value else None
+    if value > 0 and always and trigger is not None:
+        triggers = evaluation.of(trigger)
+        if (first := first_where(triggers, lambda values: values > 0)) is None:
+            return Judgement(obligation, "untriggered", value, worst=worst)
+        decided = evaluation.timeline.combine(ALL, triggers, evaluation.of(always.operand))
+        if first_where(decided, lambda values: values > 0) is None:
+            return Judgement(obligation, "inconclusive", doubt="open triggers", doubted_at=first)
     if value > 0:
-        is_vacuous = trigger is not None and first_where(trigger, lambda values: values > 0) is None
-        return Judgement(obligation, "untriggered" if is_vacuous else "pass", value)
-    body = formula.operand if isinstance(formula, Window) and formula.op == "always" else None
+        return Judgement(obligation, "pass", value, worst=worst)
     if value < 0:
-        return Judgement(obligation, "fail", value, first_where(body, lambda values: values < 0) if body else None)
+        violation = always and first_where(evaluation.of(always.operand), lambda values: values < 0)
+        return Judgement(obligation, "fail", value, violation, worst=worst)
     if all(evaluation.at_start(formula, missing) == 0 for missing in (TRUE, FALSE)):
         return Judgement(obligation, "inconclusive", doubt="too short")
     opens = evaluation.timeline.covered(0, evaluation.reach(formula))[0] if isinstance(formula, Window | Wait) else 0
@@ -119,7 +137,7 @@ def _unknown_moments(obligation: Obligation, evaluation: Evaluation, start: int)
     assert obligation.body is not None
     steps = _onwards(evaluation.of(obligation.body), start)
     is_open, missing_at = steps.values == 0, None
-    if evaluation.atoms.met_missing_data:
+    if evaluation.met_missing_data:
         # A moment is unknown only because of the edges if it stays so however the missing data is filled in.
         best, worst = (_onwards(evaluation.of(obligation.body, missing), start) for missing in (TRUE, FALSE))
         doubt = evaluation.timeline.combine(ANY, worst, best, negate_left=True)

@@ -20,13 +20,13 @@ ANY, ALL = 1.0, -1.0  # as a `sign`: take the maximum, or the minimum
 
 
 @kernel
-def margins(values: Floats, limit: float, sign: float, tie: float, missing: float, out: Floats) -> bool:
+def margins(values: Floats, limit: float, sign: float, tie: float, out: Floats) -> bool:
     """How far each value is above (`sign` 1) or below (-1) the limit. Returns whether any is missing."""
     met_missing = False
     for row in range(len(values)):
         value = values[row]
         margin = (value - limit) * sign if value != limit else tie
-        out[row] = margin if value == value else missing
+        out[row] = margin if value == value else UNKNOWN
         met_missing |= value != value
     return met_missing
 

@@ -5,7 +5,22 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from stlsmith.logic.tree import Connective, Name, Node, Unary, Wait, Window, join, operands, walk
+from stlsmith.logic.functions import function_of
+from stlsmith.logic.sorts import sort_of
+from stlsmith.logic.tree import (
+    Call,
+    Compare,
+    Connective,
+    Name,
+    Node,
+    Unary,
+    Wait,
+    Window,
+    children,
+    join,
+    operands,
+    walk,
+)
 
 
 class Obligation(NamedTuple):
@@ -24,13 +39,28 @@ def names_in(formula: Node) -> list[str]:
 
 
 def is_temporal(formula: Node) -> bool:
-    return any(
-        isinstance(node, Window | Wait) or isinstance(node, Unary) and node.op not in ("not", "rise", "fall")
-        for node in walk(formula)
-    )
+    """A test on values is not, even if they are remembered or taken over a window."""
+    if isinstance(formula, Window | Wait) or isinstance(formula, Unary) and formula.op not in ("not", "rise", "fall"):
+        return True
+    parts = children(formula)
+    if isinstance(formula, Compare) or isinstance(formula, Call) and formula.function != "if":
+        return isinstance(formula, Compare) and any(
+            sort_of(part) == "condition" and is_temporal(part) for part in parts
+        )
+    return any(map(is_temporal, parts))
 
 
-def is_unbounded(node: Window | Wait) -> bool:
+def looks_back(formula: Node) -> bool:
+    """Whether any of its values may depend on earlier ones."""
+    return any(map(reaches_back, walk(formula)))
+
+
+def reaches_back(node: Node) -> bool:
+    """Whether it is itself a function of earlier values."""
+    return isinstance(node, Call) and function_of(node).reach != "now" or isinstance(node, Unary) and node.op == "prev"
+
+
+def is_unbounded(node: Window | Wait | Call) -> bool:
     return node.interval is None or node.interval.high.value == math.inf
 
 

@@ -36,7 +36,10 @@ class Presence:
 
     def held(self, name: str, values: Floats) -> Steps:
         """A column's values over time, NaN where its samples have run out."""
-        steps = self._timeline.from_rows(values)
+        return self.blanked(name, self._timeline.from_rows(values))
+
+    def blanked(self, name: str, steps: Steps) -> Steps:
+        """With NaN where a column's samples have run out."""
         if name not in self.coverages:
             return steps
         starts, stops = self._lapses(name)
@@ -67,12 +70,12 @@ class Presence:
     def spans(self, node: Node) -> dict[str, tuple[int, int]]:
         return {name: self._spans[name] for name in names_in(node) if name in self._spans}
 
-    def between(self, first: int, stop: int) -> Steps:
-        """True from `first` up to `stop`, and false elsewhere."""
+    def between(self, first: int, stop: int, outside: float = FALSE, inside: float = TRUE) -> Steps:
+        """`inside` from `first` up to `stop`."""
         end = self._timeline.end
         positions = np.clip([0, first, max(first, stop), end], 0, end)
         lasts = np.diff(positions) > 0
-        return self._timeline.from_changes(np.array([FALSE, TRUE, FALSE])[lasts], positions[:-1][lasts])
+        return self._timeline.from_changes(np.array([outside, inside, outside])[lasts], positions[:-1][lasts])
 
     def filled(self, steps: Steps, value: float, *stretches: tuple[int, int]) -> Steps:
         """With `value` for what is unknown in these stretches, each a first position and the one after its last."""

@@ -12,8 +12,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from stlsmith.monitor import kernels
+from stlsmith.monitor import kernels, window_kernels
+from stlsmith.monitor.window_kernels import Indices
 from stlsmith.traces.time.clock import Clock, Floats, Ints
+
+_FEW = 20_000  # searches, which numpy then does as quickly
 
 
 class Steps(NamedTuple):
@@ -31,6 +34,21 @@ class Steps(NamedTuple):
     def at(self, position: int) -> float:
         return float(self.values[self.index_of(position)])
 
+    def positions(self) -> Ints:
+        return np.arange(len(self.values)) if self.keys is None else self.keys
+
+    def sampled(self, positions: Ints) -> Floats:
+        """The values at rising positions."""
+        if self.keys is positions:
+            return self.values
+        if self.keys is None:
+            return self.values[positions]
+        if len(positions) < 4 * len(self.keys):
+            return self.values.take(located(self.keys, positions), mode="clip")
+        out = np.empty(len(positions))
+        kernels.sample(positions, self.keys, self.values, out)
+        return out
+
     def negated(self) -> Steps:
         return Steps(-self.values, self.keys)
 
@@ -41,6 +59,17 @@ class Reach(NamedTuple):
     low: int
     high: int
     is_past: bool = False
+
+
+class Spans(NamedTuple):
+    """Windows over steps, with times in ticks of length `tick`. One that begins before the trace is cut short."""
+
+    starts: Ints  # of the steps
+    firsts: Indices  # the step in which each window begins
+    lasts: Indices
+    stops: Ints  # when each window ends
+    length: int
+    tick: Fraction
 
 
 class Timeline(ABC):
@@ -98,6 +127,26 @@ class Timeline(ABC):
     @abstractmethod
     def ticks_of(self, positions: NDArray) -> NDArray:
         """Positions in ticks of the clock."""
+
+    @abstractmethod
+    def grid_of(self, positions: Ints) -> Ints:
+        """Positions in the timeline's own ticks."""
+
+    @abstractmethod
+    def spans(self, steps: Steps, at: Ints | None, reach: Reach) -> Spans:
+        """The steps in a past window from each of these rising positions, or else from each row."""
+
+    @abstractmethod
+    def unknown_before(self, steps: Steps, position: int) -> Steps:
+        """Numbers with NaN up to a position. It may overwrite them."""
+
+    @property
+    def tick(self) -> Fraction:
+        """The length of the timeline's own tick."""
+        return self.clock.tick / self.refinement
+
+    def window_at_rows(self, steps: Steps, reach: Reach, sign: float, outside: float) -> Floats:
+        return self.at_rows(self.window(steps, reach, sign, outside))
 
     def time_of(self, position: int) -> float:
         return float(self.clock.times(self.ticks_of(np.array(position))))
@@ -172,6 +221,39 @@ class RowTimeline(Timeline):
 
     def ticks_of(self, positions: NDArray) -> NDArray:
         return positions if self.clock.is_even else self.clock.ticks[positions]
+
+    def grid_of(self, positions: Ints) -> Ints:
+        return self.ticks_of(positions)
+
+    def spans(self, steps: Steps, at: Ints | None, reach: Reach) -> Spans:
+        assert at is None
+        earlier = np.arange(-reach.high, self.end, dtype=np.int32)
+        earlier[: reach.high] = 0
+        firsts, lasts = (earlier[reach.high - back :][: self.end].view(np.uint32) for back in (reach.high, reach.low))
+        ticks = self.clock.ticks
+        return Spans(ticks, firsts, lasts, ticks - reach.low if reach.low else ticks, reach.high - reach.low, self.tick)
+
+    def unknown_before(self, steps: Steps, position: int) -> Steps:
+        steps.values[:position] = np.nan
+        return steps
+
+
+def located(keys: Ints, at: Ints, offset: int = 0) -> Indices:
+    """The index of the last key that is at most each of the rising `at + offset`; 0 if there is none."""
+    if len(at) < _FEW or len(at) * 30 < len(keys):
+        return np.maximum(keys.searchsorted(at + offset, "right") - 1, 0).astype(np.uint32)
+    found = np.empty(len(at), np.uint32)
+    window_kernels.locate(at, offset, keys, found)
+    return found
+
+
+def merged(*keys: Ints) -> Ints:
+    """The union of rising positions."""
+    if all(each is keys[0] for each in keys):
+        return keys[0]
+    union = np.concatenate(keys)
+    union.sort(kind="stable")  # which merges sorted runs in linear time
+    return union[np.append(True, union[1:] != union[:-1])]
 
 
 def _extreme(sign: float) -> np.ufunc:

@@ -40,7 +40,7 @@ class Chart:
         held = {name: evaluation.presence.held(name, column.values) for name, column in self._columns.items()}
         self._curves = {name: _curve(evaluation, steps) for name, steps in held.items()}
         for term in list(dict.fromkeys(_calculated_terms(formula)))[:_MOST_BANDS]:
-            if isinstance(steps := evaluation.atoms.term(term), Steps):
+            if isinstance(steps := evaluation.terms.number(term), Steps):
                 self._columns[to_text(term)] = Column(evaluation.timeline.at_rows(steps))
                 self._curves[to_text(term)] = _curve(evaluation, steps)
                 self._thresholds[to_text(term)] = thresholds(formula, term)

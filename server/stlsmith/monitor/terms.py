@@ -1,0 +1,195 @@
+"""The value of a number, a mode or a condition at every moment, NaN where it is unknown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, NoReturn, TypeAlias, assert_never
+
+import numpy as np
+
+from stlsmith.errors import InputError
+from stlsmith.logic.functions import Sort, function_of
+from stlsmith.logic.printer import to_text
+from stlsmith.logic.sorts import sort_of
+from stlsmith.logic.tree import (
+    Arithmetic,
+    Call,
+    Compare,
+    Connective,
+    Hole,
+    Name,
+    Negate,
+    Node,
+    Number,
+    Shifted,
+    Text,
+    Truth,
+    Unary,
+    Wait,
+    Window,
+    children,
+)
+from stlsmith.monitor import history, running
+from stlsmith.monitor.calculation import apply, calculate
+from stlsmith.monitor.obligations import is_unbounded, names_in
+from stlsmith.monitor.ramps import Term, pointwise, turning_at_zeros
+from stlsmith.monitor.timeline import Steps
+from stlsmith.monitor.windows import EXTREMES, outermost, over_window, shifted
+from stlsmith.traces.time.clock import Ints
+from stlsmith.traces.trace import Column
+
+if TYPE_CHECKING:
+    from stlsmith.monitor.evaluation import Evaluation
+
+Codes: TypeAlias = Mapping[int, Term]  # by the identity of each source: the numbers that stand for its modes
+
+
+class Terms:
+    def __init__(self, evaluation: Evaluation) -> None:
+        self._evaluation, self._trace, self._timeline = evaluation, evaluation.trace, evaluation.timeline
+
+    def number(self, node: Node, only_rows: bool = False) -> Term:
+        """With `only_rows`, what lies between the rows may be wrong."""
+        if not isinstance(node, Truth) and sort_of(node) == "condition":
+            _refuse(node)
+        return self.of(node, {}, only_rows)
+
+    def of(self, node: Node, codes: Codes, only_rows: bool = False) -> Term:
+        """A condition is 1 or 0."""
+        timeline = self._timeline
+        if id(node) in codes:
+            return codes[id(node)]
+        if self.is_condition(node):
+            return self.truth(node)
+        match node:
+            case Number(value) | Truth(value):
+                return float(value)
+            case Name(name):
+                return self._evaluation.presence.held(name, self.numeric(name).values)
+            case Negate(operand):
+                return pointwise(np.negative, timeline, self.number(operand, only_rows))
+            case Arithmetic(op, left, right):
+                sides = self.number(left, only_rows), self.number(right, only_rows)
+                return pointwise(partial(calculate, op), timeline, *sides)
+            case Shifted(operand, offset):
+                return shifted(self.of(operand, codes), self._evaluation.ticks[offset], timeline)
+            case Unary("prev", operand):
+                rows = history.sample_rows(operand, self._trace)
+                return self._lapsing(history.previous(self.of(operand, codes), rows, timeline, np.nan, np.nan), operand)
+            case Call():
+                return self.call(node, codes, only_rows)
+            case Hole():
+                refuse_hole()
+            case Text() | Compare() | Unary() | Connective() | Window() | Wait():
+                _refuse(node)
+        assert_never(node)
+
+    def call(self, node: Call, codes: Codes, only_rows: bool = False) -> Term:
+        """`codes` are those of the modes that it passes on, or that `changed` looks at."""
+        timeline, function = self._timeline, function_of(node)
+        match node.function, node.arguments:
+            case _, (operand,) if function.reach == "window":
+                return self._window(node, operand, only_rows)
+            case "if", (condition, first, second):
+                branches = (self.of(each, codes, only_rows) for each in (first, second))
+                return pointwise(choose, timeline, self.truth(condition), *branches)
+            case "at", (event, operand):
+                return running.at_latest(self.truth(event), self.of(operand, codes), timeline)
+            case "changed", (operand,):
+                return history.changed(self.of(operand, codes), self._evaluation.edges.first_inside(operand), timeline)
+            case "rate", (operand,):
+                rows = history.sample_rows(operand, self._trace)
+                return self._lapsing(history.rate(self.number(operand), rows, timeline), operand)
+            case "age", (operand,):
+                return self._evaluation.edges.cut(history.time_since(self._recorded(operand), timeline), node)
+            case "time", _:
+                return history.time_since(np.zeros(1, np.int64), timeline)
+        result, *others = (self.number(argument, only_rows) for argument in node.arguments)
+        if function.name in EXTREMES:
+            for other in others:
+                result = outermost(EXTREMES[function.name], timeline, result, other)
+            return result
+        applied = pointwise(partial(apply, function), timeline, result, *others)
+        return turning_at_zeros(applied, timeline, result) if function.name == "abs" else applied
+
+    def truth(self, node: Node) -> Steps:
+        values, keys = self._evaluation.of(node)
+        truths = (values > 0).astype(float)
+        truths[values == 0] = np.nan
+        return Steps(truths, keys)
+
+    def is_condition(self, node: Node) -> bool:
+        """Whether it takes logic to evaluate, as a plain Boolean signal does not."""
+        if isinstance(node, Name | Truth) or isinstance(node, Shifted) and isinstance(node.operand, Name):
+            return False
+        return sort_of(node, self._sort_of_name) == "condition"
+
+    def numeric(self, name: str) -> Column:
+        column = self._trace.column(name)
+        if column.fault or column.type == "enum":
+            raise InputError(column.fault or f"'{name}' holds text. Compare it with one of its values.")
+        return column
+
+    def _sort_of_name(self, name: str) -> Sort:
+        known = (self._trace.columns.get(name), self._trace.declared.get(name))
+        return "condition" if any(each is not None and each.type == "bool" for each in known) else None
+
+    def _window(self, node: Call, operand: Node, only_rows: bool) -> Term:
+        evaluation, timeline = self._evaluation, self._timeline
+        term = self.truth(operand) if node.function in ("count", "duration") else self.number(operand)
+        if not is_unbounded(node):
+            return over_window(node.function, term, evaluation.reach(node), timeline, only_rows)
+        event, inside = node.since and self.truth(node.since), evaluation.edges.inside(operand)
+        so_far = running.since(node.function, event, term, inside, timeline)
+        return shifted(so_far, -low, timeline) if (low := evaluation.reach(node).low) else so_far
+
+    def _lapsing(self, steps: Steps, operand: Node) -> Steps:
+        """Unknown wherever a sample of the operand's signals has run out."""
+        for name in _present_names(operand) if self._evaluation.presence.coverages else ():
+            steps = self._evaluation.presence.blanked(name, steps)
+        return steps
+
+    def _recorded(self, operand: Node) -> Ints:
+        """The rows in which one of its signals was given a value. NaN and `#N/A` are none."""
+        is_recorded = np.zeros(len(self._trace), bool)
+        for name in names_in(operand):
+            column = self._trace.column(name)
+            if column.fault and column.type != "enum":
+                raise InputError(column.fault)
+            rows = slice(None) if column.samples is None else column.samples.rows
+            is_recorded[rows] |= ~np.isnan(column.without(column.placeholders)[rows])
+        return np.flatnonzero(is_recorded)
+
+
+def sources(node: Node) -> Iterator[Node]:
+    """The parts whose values a quantity passes on unchanged, as `prev`, `at` and `if` do; or else itself."""
+    match node:
+        case Shifted(operand) | Unary("prev", operand):
+            yield from sources(operand)
+        case Call("at" | "if", (_, *operands)):
+            for operand in operands:
+                yield from sources(operand)
+        case _:
+            yield node
+
+
+def _present_names(node: Node) -> Iterator[str]:
+    """Its signals, but for those of which it needs no fresh sample."""
+    if isinstance(node, Name):
+        yield node.name
+    elif not (isinstance(node, Call) and node.function in ("age", "at")):
+        for child in children(node):
+            yield from _present_names(child)
+
+
+def choose(condition: np.ndarray, first: np.ndarray | float, second: np.ndarray | float) -> np.ndarray:
+    return np.where(condition > 0, first, np.where(condition == 0, second, np.nan))
+
+
+def refuse_hole() -> NoReturn:
+    raise InputError("The formula has a hole, `?` or `??`. Fill it in, or let `stlsmith learn --template` do so.")
+
+
+def _refuse(node: Node) -> NoReturn:
+    raise InputError(f"`{to_text(node)}` is not a number, so it cannot be compared or calculated with.")
