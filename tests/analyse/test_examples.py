@@ -39,6 +39,15 @@ def verdict_of_saved(formula, example, folder):
         "always(a -> next(b) and (p since[0:3] q))",
         "eventually[0:45min](T >= 80)",
         'always(mode != "OTHER")',
+        "always(x < (if p then max(y, 3) else y ^ 2))",
+        "always(mean[0:10s](current) < 20)",
+        "always(armed -> voltage >= at(rise(armed), voltage) - 1.5)",
+        "always(counter == (prev(counter) + 1) % 16)",
+        "always(count[0:1h](rise(pump)) <= 6)",
+        "always(duration[0:8h](door) < 1200)",
+        "always(abs(rate(x)) <= 0.5 or changed(p))",
+        "always(bit(flags, 2) and time > 30 -> eventually[0:2s](alarm))",
+        "always(x - x[t-1s] < 5)",
     ],
 )
 def test_saved_examples_pass_and_fail(text, tmp_path):
@@ -151,7 +160,9 @@ def test_undeclared_words_may_be_signals_so_nothing_is_proved_from_their_differi
 
 
 def test_a_refused_requirement_leaves_the_others_their_examples(tmp_path):
-    (tmp_path / "a.req").write_text("R-1:\n  stl: always(time < 5)\nR-2:\n  stl: always(x < 5)\n")
+    (tmp_path / "a.req").write_text(
+        "signal time: real\nsignal x: real\nR-1:\n  stl: always(time < 5)\nR-2:\n  stl: always(x < 5)\n"
+    )
     finished = command("examples", tmp_path / "a.req", "--json")
     refused, served = json.loads(finished.stdout)["examples"]
     assert finished.returncode == 3 and "time" in refused["note"] and served["passing"] and served["failing"]

@@ -44,13 +44,26 @@ def intervals(lows, widths, units):
     return st.builds(_interval, st.sampled_from(lows), st.sampled_from(widths), st.sampled_from(units))
 
 
-_NAMES = st.sampled_from(["x", "F", "G", "U", "X", "t", "ms", "AND", "next", "a.b", "q[0]", "b`c", "größe", "G_", "e"])
-_VALUES = values(_NAMES, st.floats(allow_nan=False))
+_NAMES = st.sampled_from("x F G U X t ms AND next a.b q[0] b`c größe G_ e if then else max abs time".split())
+_INTERVALS = st.none() | intervals([0.0, 1.5, 1e-7], [0.0, 2.0, math.inf], [None, "ms", "h"])
+_FLAGS = st.builds(tree.Name, _NAMES) | st.just(tree.Hole(True))
+_VALUES = st.recursive(
+    values(_NAMES, st.floats(allow_nan=False), "+-*/%^") | st.just(tree.Hole()),
+    lambda inner: (
+        st.builds(tree.Call, st.sampled_from(["min", "atan2"]), st.tuples(inner, inner))
+        | st.builds(tree.Call, st.just("mean"), st.tuples(inner), _INTERVALS)
+        | st.builds(tree.Call, st.just("max"), st.tuples(inner), st.none(), _FLAGS)
+        | st.builds(tree.Call, st.just("if"), st.tuples(_FLAGS, inner, inner))
+        | st.builds(tree.Unary, st.just("prev"), inner)
+        | st.builds(tree.Arithmetic, st.sampled_from("-^%"), inner, inner)
+    ),
+    max_leaves=2,
+)
 _SHIFTED = st.builds(tree.Shifted, _VALUES, st.sampled_from([tree.Bound(-2.0, "ms"), tree.Bound("dt", negated=True)]))
 ANY_FORMULA = conditions(
     st.builds(tree.Name, _NAMES)
     | st.builds(tree.Truth, st.booleans())
     | st.builds(tree.Compare, st.sampled_from(list(tree.NEGATED)), _VALUES | _SHIFTED, _VALUES)
     | st.builds(tree.Compare, st.just("=="), st.builds(tree.Name, _NAMES), st.builds(tree.Text, st.text('a"\\#é '))),
-    st.none() | intervals([0.0, 1.5, 1e-7], [0.0, 2.0, math.inf], [None, "ms", "h"]),
+    _INTERVALS,
 )

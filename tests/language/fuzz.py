@@ -16,6 +16,9 @@ SEEDS = {
     "/* c */ d = a - 1 + q.v; // c\nout = G[0,2ms] d > k xor pow(a, 2) U once[1:1](a) > 0",
     "breach": "input signal x, y\nparam k = 1, d = 2*k # c\nf := x[t-2*d] > k\n"
     "g := alw_[0, d+1] (f => f until_[0 inf] f)",
+    "values": "signal v: real [km/h]\nsignal m: {A, B}\nsignal p: bool\nlet f(x, W) = once[0:W](x ^ 2 % 3 > ?)\n"
+    "let g(x) = if p then x else B\n  stl: always(m == g(A) and max[since rise(p)](rate(v)) < mean[0:2s](v) / time)\n"
+    "R-2:\n  stl: f(prev(v), 2s) or bit(at(p, v), 2) or v & 4 != 0 or sin(atan2(v, 1)) < min(count(p), 2, age(m))",
     "unit": "km/h²|m / s^2",
 }
 
@@ -26,7 +29,7 @@ def exercise(kind, text):
     from stlsmith.logic.printer import to_text
     from stlsmith.logic.readback import explain, outline
     from stlsmith.logic.resolve import resolve
-    from stlsmith.logic.syntax.parser import parse, parse_tolerant
+    from stlsmith.logic.syntax.parser import parse_tolerant
     from stlsmith.logic.units.unit import convert
     from stlsmith.spec import parse_spec
     from stlsmith.spec.formats.req.formatting import format_spec
@@ -40,7 +43,7 @@ def exercise(kind, text):
     if kind == "formula":
         parsed = parse_tolerant(text)
         assert explain(parsed.tree) and outline(parsed.tree)
-        assert not parsed.ok or parse(to_text(parsed.tree)) == parsed.tree
+        assert not parsed.ok or parse_tolerant(to_text(parsed.tree))[:2] == (parsed.tree, ())
         text = f"  stl: {text}"
     spec = parse_spec(text, "fuzz.stl" if kind in ("rtamt", "breach") else None)
     for diagnostic in spec.diagnostics:

@@ -63,6 +63,8 @@ def test_rtamt_loads_our_output_and_agrees(formula):
         "once[2:inf](a > 1)",
         "a - a[t-2s] < b[t+1]",
         "a / b * c - 1 + a > 0",
+        "sqrt(abs(a)) + b ^ 2 > exp(c)",
+        "a - prev(a) < prev(b + 1)",
     ],
 )
 def test_what_rtamt_lacks_is_written_another_way(formula):
@@ -95,3 +97,17 @@ def test_unbracketed_rtamt_formulas_mean_the_same_after_conversion():
         parts = [f"{chance.choice(prefixes)}{chance.choice(atoms)} {chance.choice(infixes)}" for _ in range(4)]
         text = f"float a\nfloat b\nfloat c\nconst float k = 1\nd = a + b > c\nout = {' '.join(parts)} c > 0\n"
         assert_agree(by_stlsmith(to_req(parse_spec(text, "a.stl")).text), by_rtamt(text))
+
+
+def test_rtamts_functions_give_its_values():
+    text = "float a\nfloat b\nout = pow(a, 2) + sqrt(abs(b)) > exp(b)\n"
+    assert_agree(by_stlsmith(to_req(parse_spec(text, "a.stl")).text), by_rtamt(text))
+
+
+@pytest.mark.parametrize(
+    ("formula", "reason"),
+    [("mean[0:2](a) > 0", "no 'mean'"), ("a % 2 > 0", "remainder"), ("bit(a, 1)", "no 'bit'"), ("a > ?", "a hole")],
+)
+def test_functions_that_rtamt_lacks_are_named(formula, reason):
+    [omission] = exported(f"R-1:\n  stl: {formula}\nR-2:\n  stl: a > 0").omissions
+    assert reason in omission

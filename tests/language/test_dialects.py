@@ -57,7 +57,7 @@ def test_breach_reading(text, ours):
 @pytest.mark.parametrize(
     ("text", "marked", "code"),
     [
-        ("float a\nbad = sqrt(a) > 1\ngood = a > 1", "sqrt", "unsupported"),
+        ("float a\nbad = sqrt(a, a) > 1\ngood = a > 1", "sqrt(a, a)", "wrong-arguments"),
         ("float a\nbad = a != 1\ngood = a > 1", "!=", "syntax"),
         ("float a\nbad = ¬(a > 1)\ngood = a > 1", "¬", "stray-character"),
         ("float a\nbad = always(a > 1\ngood = a > 1", "(", "unbalanced-bracket"),
@@ -65,10 +65,8 @@ def test_breach_reading(text, ours):
         ("float a\nbad = a/a > 1\ngood = a > 1", "a/a", "unknown-signal"),
         ("bool b\nfloat a\ngood = a > 1", "bool b", "malformed-declaration"),
         ("bad := norm(a[t]) > 1\ngood := a[t] > 1", "norm", "unsupported"),
-        ("bad := a[t]^2 > 1\ngood := a[t] > 1", "^", "unsupported"),
         ("bad := a[0] > 1\ngood := a[t] > 1", "[0]", "unsupported"),
         ("bad := a[t*2] > 1\ngood := a[t] > 1", "[t*2]", "unsupported"),
-        ("bad := t > 1\ngood := a[t] > 1", "t", "unsupported"),
         ("bad := ev_[0, T] a[t] > 1\ngood := a[t] > 1", "T", "unknown-constant"),
         ("param k = 3\nbad := k[t] > 1\ngood := a[t] > 1", "k", "duplicate-name"),
         ("param k = 1/0\ngood := a[t] > 1", "1/0", "unsupported"),
@@ -120,3 +118,20 @@ def test_public_specifications_open_and_convert_without_change():
         assert [found for found in spec.diagnostics if found.severity == "error"] == mistakes(converted) == []
         before, after = ([resolve(found.formula, s.scope) for found in s.requirements] for s in (spec, converted))
         assert before == after != []
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [
+        ("out = pow(a, 2) > sqrt(exp(b))", "a ^ 2 > sqrt(exp(b))"),
+        ("out = log(a, 2) > ln(b)", "ln(a) / ln(2) > ln(b)"),
+        ("out = a > (prev a)", "a > prev(a)"),
+        ("f := -a[t]^2^-1 > log(b[t])", "-((a ^ 2) ^ -1) > ln(b)"),
+        ("f := mod(t, 2) < max(a[t], power(b[t], 3))", "time % 2 < max(a, b ^ 3)"),
+        ("f := max(a[t]) > round(b[t])", "a > sign(b) * floor(abs(b) + 0.5)"),
+        ("param t = 1\nf := a[t] > t", "a > t"),
+    ],
+)
+def test_their_functions_become_ours(theirs, ours):
+    converted = parse_spec(to_req(parse_spec(theirs, "a.stl")).text)
+    assert [found.formula for found in converted.requirements] == [parse(ours)]

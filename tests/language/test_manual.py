@@ -56,3 +56,11 @@ def test_pasted_spellings():
 def test_the_read_back_example():
     formula, english = re.search(r'\$ stlsmith explain "(.*)"\n(.*)', page("language.md")).groups()
     assert stlsmith.explain(stlsmith.parse(formula)) == english
+
+
+def test_the_formulas_for_english_phrases_are_clean():
+    table = page("language.md").partition("| English | Formula |\n|---|---|\n")[2].partition("\n\n")[0]
+    formulas = re.findall("`(.*?)`", table)
+    assert len(formulas) > 10
+    for formula in formulas:
+        assert {found.code for found in parse_spec(f"  stl: always({formula})").diagnostics} <= {"incomplete"}, formula

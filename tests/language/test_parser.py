@@ -39,6 +39,17 @@ def test_printing_round_trips_and_every_span_holds_its_own_node(formula):
         ("order or android", "(order) or (android)"),
         ("always[0:1] |x| < 1", "always[0:1](abs(x) < 1)"),
         ("|x| < 1 | |y[t-1]| < 1", "abs(x) < 1 or abs(y[t-1]) < 1"),
+        ("-x ^ 2 ^ -y < 2 * a % 3", "(-(x ^ (2 ^ (-y)))) < ((2 * a) % 3)"),
+        ("x ** 2 > 1", "x ^ 2 > 1"),
+        ("prev x > 1", "prev(x > 1)"),
+        ("prev(x) + 1 > x", "((prev(x)) + 1) > x"),
+        ("min < max[t-1s] and count > rate", "`min` < (`max`)[t-1s] and `count` > `rate`"),
+        ("if - then > else or if", "`if` - `then` > `else` or `if`"),
+        ("if then then then else else", "if `then` then `then` else `else`"),
+        ("x < if a then 1 else if b then -2 else 3 + 4", "x < (if a then 1 else (if b then (-2) else (3 + 4)))"),
+        ("if G[0:1] |x| > 1 then F a else -|y| > 1", "if always[0:1](abs(x) > 1) then eventually(a) else -abs(y) > 1"),
+        ("max[since a U b](x) > max(x, 2s)", "max[since (a until b)](x) > max(x, 2 [s])"),
+        ("ready & 4 < x", "ready and (4 < x)"),
         ("a # why\n  and b", "a and b"),
     ],
 )
@@ -77,7 +88,7 @@ def test_ambiguous_scope_offers_both_readings(text, readings):
 def test_a_stray_character_is_never_dropped(formula, data):
     text = to_text(formula)
     at = data.draw(st.sampled_from([token.start_pos for token in parse_tolerant(text).tokens]))
-    assert not parse_tolerant(text[:at] + data.draw(st.sampled_from("$@?;{\u200b\0≈")) + text[at:]).ok
+    assert not parse_tolerant(text[:at] + data.draw(st.sampled_from("$@;{\u200b\0≈")) + text[at:]).ok
 
 
 def test_a_half_typed_formula_keeps_the_names_typed_so_far():

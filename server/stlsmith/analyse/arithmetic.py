@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
+from functools import reduce
 from itertools import pairwise
 from typing import Any
 
@@ -96,7 +97,10 @@ class Problem:
                 return -self._term(operand)
             case Call("abs", (operand,)):
                 return self.z3.If((inner := self._term(operand)) >= 0, inner, -inner)
-            case Arithmetic(op, left, right):
+            case Call("min" | "max" as name, arguments):
+                sign = 1 if name == "max" else -1
+                return reduce(lambda a, b: self.z3.If(sign * a >= sign * b, a, b), map(self._term, arguments))
+            case Arithmetic(op, left, right) if op in _OPERATORS:
                 first, second = self._term(left), self._term(right)
                 self.divisors += [second] * (op == "/")
                 return _OPERATORS[op](first, second)

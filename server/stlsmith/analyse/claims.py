@@ -13,12 +13,16 @@ from typing import TypeAlias, assert_never
 
 from stlsmith.analyse.leaves import Atom, Flag, UnsupportedError, Vocabulary
 from stlsmith.analyse.ticks import Ticks, window_of
+from stlsmith.analyse.unknowns import abstracted, by_cases, facts_about, may_lack_a_value
+from stlsmith.logic.functions import function_of
 from stlsmith.logic.lowering import Junction, Over, Signed, Step, Turn, Until, lowered
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.tree import (
     PAST_OPS,
+    Call,
     Interval,
     Node,
+    Shifted,
     Unary,
     walk,
 )
@@ -109,6 +113,8 @@ class Claims:
             case Turn(operand, turns):
                 if any(getattr(inner, "op", "") in (*PAST_OPS, "prev") for inner in walk(operand.node)):
                     return NOTHING  # it may be unknown near the start, which a flag cannot be
+                if may_lack_a_value(operand.node):
+                    return part(operand) if turns else NOTHING
                 changed = Holds(Flag(f"turns {operand.is_true} {to_text(operand.node)}"), turns)
                 if is_temporal(operand.node):
                     return changed
@@ -129,9 +135,20 @@ class Claims:
                     return _window(is_past, False, interval, part(goal), is_sure, part(held))
                 return _broken_wait(form, part(held), part(goal))
             case Signed():
-                leaf = self.vocabulary.split(form.node)
-                return Holds(leaf, form.is_true) if isinstance(leaf, tuple) else self.of(leaf, form.is_true, is_sure)
+                return self._leaf(*form, is_sure)
         assert_never(form)
+
+    def _leaf(self, node: Node, is_true: bool, is_sure: bool) -> Claim:
+        if cases := by_cases(node):
+            return self.of(cases, is_true, is_sure)
+        node, unknowns = abstracted(node)
+        leaf = self.vocabulary.split(node)
+        claim = Holds(leaf, is_true) if isinstance(leaf, tuple) else self.of(leaf, is_true, is_sure)
+        if not unknowns:
+            return claim
+        facts = [self.of(fact, True, True) for each in unknowns.items() for fact in facts_about(*each)]
+        lacking = [Flag(f"{name.name} lacks a value") for name, value in unknowns.items() if may_lack_a_value(value)]
+        return (All if is_sure else Any)((*(Holds(flag, not is_sure) for flag in lacking), All((claim, *facts))))
 
 
 def _window(
@@ -150,7 +167,12 @@ def _broken_wait(wait: Until, broken: Claim, unmet: Claim) -> Claim:
     low, high = window_of(wait.interval)
     # A held value changes at a first moment; an edge or a window need not, and the past has no last such moment.
     has_first_break = not is_temporal(wait.held.node) and not any(
-        isinstance(n, Unary) and n.op != "not" for n in walk(wait.held.node)
+        isinstance(n, Unary)
+        and n.op != "not"
+        or isinstance(n, Call)
+        and function_of(n).reach != "now"
+        or isinstance(n, Shifted)
+        for n in walk(wait.held.node)
     )
     if wait.is_past or not has_first_break:
         return unmet if low == 0 else NOTHING

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 from stlsmith import monitor
@@ -14,6 +15,8 @@ from stlsmith.analyse.grid import Grid
 from stlsmith.analyse.leaves import UnsupportedError, vocabulary_of
 from stlsmith.analyse.prover import refute
 from stlsmith.analyse.ticks import window_of
+from stlsmith.analyse.trials import trials
+from stlsmith.analyse.unknowns import has_unknowns
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Signal
 from stlsmith.logic.tree import Connective, Name, Node, Truth, Unary, Wait, Window, walk
@@ -172,14 +175,19 @@ def _find(
 ) -> Example | None:
     if obstacle := _obstacle(formulas):
         raise InputError(obstacle)
-    try:
-        for fineness in (1, 2):
-            for table in drafts(formulas, signals, goal, fineness, check):
-                if is_wanted(verdicts := _verdicts(formulas, table)):
-                    return Example(table, verdicts)
-    except UnsupportedError:
-        return None
+    for table in _candidates(formulas, signals, goal, check):
+        check()
+        if is_wanted(verdicts := _verdicts(formulas, table)):
+            return Example(table, verdicts)
     return None
+
+
+def _candidates(formulas: list[Node], signals: Mapping[str, Signal], goal: Goal, check: Check) -> Iterator[ExampleLog]:
+    with suppress(UnsupportedError):
+        for fineness in (1, 2):
+            yield from drafts(formulas, signals, goal, fineness, check)
+    if any(map(has_unknowns, formulas)):
+        yield from trials(formulas, signals)
 
 
 def _obstacle(formulas: list[Node]) -> str | None:

@@ -15,6 +15,7 @@ from stlsmith.analyse.leaves import UnsupportedError, vocabulary_of
 from stlsmith.analyse.prover import refute
 from stlsmith.analyse.relevance import Opposites, leaves_of
 from stlsmith.analyse.ticks import window_of
+from stlsmith.analyse.unknowns import has_unknowns
 from stlsmith.logic.declarations import Signal
 from stlsmith.logic.tree import Connective, Name, Node, Truth, Unary, Window, map_children, walk
 from stlsmith.monitor.obligations import Obligation, split
@@ -38,6 +39,7 @@ class Fault:
 class _Trigger(NamedTuple):
     condition: Node
     occurs: Claim
+    is_answered: Claim  # it occurs at a moment that is decided, which a pass needs
     rest: Claim  # the requirement's other conjuncts are kept
     is_ban: bool  # `a -> false` and `a -> not a` are ways to say "never a"
 
@@ -90,6 +92,10 @@ def _rule(formula: Node, signals: Mapping[str, Signal]) -> _Rule:
     triggers = [_trigger(each, obligations, claims) for each in obligations if each.trigger]
     at_start = _at_first_row(formula)
     kept, broken = claims.of(at_start, True, False), claims.of(at_start, False, True)
+    # Where a computed value is lacking nothing is broken, but a pass needs some moment that is decided.
+    for each in obligations:
+        if each.body and not each.trigger and has_unknowns(each.body):
+            kept = All((kept, Some(0, math.inf, claims.of(each.body, True, True))))
     names = frozenset(node.name for node in walk(formula) if isinstance(node, Name))
     return _Rule(formula, kept, broken, tuple(triggers), len(triggers) == len(obligations), names)
 
@@ -110,7 +116,10 @@ def _trigger(obligation: Obligation, conjuncts: list[Obligation], claims: Claims
     occurs = Some(*window_of(outer.interval), claims.of(condition, True, True))
     rest = All(tuple(claims.of(other.formula, True, False) for other in conjuncts if other is not obligation))
     bans = Connective("->", condition, Truth(False)), Connective("->", condition, Unary("not", condition))
-    return _Trigger(condition, occurs, rest, outer.operand in bans)
+    is_answered = occurs
+    if has_unknowns(outer.operand):
+        is_answered = Some(occurs.low, occurs.high, All((occurs.body, claims.of(outer.operand, True, True))))
+    return _Trigger(condition, occurs, is_answered, rest, outer.operand in bans)
 
 
 class _Search:
@@ -119,7 +128,13 @@ class _Search:
         self.proofs: dict[Hashable, list[int] | None] = {}
         self.theory = Theory()
         claims = [
-            claim for rule in rules.values() for claim in (rule.kept, rule.broken, *(t.occurs for t in rule.triggers))
+            claim
+            for rule in rules.values()
+            for claim in (
+                rule.kept,
+                rule.broken,
+                *(claim for t in rule.triggers for claim in (t.occurs, t.is_answered)),
+            )
         ]
         opposites = Opposites(leaves_of(All(tuple(claims))), check)
         self.users: dict[str, list[int]] = defaultdict(list)
@@ -179,7 +194,7 @@ class _Search:
         if self._is_impossible(rule.broken):
             return Fault("tautology", n)
         for trigger in rule.triggers:
-            if self._is_impossible(rule.kept, trigger.occurs) and not self._is_banned(trigger):
+            if self._is_impossible(rule.kept, trigger.is_answered) and not self._is_banned(trigger):
                 return Fault("conflict", n, trigger=trigger.condition)
         return None
 
@@ -188,12 +203,12 @@ class _Search:
         return trigger.is_ban or self._refute([trigger.occurs, trigger.rest, _LATE]) is not None
 
     def _conflicts(self, n: int, rule: _Rule) -> Iterator[Fault]:
-        live = [trigger for trigger in rule.triggers if not self._is_impossible(rule.kept, trigger.occurs)]
+        live = [trigger for trigger in rule.triggers if not self._is_impossible(rule.kept, trigger.is_answered)]
         if not rule.is_all_triggered or len(live) < len(rule.triggers):
             for group in self._clashing_groups(n, [rule.kept]):
                 yield Fault("conflict", n, group)
-        for trigger, occurs, _, _ in live:
-            for group in self._clashing_groups(n, [rule.kept, occurs]):
+        for trigger, occurs, is_answered, _, _ in live:
+            for group in self._clashing_groups(n, [rule.kept, is_answered]):
                 # Defence in depth: the others rule the trigger out, whatever the response is.
                 others = [self.rules[m].kept for m in group]
                 if self._refute([occurs, *others]) is None and not self._is_ruled_out(n, occurs):

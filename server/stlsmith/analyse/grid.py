@@ -9,8 +9,9 @@ from functools import cache
 from typing import assert_never
 
 from stlsmith.analyse.cnf import FALSE, TRUE, Clauses
-from stlsmith.analyse.leaves import Vocabulary
+from stlsmith.analyse.leaves import UnsupportedError, Vocabulary
 from stlsmith.analyse.ticks import TICKS_PER_SECOND, window_of
+from stlsmith.analyse.unknowns import abstracted, by_cases
 from stlsmith.logic.lowering import Junction, Over, Signed, Step, Turn, Until, lowered
 from stlsmith.logic.tree import (
     PAST_OPS,
@@ -95,7 +96,12 @@ class Grid:
                         break
                 return combine[not goal.is_true]([*options, *[every([so_far, known[None]])] * is_cut])
             case Signed():
-                leaf = self.vocabulary.split(form.node)
+                if cases := by_cases(form.node):
+                    return part(Signed(cases, form.is_true))
+                plain, unknowns = abstracted(form.node)
+                if unknowns:
+                    raise UnsupportedError
+                leaf = self.vocabulary.split(plain)
                 if isinstance(leaf, tuple):
                     return self.clauses.atom(row, leaf) * (1 if form.is_true else -1)
                 return part(Signed(leaf, form.is_true))

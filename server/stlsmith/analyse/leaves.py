@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 
 from stlsmith.logic.declarations import Signal
 from stlsmith.logic.linear import Side, linear_form, without_abs
-from stlsmith.logic.sorts import sort_of
+from stlsmith.logic.sorts import condition_names, sort_of
 from stlsmith.logic.tree import (
     NEGATED,
     Arithmetic,
@@ -18,13 +18,9 @@ from stlsmith.logic.tree import (
     Connective,
     Name,
     Node,
-    Shifted,
     Text,
     Truth,
     Unary,
-    Wait,
-    Window,
-    children,
     join,
     walk,
 )
@@ -91,8 +87,6 @@ class Vocabulary:
         match node:
             case Name(name):
                 return Flag(name)
-            case Compare() if any(isinstance(part, Shifted) for part in walk(node)):
-                raise UnsupportedError
             case Compare("!=", left, right):
                 return Unary("not", Compare("==", left, right))
             case Compare("==", Name(name), Text(value)) | Compare("==", Text(value), Name(name)):
@@ -137,13 +131,10 @@ class Vocabulary:
 
 
 def vocabulary_of(formulas: Iterable[Node], signals: Mapping[str, Signal]) -> Vocabulary:
-    flags, names = set(), set()
+    flags, names = set[str](), set[str]()
     for formula in formulas:
-        for node in [Unary("not", formula), *walk(formula)]:
-            if isinstance(node, Unary | Connective | Window | Wait):
-                flags |= {child.name for child in children(node) if isinstance(child, Name)}
-            elif isinstance(node, Name):
-                names.add(node.name)
+        flags.update(condition_names(formula))
+        names.update(node.name for node in walk(formula) if isinstance(node, Name))
     known = [signals[name] for name in sorted(names) if name in signals]
     flags |= {signal.name for signal in known if signal.type == "bool"}
     domains = {signal.name: signal.values for signal in known if not signal.has_numeric_values}

@@ -1,4 +1,4 @@
-"""Holding calls to their signatures, and writing out those of definitions with parameters."""
+"""Writing out the calls of definitions with parameters, and checking the form of every call on the way."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ from stlsmith.logic import tree
 from stlsmith.logic.declarations import Scope
 from stlsmith.logic.diagnostic import Diagnostic, FormulaError, broken_declaration, error, quoted, too_large
 from stlsmith.logic.functions import FORMS, form_called
-from stlsmith.logic.printer import name_text, to_text
+from stlsmith.logic.printer import to_text
 from stlsmith.logic.sorts import sort_of
 from stlsmith.logic.syntax.bad_numbers import interval_problem
-from stlsmith.logic.syntax.syntax_errors import unknown_function
+from stlsmith.logic.syntax.signatures import call_problem
 from stlsmith.logic.syntax.tree_builder import share_unit
 from stlsmith.logic.tree import Bound, Call, Compare, Interval, Name, Node, Number, Span, Text
 from stlsmith.logic.units.unit import time_unit
@@ -22,23 +22,6 @@ from stlsmith.logic.units.unit import time_unit
 def inlined(node: Node, scope: Scope) -> Node:
     """The formula with calls of built-in functions alone, or a `FormulaError`."""
     return Inliner(scope).formula(node)
-
-
-def call_problem(call: Call, scope: Scope) -> Diagnostic | None:
-    """Why the call fits no function and no definition."""
-    name, has_window = call.function, call.interval or call.since
-    if form_called(call):
-        return None
-    if name in FORMS:
-        ways = " or ".join(form.signature for form in FORMS[name])
-    elif definition := scope.definitions.get(name):
-        if len(call.arguments) == len(definition.parameters) and not has_window:
-            return None
-        ways = f"{name_text(name)}({', '.join(map(name_text, definition.parameters))})"
-    else:
-        return unknown_function(name, Span(call.span.start, call.span.start + len(name_text(name))), scope.definitions)
-    given = f"{len(call.arguments)} argument{'s' * (len(call.arguments) != 1)}{' and a window' * bool(has_window)}"
-    return error("wrong-arguments", call.span, f"{quoted(name)} is given {given}. Write {ways}.")
 
 
 class _Argument(NamedTuple):

@@ -79,9 +79,12 @@ class Checker:
         survey, definition = Survey(), self.scope.definitions[name]
         self._inlined(definition.body, survey)
         parts = list(tree.walk(definition.body))
-        tests = (part for part in parts if isinstance(part, Compare) and part.op in ("==", "!="))
-        choices = (part for part in parts if isinstance(part, Call) and part.function == "if")
-        may_be_modes = {id(child) for parent in (*tests, *choices) for child in tree.children(parent)}
+        may_be_modes = {
+            id(child)
+            for part in parts
+            if isinstance(part, Compare) and part.op in ("==", "!=") or isinstance(part, Call) and part.function == "if"
+            for child in tree.children(part)
+        }
         for part in parts:
             if isinstance(part, Name) and part.name not in definition.parameters and id(part) not in may_be_modes:
                 self._name(part, survey, 1)

@@ -73,6 +73,17 @@ def _logarithm(numpy_name: str) -> NumpyForm:
     return lambda np, x: getattr(np, numpy_name)(np.where(x > 0, x, np.nan))
 
 
+def _circular(numpy_name: str) -> NumpyForm:
+    """What only the angle's rounding keeps from 0, a half or 1 is that number, so sin(180°) is not negative."""
+
+    def form(np: Any, angle: Any) -> Any:
+        result = getattr(np, numpy_name)(angle)
+        near = np.rint(2 * result) / 2 + 0.0
+        return np.where(np.abs(result - near) <= 1e-12 * np.minimum(np.abs(angle), 1000), near, result)
+
+    return form
+
+
 def _power(np: Any, x: Any, y: Any) -> Any:
     # numpy gives 1 for an unknown to the power of 0, and infinity for 0 to a negative power.
     return np.where(np.isnan(x) | np.isnan(y) | ((x == 0) & (y < 0)), np.nan, np.float_power(x, y))
@@ -95,9 +106,9 @@ FUNCTIONS = (
     Function("exp", _X, "unitless", "the exponential of {x}", _like("exp"), least=0, is_total=True),
     Function("ln", _X, "unitless", "the natural logarithm of {x}", _logarithm("log")),
     Function("log10", _X, "unitless", "the base-10 logarithm of {x}", _logarithm("log10")),
-    Function("sin", _X, "of an angle", "the sine of {x}", _like("sin"), least=-1, greatest=1, is_total=True),
-    Function("cos", _X, "of an angle", "the cosine of {x}", _like("cos"), least=-1, greatest=1, is_total=True),
-    Function("tan", _X, "of an angle", "the tangent of {x}", _like("tan"), is_total=True),
+    Function("sin", _X, "of an angle", "the sine of {x}", _circular("sin"), least=-1, greatest=1, is_total=True),
+    Function("cos", _X, "of an angle", "the cosine of {x}", _circular("cos"), least=-1, greatest=1, is_total=True),
+    Function("tan", _X, "of an angle", "the tangent of {x}", _circular("tan"), is_total=True),
     Function("asin", _X, "angle", "the arcsine of {x}", _like("arcsin"), least=-math.pi / 2, greatest=math.pi / 2),
     Function("acos", _X, "angle", "the arccosine of {x}", _like("arccos"), least=0, greatest=math.pi),
     Function("atan", _X, "angle", "the arctangent of {x}", _like("arctan"), least=-math.pi / 2, greatest=math.pi / 2),

@@ -76,8 +76,6 @@ def _sum(node: Node) -> dict[Factors, Fraction]:
             for factors, c in _sum(right).items():
                 total[factors] = total.get(factors, Fraction(0)) + (c if op == "+" else -c)
             return total
-        case Arithmetic("^", base, Number(2 | 3 | 4 as exponent, None)) if isinstance(base, Name):
-            return {(base,) * int(exponent): Fraction(1)}
         case Arithmetic("*" | "/" as op, left, right):
             first, second = _sum(left), _sum(right)
             if op == "/":

@@ -77,6 +77,12 @@ def lowered(node: Node, is_true: bool) -> Lowered:
             return lowered(Connective("or", Wait("until", left, right, interval), throughout), is_true)
         case Wait(op, left, right, interval):
             return Until(op == "since", interval, Signed(left, is_true), Signed(right, is_true))
+        case tree.Call("if", (condition, *branches)):
+            # Negation goes to the branches, so that an unknown condition leaves the whole unknown.
+            first, second = (branch if is_true else Unary("not", branch) for branch in branches)
+            return lowered(
+                Connective("and", Connective("->", condition, first), Connective("or", condition, second)), True
+            )
         case tree.Name() | tree.Compare() | tree.Shifted() | tree.Call() | tree.Hole():
             return Signed(node, is_true)
         case tree.Number() | tree.Text() | tree.Negate() | tree.Arithmetic():

@@ -128,7 +128,8 @@ class _Reader:
             case Call() if (function := form_called(node)) and function.result == "condition":
                 return self._call(node, function)
             case Call():
-                return f"{self._factor(node) if form_called(node) else to_text(node)} holds"
+                function = form_called(node)
+                return f"({self._call(node, function)}) is true" if function else f"{to_text(node)} holds"
             case Name() | Number() | tree.Text() | tree.Hole() | tree.Negate() | tree.Shifted() | tree.Arithmetic():
                 return f"{self.value(node)} is true"
         assert_never(node)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import assert_never
 
 from stlsmith.logic import tree
@@ -31,3 +31,22 @@ def sort_of(node: tree.Node, of_name: Callable[[str], Sort] = lambda name: None)
         case tree.Truth() | tree.Compare() | tree.Unary() | tree.Connective() | tree.Window() | tree.Wait():
             return "condition"
     assert_never(node)
+
+
+def condition_names(node: tree.Node, is_condition: bool = True) -> Iterator[str]:
+    """The names that stand where only a condition can."""
+    if isinstance(node, tree.Name) and is_condition:
+        yield node.name
+    parts = tree.children(node)
+    wanted: list[Sort] = ["number" if isinstance(node, tree.Compare) else sort_of(node)] * len(parts)
+    if isinstance(node, tree.Shifted) or isinstance(node, tree.Unary) and node.op == "prev":
+        wanted = [None]
+    elif isinstance(node, tree.Call) and (function := form_called(node)):
+        is_condition &= function.result is None
+        wanted = function.sorts_for(len(node.arguments))
+        if node.since:
+            wanted.insert(0, "condition")
+    elif isinstance(node, tree.Call):
+        is_condition = False
+    for part, sort in zip(parts, wanted, strict=True):
+        yield from condition_names(part, sort == "condition" if sort else is_condition)

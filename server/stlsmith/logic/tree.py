@@ -80,6 +80,7 @@ class Interval(Spanned):
 class Number(Spanned):
     value: float
     unit: str | None = None  # as written in `30 [km/h]`; resolving converts it away
+    had_unit: bool = field(default=False, compare=False, repr=False, kw_only=True)  # before resolving
 
 
 @dataclass(frozen=True, slots=True)
@@ -200,11 +201,13 @@ Node: TypeAlias = (
 
 def children(node: Node) -> tuple[Node, ...]:
     match node:
-        case Negate() | Shifted() | Unary() | Window():
-            return (node.operand,)
-        case Arithmetic() | Compare() | Connective() | Wait():
+        case Name() | Number():  # first, since half of all nodes are these
+            return ()
+        case Compare() | Connective() | Arithmetic() | Wait():
             return (node.left, node.right)
-        case Number() | Name() | Truth() | Text() | Hole():
+        case Window() | Unary() | Negate() | Shifted():
+            return (node.operand,)
+        case Truth() | Text() | Hole():
             return ()
         case Call():
             return node.arguments if node.since is None else (node.since, *node.arguments)
@@ -217,7 +220,7 @@ def walk(node: Node) -> Iterator[Node]:
     while pending:
         current = pending.pop()
         yield current
-        pending.extend(reversed(children(current)))
+        pending += children(current)[::-1]
 
 
 def map_children(node: Node, change: Callable[[Node], Node]) -> Node:

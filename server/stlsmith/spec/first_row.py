@@ -24,7 +24,7 @@ _SPEAKS_OF_THE_START = re.compile(
 
 def first_row_only(parsed: Parsed, english: str, scope: Scope, is_req: bool) -> Diagnostic | None:
     """For a formula with no errors. Spans count from its start."""
-    formula = inlined(parsed.tree, scope)
+    formula = inlined(parsed.tree, scope) if scope.definitions else parsed.tree
     if not _rests_on_first_row(formula, scope) or _SPEAKS_OF_THE_START.search(english):
         return None
     if not any(isinstance(part, Name) for part in walk(formula)):

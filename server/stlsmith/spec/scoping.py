@@ -15,6 +15,7 @@ from stlsmith.logic.syntax.parser import Parsed
 from stlsmith.logic.tree import Node
 from stlsmith.logic.units.sums import Assumption
 from stlsmith.spec.first_row import first_row_only
+from stlsmith.spec.logged_signals import LoggedSignals, endings
 from stlsmith.spec.model import Block
 
 
@@ -34,7 +35,9 @@ class Names:
         self.blocks, self.columns, self.closed = blocks, dict(columns), closed
         self.checked: dict[Block, Checked] = {}
         self.first: dict[str, Block] = {}
-        self.scope = Scope()
+        signals, logged = LoggedSignals(), LoggedSignals(columns)
+        logged.allow_endings(columns, ())
+        self.scope = Scope(signals)
         broken = set()
         for block in blocks:
             name, value = block.key, block.declared
@@ -44,7 +47,8 @@ class Names:
                     broken.add(name)
             elif block.kind == "signal":
                 signal = value if isinstance(value, Signal) else Signal(name)
-                if (column := columns.get(name)) and not signal.unit:
+                found = (logged.get(each) for each in (*signal.aliases, name))
+                if not signal.unit and (column := next(filter(None, found), None)):
                     signal = replace(signal, unit=column.unit, is_unit_from_logs=True)
                 self.scope.signals[name] = signal
             elif isinstance(value, Constant):
@@ -61,7 +65,8 @@ class Names:
             for name, column in columns.items()
             if name not in self.first
         }
-        self.scope.signals.update(undeclared)
+        signals.update(undeclared)
+        signals.allow_endings(columns, self.first)
         self.checker = Checker(self.scope, closed, broken, undeclared)
 
     def inherit(self, old: Names) -> None:
@@ -70,7 +75,7 @@ class Names:
             changed = {block.name for block in set(old.blocks) ^ set(self.blocks)}
             changed |= {block.name for _, block in old.first.items() ^ self.first.items()}
             if old.columns != self.columns:
-                changed |= {name for name, _ in old.columns.items() ^ self.columns.items()}
+                changed |= {each for name, _ in old.columns.items() ^ self.columns.items() for each in endings(name)}
             self.checked = {
                 block: checked
                 for block, checked in old.checked.items()

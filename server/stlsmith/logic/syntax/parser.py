@@ -9,7 +9,6 @@ from typing import NamedTuple
 from lark import Lark, Token
 from lark.exceptions import UnexpectedToken
 
-from stlsmith.logic.calls import call_problem
 from stlsmith.logic.declarations import Scope
 from stlsmith.logic.diagnostic import MOST_REPORTED, Diagnostic, FormulaError, error, has_error
 from stlsmith.logic.syntax import bad_numbers as bounds
@@ -17,6 +16,7 @@ from stlsmith.logic.syntax import misreadings, syntax_errors
 from stlsmith.logic.syntax.grammar import load_grammar, tokenize
 from stlsmith.logic.syntax.masks import bit_masks
 from stlsmith.logic.syntax.recovery import repaired
+from stlsmith.logic.syntax.signatures import call_problem
 from stlsmith.logic.syntax.spellings import settle_spellings
 from stlsmith.logic.syntax.tree_builder import TreeBuilder
 from stlsmith.logic.tree import MAX_DEPTH, Call, Name, Node, Span, depth, walk

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from lark import Token
 
+from stlsmith.logic.functions import FORMS
 from stlsmith.logic.syntax.spellings import (
     COMPARISONS,
     CONNECTIVES,
@@ -60,7 +61,12 @@ def repaired(tokens: Sequence[Token]) -> list[Token]:
             is_prefix = kind in WINDOWS | STEPS | {"NOT"}
             if kind in ("RISE", "FALL") and not is_call or is_prefix and last in TAKES_NUMBER:
                 continue
-            if after_operand and kind in ENDS_OPERAND or kind == "NAME" and is_call:
+            if (
+                after_operand
+                and kind in ENDS_OPERAND
+                or kind == "NAME"
+                and (is_call or token in FORMS and "[" in tokens[index : index + 1])
+            ):
                 continue
             if after_operand:
                 add("AND")

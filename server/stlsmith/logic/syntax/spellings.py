@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from lark import Token
 
@@ -87,22 +88,32 @@ def _retyped(token: Token, kind: str) -> Token:
 
 def _mark_functions(tokens: list[Token]) -> list[Token]:
     """A name before `(`, or a windowed function's before its window. An argument may be a time such as `2s`."""
-    marked: list[Token] = []
+    marked = list(tokens)
     calls: list[bool] = []  # for each open bracket, whether it holds arguments
-    for index, token in enumerate(tokens):
-        kind, last = token.type, marked[-1] if marked else None
-        if kind in ("NAME", "PREV") and index + 1 < len(tokens):
-            following = tokens[index + 1].type
-            if following == "LPAR" or token in _WINDOWED and opens_window(tokens, index + 1):
-                if last is None or last.type not in ENDS_OPERAND or last.type == "RSQB":
-                    token = _retyped(token, "FUNCTION")
-            elif calls[-1:] == [True] and last and last.type == "NUMBER" and following in ("SEPARATOR", "RPAR"):
-                token = _retyped(token, "UNIT") if token in SECONDS_PER_UNIT else token
+    last = ""
+    for index, (token, following) in enumerate(pairwise(tokens)):
+        kind = token.type
+        if kind in ("NAME", "PREV"):
+            if (
+                following.type == "LPAR"
+                or following.type == "LSQB"
+                and token in _WINDOWED
+                and opens_window(tokens, index + 1)
+            ):
+                kind = "FUNCTION" if last not in ENDS_OPERAND or last == "RSQB" else kind
+            elif (
+                last == "NUMBER"
+                and any(calls[-1:])
+                and following.type in ("SEPARATOR", "RPAR")
+                and token in SECONDS_PER_UNIT
+            ):
+                kind = "UNIT"
+            marked[index] = token if kind == token.type else _retyped(token, kind)
         elif kind in ("LPAR", "LSQB", "AT_TIME"):
-            calls.append(kind == "LPAR" and last is not None and last.type == "FUNCTION" and last != "prev")
+            calls.append(kind == "LPAR" and last == "FUNCTION")
         elif kind in ("RPAR", "RSQB") and calls:
             calls.pop()
-        marked.append(token)
+        last = kind
     return marked
 
 
@@ -188,21 +199,29 @@ def _mark_bars(tokens: list[Token]) -> list[Token]:
 def _mark_operator_words(tokens: list[Token]) -> list[Token]:
     """`G (F > 1)` is "always F exceeds 1": the first letter becomes an operator and the second stays a name."""
     marked: list[Token] = []
-    after_operand, opener = False, None
+    after_operand, opener, has_choice = False, None, "if" in tokens and "then" in tokens
     for index, token in enumerate(tokens):
         operators = None
         if token.type == "NAME" and opener is None:
             word = token.removesuffix("_")
             if after_operand:
                 operators = [_INFIXES[word]] if word in _INFIXES else None
-            elif word in _PREFIXES and _has_operand(tokens, index):
+            elif (
+                word in _PREFIXES
+                and _has_operand(tokens, index)
+                and not (has_choice and tokens[index + 1] in ("then", "else"))
+            ):
                 operators = None if marked and marked[-1].type in TAKES_NUMBER else _PREFIXES[word]
         if operators:
             marked += (Token.new_borrow_pos(operator, token, token) for operator in operators)
         else:
             marked.append(token)
         kind = marked[-1].type
-        after_operand = kind in ENDS_OPERAND and opener != "LSQB" and not _is_choice_word(tokens, index, after_operand)
+        after_operand = (
+            kind in ENDS_OPERAND
+            and opener != "LSQB"
+            and not (has_choice and _is_choice_word(tokens, index, after_operand))
+        )
         if kind in ("LSQB", "AT_TIME"):
             opener = kind
         elif kind in ("RSQB", "RPAR", "LPAR", "SINCE"):
@@ -211,7 +230,9 @@ def _mark_operator_words(tokens: list[Token]) -> list[Token]:
 
 
 def _is_choice_word(tokens: list[Token], index: int, after_operand: bool) -> bool:
-    return tokens[index] in ("then", "else") if after_operand else tokens[index] == "if" and _has_operand(tokens, index)
+    if after_operand:
+        return tokens[index] in ("then", "else")
+    return tokens[index] == "if" and any(token.type in STARTS_OPERAND for token in tokens[index + 1 : index + 2])
 
 
 def _has_operand(tokens: list[Token], index: int) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 
 from lark import Token
@@ -13,6 +13,7 @@ from stlsmith.logic.diagnostic import MOST_REPORTED, Diagnostic, Edit, Fix, erro
 from stlsmith.logic.functions import FORMS
 from stlsmith.logic.speller import did_you_mean
 from stlsmith.logic.syntax.recovery import bracket_end
+from stlsmith.logic.syntax.signatures import unknown_function
 from stlsmith.logic.syntax.spellings import (
     ENDS_OPERAND,
     STARTS_OPERAND,
@@ -26,22 +27,6 @@ from stlsmith.logic.syntax.tree_builder import span_of
 from stlsmith.logic.tree import Span
 from stlsmith.logic.units.unit import is_unit
 
-_CALLED = [
-    *"always eventually historically once next prev s_next s_prev rise fall not".split(),
-    *FORMS.keys() - {"if", "time"},
-]
-# What other languages call them.
-_SYNONYMS = {
-    **dict.fromkeys(("avg", "average", "movmean"), ("mean",)),
-    **dict.fromkeys(("der", "diff", "derivative", "ddt", "slope"), ("rate",)),
-    **dict.fromkeys(("pre", "previous", "last"), ("prev",)),
-    **{f"arc{name}": (f"a{name}",) for name in ("sin", "cos", "tan", "tan2")},
-    "log": ("ln", "log10"),
-    "sum": ("integral", "count"),
-    "fabs": ("abs",),
-    "sgn": ("sign",),
-}
-_AS_OPERATORS = {"pow": "x ^ y", "power": "x ^ y", "mod": "x % y", "ite": "if c then a else b"}
 _STRAY_ADVICE = {
     "`": "Close the name with a second backtick on the same line.",
     '"': "Close the text with a second quotation mark on the same line.",
@@ -206,17 +191,6 @@ def _missing_operator(text: str, last: Token, token: Token) -> Diagnostic:
     if not fixes and last.type == "NAME":
         advice = " A column name with spaces goes in backticks."
     return error("syntax", span, message + advice, *fixes)
-
-
-def unknown_function(name: str, span: Span, defined: Iterable[str] = ()) -> Diagnostic:
-    advice, fixes = did_you_mean(name, sorted([*_CALLED, *defined]), span)
-    if name.lower() in _AS_OPERATORS:
-        advice, fixes = f" Write {_AS_OPERATORS[name.lower()]}.", ()
-    elif meant := _SYNONYMS.get(name.lower()):
-        advice = f" Did you mean {' or '.join(map(quoted, meant))}?"
-        fixes = tuple(replacement(f"Change to {quoted(each)}", span, each) for each in meant)
-    advice = advice or f" Define it, as in 'let {name[:60]}(x) = ...'; a column name with brackets goes in backticks."
-    return error("syntax", span, f"{quoted(name)} is not an operator or a function.{advice}", *fixes)
 
 
 def _choice_mistake(tokens: Sequence[Token], index: int, after_operand: bool) -> Diagnostic | None:

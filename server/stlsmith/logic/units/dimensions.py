@@ -126,15 +126,30 @@ def _settled(node: Node, scope: Scope, findings: UnitNotes) -> Node:
 
 
 def _is_simple_limit(node: Node, scope: Scope, findings: UnitNotes) -> bool:
-    """Most comparisons are of a signal with a bare number, or with a constant in its very unit."""
+    """Most comparisons are of signals in one unit with a bare number, or with a constant in that very unit."""
+    if not isinstance(node, Compare):
+        return False
+    names = set(_added_names(node.left))
+    units = {scope.signals[name].unit if name in scope.signals else "" for name in names}
+    if len(units) > 1 or "" in units:
+        return False
+    [unit], limit = units, node.right
+    if plain_value(limit, scope.constants) not in (None, 0, math.inf, -math.inf):
+        findings.beside_bare_numbers |= names if unit else set()
+        return True
+    return isinstance(limit, Name) and limit.name in scope.constants and _spelled(limit, scope) == unit
+
+
+def _added_names(node: Node) -> list[str]:
+    """With an empty one for whatever else the sum holds."""
     match node:
-        case Compare(_, Name(name) as signal, Name() | Number() as limit) if name in scope.signals:
-            unit = _spelled(signal, scope)
-            if plain_value(limit, scope.constants) not in (None, 0, math.inf, -math.inf):
-                findings.beside_bare_numbers |= {name} if unit else set()
-                return True
-            return isinstance(limit, Name) and limit.name in scope.constants and _spelled(limit, scope) == unit
-    return False
+        case Name(name):
+            return [name]
+        case Call("abs", (operand,)):
+            return _added_names(operand)
+        case Arithmetic("+" | "-", left, right):
+            return _added_names(left) + _added_names(right)
+    return [""]
 
 
 def _spelled(node: Name | Number, scope: Scope) -> str | None:
@@ -208,7 +223,9 @@ class _Analysis:
                 return Term(node, node, unit=unit, signals=frozenset([name] if unit else []), is_open=unit is None)
             case Name() | Number() if node in self.units:
                 amount = constants[node.name].value if isinstance(node, Name) else node.value
-                constant = Term(node, Number(amount, span=node.span), unit=self.units[node], value=amount)
+                constant = Term(
+                    node, Number(amount, span=node.span, had_unit=True), unit=self.units[node], value=amount
+                )
                 constant.constants = (constant,)
                 return constant
             case _ if (value := plain_value(node, constants)) is not None:

@@ -53,10 +53,10 @@ def call_term(call: Call, measuring: Measuring) -> Term:
             return Term(call, of(_needed_in(_RADIAN if is_angle else ONE, inner, "an angle")), unit=ONE, is_count=True)
         case "angle":
             if len(call.arguments) > 1:
-                return Term(call, of(*_in_one_unit(call, call.arguments, measuring)[1]), unit=_RADIAN)
-            return Term(
-                call, of(_needed_in(ONE, measuring.quantity(call.arguments[0]), "a plain number")), unit=_RADIAN
-            )
+                arguments = _in_one_unit(call, call.arguments, measuring)[1]
+            else:
+                arguments = (_needed_in(ONE, measuring.quantity(call.arguments[0]), "a plain number"),)
+            return Term(call, of(*arguments), unit=_RADIAN, is_product=True)
         case "per second" | "times seconds":
             power = -1 if rule == "per second" else 1
             inner = (measuring.quantity if power < 0 else measuring.operand)(call.arguments[0])
@@ -116,4 +116,6 @@ def _with_time(call: Call, node: Call, inner: Term, power: int) -> Term:
     term = product_of(call, node, inner, seconds, power)
     # A rate is per second by definition, whereas the integral of litres per minute could be meant in litres.
     is_mixed = inner.is_mixed if power < 0 else term.is_mixed
-    return replace(term, is_mixed=is_mixed, has_radius=inner.has_radius, is_product=inner.unit != inner.unit.shares)
+    return replace(
+        term, is_mixed=is_mixed, has_radius=inner.has_radius, is_product=power < 0 or inner.unit != inner.unit.shares
+    )

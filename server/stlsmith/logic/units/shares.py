@@ -83,7 +83,9 @@ def _beside_numbers(terms: list[Term], is_factor: bool) -> list[Term]:
             or (has_open_quotient and not has_level)
         ):
             value = rescaled(float(term.value), term.unit.scale_to(ONE), 0)
-            return replace(term, node=Number(value, span=term.node.span), value=value, unit=None, constants=())
+            return replace(
+                term, node=Number(value, span=term.node.span, had_unit=True), value=value, unit=None, constants=()
+            )
         if is_scaled and term.unit != ONE and signals and all(each.unit is None for each in signals):
             raise term.mismatch(
                 f"{term} could be a share of the number beside it, or a level in {term.unit}. "

@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from stlsmith.logic.diagnostic import Fix, insertion
-from stlsmith.logic.tree import SECONDS_PER_UNIT, Arithmetic, ArithmeticOp, Name, Node, Number, Span
+from stlsmith.logic.tree import SECONDS_PER_UNIT, Arithmetic, ArithmeticOp, Call, Name, Node, Number, Span
 from stlsmith.logic.units.shares import with_shares_settled
 from stlsmith.logic.units.temperatures import levels_among
 from stlsmith.logic.units.terms import Term, UnitError
@@ -113,7 +113,10 @@ def _anchor(terms: list[Term]) -> Term | None:
     for term in with_units:
         if term.is_open and term.unit and not any(term.unit.obstacle(other.unit or ONE) for other in closed[:1]):
             return term
-    return closed[0] if closed else None
+    # So does an angle that a function gives, which in radians would miss a tie with a round number of degrees.
+    return next(
+        (term for term in closed if not (term.is_product and isinstance(term.written, Call))), next(iter(closed), None)
+    )
 
 
 def _natural_unit(term: Term) -> Unit:
@@ -247,7 +250,7 @@ def _is_by_hand(factor: float, scale: float) -> bool:
 def _rescaled(node: Node, scale: float, offset: float, *, is_limit: bool = False) -> Node:
     """By exact decimals where there are any, so that ties hold. A limit that stands alone is rounded like a column."""
     if isinstance(node, Number) and (_is_tidy(value := rescaled(float(node.value), scale, offset)) or is_limit):
-        return Number(value, span=node.span)
+        return replace(node, value=value)
     span = node.span
     above, below = _as_quotient(scale)
     before, after = (0.0, offset) if _is_tidy(offset) else (_tidy(offset / scale), 0.0)
@@ -259,7 +262,7 @@ def _rescaled(node: Node, scale: float, offset: float, *, is_limit: bool = False
     ]
     for op, amount, neutral in steps:
         if amount != neutral:
-            node = Arithmetic("-" if amount < 0 else op, node, Number(abs(amount), span=span), span=span)
+            node = Arithmetic("-" if amount < 0 else op, node, Number(abs(amount), span=span, had_unit=True), span=span)
     return node
 
 

@@ -143,9 +143,9 @@ def plain_value(node: Node, constants: Mapping[str, Constant]) -> float | None:
 def written_out(node: Node, constants: Mapping[str, Constant]) -> Node:
     """With every constant and number as the bare number that was written."""
     if isinstance(node, Name) and node.name in constants:
-        return Number(constants[node.name].value, span=node.span)
+        return Number(constants[node.name].value, span=node.span, had_unit=bool(constants[node.name].unit))
     if isinstance(node, Number) and node.unit:
-        return Number(node.value, span=node.span)
+        return Number(node.value, span=node.span, had_unit=True)
     return map_children(node, lambda child: written_out(child, constants))
 
 

@@ -113,7 +113,7 @@ def _is_assignment(tokens: Tokens, index: int) -> bool:
 
 def _objections(tokens: Tokens) -> tuple[Tokens, list[Diagnostic]]:
     found = []
-    for index, token in enumerate(tokens):
+    for token in tokens:
         span = span_of(token)
         if token.type == "FOREIGN" or token == "=":
             right = _RTAMT_SPELLING.get(token, "==")
