@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -15,13 +15,21 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from torch.utils.data import IterableDataset, get_worker_info
 
-from stlsmith.translator.actions import ACTION, FIRST_POINTER, MAX_ACTIONS, START, successors
-from stlsmith.translator.builder import symbols_of
-from stlsmith.translator.encoding import MAX_TOKENS, Encoded, Pieces, encode, pieces_of, read_source
-from training.corpus.pair import Pair, read_pairs
-from training.targets import NoSourceError, Step, target_steps
+from stlsmith.translator.network.actions import ACTION, FIRST_POINTER
+from stlsmith.translator.network.prompt import (
+    FEATURES_PER_TOKEN,
+    MAX_TOKENS,
+    Encoded,
+    Pieces,
+    encode,
+    pieces_of,
+    read_source,
+)
+from stlsmith.translator.network.targets import NoSourceError, Step, slots_of, target_steps
 
-_SMALLEST_POOL = 600
+from .corpus.pair import Pair, read_pairs
+
+_SMALLEST_POOL = 1200
 _PARTS_PER_BATCH = 2
 
 
@@ -30,6 +38,7 @@ class Example:
     encoded: Encoded
     steps: list[Step]
     slots: list[int]
+    words: int
 
 
 class Padded(NamedTuple):
@@ -40,23 +49,16 @@ class Padded(NamedTuple):
     slots: Tensor  # [example, step]
     previous: Tensor  # [example, step]: the action before
     accepted: Tensor  # [example, step, action]: several where the sentence repeats a word
+    is_entry: Tensor  # [example, item]
 
 
 def to_example(pair: Pair, pieces: Pieces) -> Example:
     source = read_source(pair.english, pair.scope)
     steps = target_steps(pair.formula, source)
     encoded = encode(source, pieces)
-    if len(steps) > MAX_ACTIONS or len(encoded.tokens) >= MAX_TOKENS:
-        raise NoSourceError("too long")
-    symbols = symbols_of(source)
-    stack, slots = START, []
-    for step in steps:
-        slots.append(int(stack[0]))
-        following = successors(stack).get(symbols[step[0]])
-        if following is None:
-            raise NoSourceError(f"the grammar has no {symbols[step[0]]} at {stack[0].name}")
-        stack = following
-    return Example(encoded, steps, slots)
+    if len(encoded.tokens) >= MAX_TOKENS:
+        raise NoSourceError("so long a sentence")
+    return Example(encoded, steps, slots_of(steps, source), len(source.words))
 
 
 def usable_examples(pairs: Iterable[Pair], pieces: Pieces) -> Iterator[Example]:
@@ -73,7 +75,10 @@ def batches(pairs: Iterable[Pair], pieces: Pieces, tokens: int, rng: random.Rand
     while pool := sorted(islice(examples, pool_size), key=lambda example: len(example.encoded.tokens)):
         parts: list[list[Example]] = [[]]
         for example in pool:
-            if parts[-1] and (len(parts[-1]) + 1) * len(example.encoded.tokens) > tokens / _PARTS_PER_BATCH:
+            if (
+                parts[-1]
+                and (len(parts[-1]) + 1) * _rounded_up(len(example.encoded.tokens)) > tokens / _PARTS_PER_BATCH
+            ):
                 parts.append([])
             parts[-1].append(example)
         rng.shuffle(parts)
@@ -97,21 +102,27 @@ class CorpusBatches(IterableDataset[list[Padded]]):
 
 
 def pad(examples: list[Example]) -> Padded:
-    tokens, features, pooling, links = (
-        _stacked([getattr(example.encoded, name) for example in examples])
-        for name in ("tokens", "features", "pooling", "links")
+    tokens, pooling, links = (
+        _stacked([getattr(example.encoded, name) for example in examples]) for name in ("tokens", "pooling", "links")
     )
+    features = _stacked([example.encoded.features for example in examples])[..., :FEATURES_PER_TOKEN]
     slots = _stacked([np.array(example.slots) for example in examples])
     previous = _stacked([np.array([ACTION["START"], *(step[0] for step in each.steps[:-1])]) for each in examples])
     accepted = np.zeros((*slots.shape, FIRST_POINTER + links.shape[1]), bool)
     for row, example in enumerate(examples):
         for position, step in enumerate(example.steps):
             accepted[row, position, step] = True
-    return Padded(tokens, features, pooling, links, slots, previous, torch.from_numpy(accepted))
+    is_entry = _stacked([np.arange(len(example.encoded.links)) >= example.words for example in examples])
+    return Padded(tokens, features, pooling, links, slots, previous, torch.from_numpy(accepted), is_entry)
+
+
+def _rounded_up(size: Any) -> Any:
+    """The CPU's matrix kernels are compiled for each shape, so shapes should recur."""
+    return -(-size // 4) * 4
 
 
 def _stacked(arrays: list[np.ndarray]) -> Tensor:
-    shape = np.max([array.shape for array in arrays], axis=0)
+    shape = _rounded_up(np.max([array.shape for array in arrays], axis=0))
     result = np.zeros((len(arrays), *shape), arrays[0].dtype)
     for row, array in zip(result, arrays, strict=True):
         row[tuple(slice(size) for size in array.shape)] = array

@@ -12,20 +12,18 @@ import warnings
 from dataclasses import asdict
 from pathlib import Path
 
-import numpy as np
 import onnx
 import torch
-from onnx import numpy_helper
 from onnxruntime.quantization import quantize_dynamic
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from stlsmith.translator.encoding import FEATURES_PER_TOKEN
-from stlsmith.translator.network import FORMAT
-from training.config import Config
-from training.model import Memory, Translator
-from training.pretrained import load_tokenizer
-from training.train import resume
+from stlsmith.translator.network.beam_search import FORMAT
+from stlsmith.translator.network.prompt import FEATURES_PER_TOKEN
+
+from .model import Memory, Translator
+from .pretrained import load_tokenizer
+from .train import resume
 
 UNCALIBRATED = {"log_odds": 1.0}
 _ENCODER_AXES = {
@@ -53,7 +51,7 @@ class _Encode(nn.Module):
         self.model = model
 
     def forward(self, tokens: Tensor, features: Tensor, pooling: Tensor, links: Tensor) -> tuple[Tensor, ...]:
-        return tuple(self.model.encode(tokens, features, pooling, links, None))
+        return tuple(self.model.remember(self.model.read(tokens, features, None), pooling, links))
 
 
 class _DecodeStep(nn.Module):
@@ -61,10 +59,10 @@ class _DecodeStep(nn.Module):
         super().__init__()
         self.model = model
 
-    def forward(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         keys, values, targets, links, chosen, slots, step, used, past = inputs
         states = self.model.read_back(chosen, slots, step)
-        return self.model.decode(Memory(keys, values, chosen, targets), links, states, used, past)
+        return self.model.decode(Memory(keys, values, chosen, targets, used), links, states, used, past)
 
 
 def main() -> None:
@@ -72,7 +70,8 @@ def main() -> None:
     parser.add_argument("checkpoint", type=Path)
     parser.add_argument("folder", type=Path)
     options = parser.parse_args()
-    export(resume(options.checkpoint).model, load_tokenizer(), UNCALIBRATED, options.folder)
+    model = resume(options.checkpoint).model
+    export(model, load_tokenizer(model.config.pretrained), UNCALIBRATED, options.folder)
     print(f"{options.folder}: {sum(path.stat().st_size for path in options.folder.iterdir()) / 1e6:.1f} MB")
 
 
@@ -87,7 +86,7 @@ def export(model: Translator, tokenizer: Tokenizer, calibration: dict[str, float
         torch.rand(1, items, items),
     )
     with torch.no_grad():
-        keys, values, inputs, targets = _Encode(model)(*source)
+        keys, values, inputs, targets, _ = _Encode(model)(*source)
     layers, _, heads, _, head_width = keys.shape
     step = (
         *(keys, values, targets, source[3], inputs[0, :beam, None]),
@@ -123,26 +122,6 @@ def _name_weights(graph: onnx.ModelProto, module: nn.Module) -> None:
             for node in graph.graph.node:
                 node.input[:] = [name + ".T" if given == tensor.name else given for given in node.input]
             tensor.name = name + ".T"
-
-
-def import_model(folder: Path) -> Translator:
-    """The torch model back from a model folder, so that fine-tuning needs no checkpoint."""
-    stored = {
-        tensor.name.removeprefix("model."): numpy_helper.to_array(tensor).astype(np.float32)
-        for graph in ("encoder.onnx", "decoder.onnx")
-        for tensor in onnx.load(folder / graph).graph.initializer
-    }
-
-    def weight(name: str) -> np.ndarray:
-        if name in stored:
-            return stored[name]
-        if name + "_quantized" in stored:
-            return (stored[name + "_quantized"] - stored[name + "_zero_point"]) * stored[name + "_scale"]
-        return weight(name + ".T").T
-
-    model = Translator(Config(**json.loads((folder / "model.json").read_bytes())["config"]))
-    model.load_state_dict({name: torch.from_numpy(weight(name)) for name in model.state_dict()})
-    return model
 
 
 if __name__ == "__main__":

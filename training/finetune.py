@@ -1,11 +1,10 @@
 """Fine-tunes a model on a team's accepted pairs. Point `stlsmith.modelPath`, or `--model`, at the result.
 
-python -m training.finetune specs/*.req --out team-model
+stlsmith finetune specs/*.req --out team-model
 """
 
 from __future__ import annotations
 
-import argparse
 import json
 import random
 import sys
@@ -13,37 +12,37 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import typer
 from tokenizers import Tokenizer
 
+from stlsmith.cli.commands import finetune as command
+from stlsmith.cli.endings import ending_plainly
 from stlsmith.errors import InputError
 from stlsmith.translator import SHIPPED_MODEL
-from stlsmith.translator.encoding import pieces_of
-from training.batches import batches, usable_examples
-from training.corpus.mixture import WRITTEN_SHARE, mixed_pairs
-from training.corpus.pair import Pair
-from training.corpus.variation import varied
-from training.corpus.written import read_requirements
-from training.export import export, import_model
-from training.train import begin, resume, train
+from stlsmith.translator.network.beam_search import load_network
+from stlsmith.translator.network.prompt import pieces_of
+
+from .batches import batches, usable_examples
+from .corpus.generator import generated_pairs
+from .corpus.mixture import shuffled
+from .corpus.pair import Pair
+from .corpus.variation import varied
+from .corpus.written import read_requirements, training_files
+from .export import export
+from .importing import import_model
+from .train import begin, resume, train
 
 _OWN_SHARE = 0.4  # the rest is the general corpus, so that what was learned before is not lost
 _PASSES = 12
+_REPLAYED_FILES = 60
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", type=Path, nargs="+")
-    parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--base", type=Path, default=SHIPPED_MODEL)
-    parser.add_argument("--pairs", type=int, help="how many pairs to train on; by default it grows with the files")
-    options = parser.parse_args()
-    try:
-        finetune(read_requirements(options.files), options.base, options.out, options.pairs)
-    except InputError as error:
-        sys.exit(f"error: {error}")
-
-
-def finetune(own: list[Pair], base: Path, folder: Path, total: int | None) -> None:
+def finetune(files: list[Path], base: Path | None, folder: Path, total: int | None) -> None:
+    base = base or SHIPPED_MODEL
+    load_network(base)  # refuses a damaged folder plainly
+    if folder.resolve() == base.resolve():
+        raise InputError("Name a new folder for the result, so that the model that it starts from is kept.")
+    own = [pair for pair in read_requirements(files) if pair.readings]
     tokenizer = Tokenizer.from_file(str(base / "tokenizer.json"))
     pieces = pieces_of(tokenizer)
     usable = [pair for pair in own if any(usable_examples([pair], pieces))]
@@ -64,10 +63,12 @@ def finetune(own: list[Pair], base: Path, folder: Path, total: int | None) -> No
 
 
 def _with_replay(own: list[Pair], rng: random.Random) -> Iterator[Pair]:
-    streams = varied(own, rng), mixed_pairs(WRITTEN_SHARE, rng)
+    replayed = read_requirements(rng.sample(training_files(), _REPLAYED_FILES))
+    streams = [varied(shuffled(own, rng), rng), varied(shuffled(replayed, rng), rng), generated_pairs(rng)]
     while True:
-        yield next(streams[rng.random() >= _OWN_SHARE])
+        yield next(rng.choices(streams, (_OWN_SHARE, 0.4, 0.2))[0])
 
 
 if __name__ == "__main__":
-    main()
+    with ending_plainly(as_json=False):
+        typer.run(command.finetune)

@@ -8,8 +8,8 @@ from sacrebleu import corpus_bleu
 
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.tree import Compare, Name, Node, map_children
-from stlsmith.translator.builder import readable
-from training.targets import canonical
+from stlsmith.translator.network.building import readable
+from stlsmith.translator.network.targets import canonical
 
 _TOKEN = re.compile(r"<->|->|[<>=!]=|`[^`]*`|[\w.]+|\S")
 

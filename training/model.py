@@ -8,11 +8,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from stlsmith.translator.actions import FIRST_POINTER, MAX_ACTIONS, Slot
-from stlsmith.translator.encoding import FEATURE_COUNT, MAX_TOKENS
-from training.config import Config
+from stlsmith.translator.network.actions import FIRST_POINTER, MAX_ACTIONS, Slot
+from stlsmith.translator.network.prompt import FEATURE_COUNT, MAX_TOKENS
+
+from .config import Config
 
 MASKED = -1e4
+_FEATURE_GAIN = 4  # a layer's states are that much larger than word vectors
 
 
 class Memory(NamedTuple):
@@ -22,6 +24,7 @@ class Memory(NamedTuple):
     values: Tensor
     inputs: Tensor  # [batch, action, width]: what the decoder reads back after each action
     targets: Tensor  # [batch, 2, item, width]: what pointing, and looking for a mention, are scored against
+    needed: Tensor  # [batch, item]: log-odds that the formula uses it, judged without the decoder
 
 
 def split_heads(states: Tensor, heads: int) -> Tensor:
@@ -29,6 +32,7 @@ def split_heads(states: Tensor, heads: int) -> Tensor:
 
 
 def attend(query: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None) -> Tensor:
+    # On a CPU in bfloat16, torch's fused attention takes three times as long as this.
     scores = (query * query.shape[-1] ** -0.5) @ keys.transpose(-1, -2)
     weights = (scores if mask is None else scores + mask.to(scores.dtype)).softmax(-1)
     return (weights @ values).transpose(1, 2).flatten(2)
@@ -38,7 +42,6 @@ class EncoderLayer(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
         width, self.heads = config.encoder_width, config.encoder_heads
-        self.drop = nn.Dropout(config.dropout)
         self.qkv = nn.Linear(width, 3 * width)
         self.mix = nn.Linear(width, width)
         self.mix_norm = nn.LayerNorm(width, eps=1e-12)
@@ -48,38 +51,47 @@ class EncoderLayer(nn.Module):
 
     def forward(self, states: Tensor, mask: Tensor | None) -> Tensor:
         query, keys, values = split_heads(self.qkv(states), 3 * self.heads).split(self.heads, dim=1)
-        states = self.mix_norm(states + self.drop(self.mix(attend(query, keys, values, mask))))
-        return self.down_norm(states + self.drop(self.down(functional.gelu(self.up(states)))))
+        states = self.mix_norm(states + self.mix(attend(query, keys, values, mask)))
+        return self.down_norm(states + self.down(functional.gelu(self.up(states))))
 
 
 class Encoder(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
         width = config.encoder_width
+        self.frozen_layers = config.frozen_layers
         self.words = nn.Embedding(config.vocabulary, width)
         self.positions = nn.Embedding(MAX_TOKENS, width)
         self.features = nn.Embedding(FEATURE_COUNT, width, padding_idx=0)
         self.norm = nn.LayerNorm(width, eps=1e-12)
-        self.drop = nn.Dropout(config.dropout)
         self.layers = nn.ModuleList(EncoderLayer(config) for _ in range(config.encoder_layers))
         for table in (self.words, self.positions, self.features):
             table.weight.data *= 0.02
 
     def forward(self, tokens: Tensor, features: Tensor, mask: Tensor | None) -> Tensor:
         positions = self.positions.weight[: tokens.shape[1]]
-        states = self.drop(self.norm(self.words(tokens) + positions + self.features(features).sum(2)))
+        states, marks = self.words(tokens) + positions, self.features(features).sum(2)
+        # Features enter below the first layer that can learn to read them.
+        states = self.norm(states if self.frozen_layers else states + marks)
         if torch.is_autocast_enabled("cpu"):
             states = states.bfloat16()  # or every layer would cast it again
-        for layer in self.layers:
+        for n, layer in enumerate(self.layers):
+            if n == self.frozen_layers > 0:
+                states = states + _FEATURE_GAIN * marks.to(states.dtype)
             states = layer(states, mask)
         return states
+
+    def freeze(self) -> None:
+        """Frozen word vectors keep unseen words near their trained synonyms."""
+        lower = [self.positions, self.norm, *self.layers[: self.frozen_layers]] if self.frozen_layers else []
+        for module in (self.words, *lower):
+            module.requires_grad_(False)
 
 
 class DecoderLayer(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
         width, self.heads = config.decoder_width, config.decoder_heads
-        self.drop = nn.Dropout(config.dropout)
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(3))
         self.qkv = nn.Linear(width, 3 * width)
         self.mix = nn.Linear(width, width)
@@ -97,10 +109,10 @@ class DecoderLayer(nn.Module):
         if past is not None:
             present = torch.cat([past, present], dim=2)
         keys, values = present.split(self.heads, dim=1)
-        states = states + self.drop(self.mix(attend(query, keys, values, causal)))
+        states = states + self.mix(attend(query, keys, values, causal))
         query = split_heads(self.source_query(self.norms[1](states)), self.heads)
-        states = states + self.drop(self.source_mix(attend(query, *source)))
-        return states + self.drop(self.down(functional.gelu(self.up(self.norms[2](states))))), present
+        states = states + self.source_mix(attend(query, *source))
+        return states + self.down(functional.gelu(self.up(self.norms[2](states)))), present
 
 
 class Translator(nn.Module):
@@ -115,6 +127,7 @@ class Translator(nn.Module):
         self.bridge_norm = nn.LayerNorm(width)
         self.source_kv = nn.Linear(width, 2 * width * config.decoder_layers)
         self.item_roles = nn.Linear(width, 3 * width)
+        self.need = nn.Linear(width, 1)
         self.keywords = nn.Embedding(FIRST_POINTER, width)
         self.steps = nn.Embedding(MAX_ACTIONS, width)
         self.slots = nn.Embedding(len(Slot), width)
@@ -127,11 +140,13 @@ class Translator(nn.Module):
         angles = torch.arange(MAX_TOKENS)[:, None] / 200 ** torch.linspace(0, 1, width // 2)
         self.source_positions.weight.data = 0.3 * torch.cat([angles.sin(), angles.cos()], dim=1)
 
-    def encode(self, tokens: Tensor, features: Tensor, pooling: Tensor, links: Tensor, mask: Tensor | None) -> Memory:
-        config = self.config
+    def read(self, tokens: Tensor, features: Tensor, mask: Tensor | None) -> Tensor:
         states = self.bridge(self.encoder(tokens, features, mask))
         states = states + self.source_features(features).sum(2) + self.source_positions.weight[: tokens.shape[1]]
-        states = self.bridge_norm(states)
+        return self.bridge_norm(states)
+
+    def remember(self, states: Tensor, pooling: Tensor, links: Tensor) -> Memory:
+        config = self.config
         heads = split_heads(self.source_kv(states), 2 * config.decoder_layers * config.decoder_heads)
         keys, values = heads.unflatten(1, (2, config.decoder_layers, config.decoder_heads)).permute(1, 2, 0, 3, 4, 5)
         items = pooling @ states
@@ -139,8 +154,8 @@ class Translator(nn.Module):
         mentions = links.transpose(1, 2)
         items = items + (mentions / mentions.sum(2, keepdim=True).clamp(min=1)) @ items
         roles = split_heads(self.item_roles(items), 3)
-        keywords = self.keywords.weight.expand(tokens.shape[0], -1, -1)
-        return Memory(keys, values, torch.cat([keywords, roles[:, 0]], dim=1), roles[:, 1:])
+        keywords = self.keywords.weight.expand(states.shape[0], -1, -1)
+        return Memory(keys, values, torch.cat([keywords, roles[:, 0]], dim=1), roles[:, 1:], self.need(items)[..., 0])
 
     def decode(
         self,
@@ -158,8 +173,8 @@ class Translator(nn.Module):
             source = (memory.keys[n], memory.values[n], token_mask)
             states, present = layer(states, source, None if past is None else past[n], causal)
             presents.append(present)
-        width = self.config.decoder_width
-        queries, keywords, follow, avoid = self.head(self.norm(states)).split([2 * width, FIRST_POINTER, 1, 1], dim=-1)
+        width, states = self.config.decoder_width, self.norm(states)
+        queries, keywords, follow, avoid = self.head(states).split([2 * width, FIRST_POINTER, 1, 1], dim=-1)
         scores = (split_heads(queries, 2) @ memory.targets.transpose(-1, -2)).float() * width**-0.5
         if item_mask is not None:
             scores = scores + item_mask

@@ -7,9 +7,9 @@ from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from tokenizers import Tokenizer
 
-from stlsmith.translator.encoding import MAX_TOKENS
-from training.config import PRETRAINED
-from training.model import Encoder
+from stlsmith.translator.network.prompt import MAX_TOKENS
+
+from .model import Encoder
 
 _LAYER_PARTS = {
     "mix": "attention.output.dense",
@@ -20,15 +20,15 @@ _LAYER_PARTS = {
 }
 
 
-def load_tokenizer() -> Tokenizer:
-    tokenizer = Tokenizer.from_file(hf_hub_download(PRETRAINED, "tokenizer.json"))
+def load_tokenizer(name: str) -> Tokenizer:
+    tokenizer = Tokenizer.from_file(hf_hub_download(name, "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return tokenizer
 
 
-def load_encoder_weights(encoder: Encoder) -> None:
-    bert = load_file(hf_hub_download(PRETRAINED, "model.safetensors"))
+def load_encoder_weights(encoder: Encoder, name: str) -> None:
+    bert = load_file(hf_hub_download(name, "model.safetensors"))
     weights = {
         "words.weight": bert["embeddings.word_embeddings.weight"],
         "positions.weight": bert["embeddings.position_embeddings.weight"][:MAX_TOKENS]
@@ -39,7 +39,7 @@ def load_encoder_weights(encoder: Encoder) -> None:
         weights[f"norm.{part}"] = bert[f"embeddings.LayerNorm.{part}"]
         for n in range(len(encoder.layers)):
             layer = f"encoder.layer.{n}"
-            projections = [bert[f"{layer}.attention.self.{name}.{part}"] for name in ("query", "key", "value")]
+            projections = [bert[f"{layer}.attention.self.{role}.{part}"] for role in ("query", "key", "value")]
             weights[f"layers.{n}.qkv.{part}"] = torch.cat(projections)
             weights |= {
                 f"layers.{n}.{ours}.{part}": bert[f"{layer}.{its}.{part}"] for ours, its in _LAYER_PARTS.items()

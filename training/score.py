@@ -7,23 +7,44 @@ from __future__ import annotations
 
 import argparse
 import json
-from dataclasses import dataclass
+from collections.abc import Hashable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import track
 
+from stlsmith.errors import InputError
+from stlsmith.logic.declarations import Scope
 from stlsmith.logic.printer import to_text
+from stlsmith.logic.resolve import resolve
 from stlsmith.logic.syntax.parser import parse
-from stlsmith.logic.tree import Name, Node, Number, bounds_of, walk
+from stlsmith.logic.tree import (
+    Call,
+    Compare,
+    Connective,
+    Name,
+    Node,
+    Number,
+    Text,
+    Unary,
+    Wait,
+    bounds_of,
+    map_children,
+    walk,
+)
 from stlsmith.translator import SHIPPED_MODEL, Translation, suggest
+from stlsmith.translator.english.sentence import Kind, split_sentence
 from stlsmith.translator.equivalence import meaning
-from stlsmith.translator.linking import terms_of
-from stlsmith.translator.sentence import Kind, split_sentence
+from stlsmith.translator.linking.entries import terms_of
+from stlsmith.translator.network.building import readable
+from stlsmith.translator.network.targets import canonical
 from stlsmith.translator.translation import CONFIDENT
-from training import metrics
-from training.corpus.crowd import crowded
-from training.corpus.pair import Pair, read_pairs
+
+from . import metrics
+from .corpus.crowd import crowded
+from .corpus.pair import Pair, read_pairs
 
 
 @dataclass(frozen=True)
@@ -55,9 +76,44 @@ def main() -> None:
 
 def judge(pair: Pair, model: Path) -> Outcome:
     translation = suggest(pair.english, pair.scope, model)
-    accepted = {meaning(reading) for reading in pair.readings}
-    ranks = [n for n, candidate in enumerate(translation.candidates) if meaning(candidate.formula) in accepted]
+    ranks = [n for n, candidate in enumerate(translation.candidates) if is_accepted(candidate.formula, pair)]
     return Outcome(pair, translation, ranks[0] if ranks else None)
+
+
+def is_accepted(formula: Node, pair: Pair) -> bool:
+    return any(not _meanings(formula, pair.scope).isdisjoint(_meanings(each, pair.scope)) for each in pair.readings)
+
+
+def _meanings(formula: Node, scope: Scope) -> set[Hashable]:
+    """As it is written, and with its values in their signals' units."""
+    formula = readable(canonical(formula))  # also inside functions, which `meaning` compares as text
+    found = {meaning(_as_labelled(formula, scope))}
+    if any(isinstance(part, Number) and part.unit for part in walk(formula)):
+        with suppress(InputError):
+            found.add(meaning(_as_labelled(resolve(formula, scope), scope)))
+    return found
+
+
+def _as_labelled(node: Node, scope: Scope) -> Node:
+    """References hold bare values, and older ones write `until` for `unless`. A constant is as good as its value."""
+
+    def is_boolean(node: Node) -> bool:
+        return isinstance(node, Name) and node.name in scope.signals and scope.signals[node.name].type == "bool"
+
+    match node := map_children(node, lambda child: _as_labelled(child, scope)):
+        case Number(value):
+            return Number(value)
+        case Text(value):
+            return Name(value)
+        case Name(name) if name in scope.constants and scope.constants[name].value != 1:
+            return Number(scope.constants[name].value)
+        case Wait("until", interval=None):
+            return replace(node, op="unless")
+        case Compare("==" | "!=" as op, left, Number(0 | 1 as value)) if is_boolean(left):
+            return left if (op == "==") == bool(value) else Unary("not", left)
+        case Call("changed", (operand,)) if is_boolean(operand):
+            return Connective("or", Unary("rise", operand), Unary("fall", operand))
+    return node
 
 
 def summary(outcomes: list[Outcome]) -> dict[str, str]:

@@ -18,16 +18,19 @@ from rich.progress import Progress
 from torch import Tensor
 from torch.utils.data import DataLoader
 
-from training.batches import CorpusBatches, Padded
-from training.config import CONFIGS, Config
-from training.loss import losses
-from training.model import Translator
-from training.pretrained import load_encoder_weights, load_tokenizer
+from .batches import CorpusBatches, Padded
+from .config import CONFIGS, Config
+from .importing import import_model
+from .loss import Teacher, losses
+from .model import Translator
+from .pretrained import load_encoder_weights, load_tokenizer
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 _CHECKPOINT_SECONDS = 60
 _TOKENS_PER_PAIR = 40
 _DECAY_SHARE = 0.35
+_TAUGHT_PAIRS = 12_000
+_TEACHER_WEIGHT = 2.0
 
 
 @dataclass
@@ -43,37 +46,43 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("checkpoint", type=Path)
     parser.add_argument("--pairs", type=int, required=True, help="stop once this many pairs have been seen in all")
-    parser.add_argument("--config", choices=CONFIGS, default="minilm")
+    parser.add_argument("--config", choices=CONFIGS, default="e5")
+    parser.add_argument("--base", type=Path, help="a model folder to take the decoder from, and the encoder if it fits")
+    parser.add_argument(
+        "--pause", type=int, help="stop at this many pairs for now, to score the model or change the corpus"
+    )
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
     parser.add_argument("--batch-tokens", type=int, default=Config.batch_tokens)
-    parser.add_argument("--dropout", type=float, default=Config.dropout)
     parser.add_argument("--workers", type=int, default=0, help="processes that prepare batches; a GPU wants a dozen")
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
-    config = replace(CONFIGS[options.config], batch_tokens=options.batch_tokens, dropout=options.dropout)
-    run = resume(options.checkpoint) if options.checkpoint.exists() else begin(fresh_model(config))
+    config = replace(CONFIGS[options.config], batch_tokens=options.batch_tokens)
+    base = import_model(options.base) if options.base else None
+    run = resume(options.checkpoint) if options.checkpoint.exists() else begin(fresh_model(config, base))
+    config = run.model.config
+    teacher = base.to(DEVICE) if base and base.config.pretrained != config.pretrained else None
     with options.corpus.open("rb") as lines:
         size = sum(1 for _ in lines)
-    while run.pairs < options.pairs:
-        rest = CorpusBatches(options.corpus, run.pairs % size, load_tokenizer(), run.model.config.batch_tokens)
+    while run.pairs < (end := min(options.pause or options.pairs, options.pairs)):
+        rest = CorpusBatches(options.corpus, run.pairs % size, load_tokenizer(config.pretrained), config.batch_tokens)
         # A worker makes several batches at once, and must not wait for them to be used.
         ahead = 16 if options.workers else None
         loader = DataLoader(rest, None, num_workers=options.workers, prefetch_factor=ahead, pin_memory=DEVICE == "cuda")
-        train(run, loader, options.pairs, options.checkpoint)
+        train(run, takewhile(lambda _: run.pairs < end, loader), options.pairs, options.checkpoint, teacher)
 
 
-def fresh_model(config: Config) -> Translator:
+def fresh_model(config: Config, base: Translator | None) -> Translator:
     torch.manual_seed(0)
     model = Translator(config)
-    if config.is_pretrained:
-        load_encoder_weights(model.encoder)
+    load_encoder_weights(model.encoder, config.pretrained)
+    if base:
+        own = () if base.config.pretrained == config.pretrained else ("encoder.", "bridge.")
+        model.load_state_dict({name: w for name, w in base.state_dict().items() if not name.startswith(own)}, False)
     return model
 
 
 def begin(model: Translator) -> Run:
-    config = model.to(DEVICE).config
-    # Frozen word vectors keep unseen words near their trained synonyms.
-    model.encoder.words.requires_grad_(not config.is_pretrained)
+    model.to(DEVICE).encoder.freeze()
     trained = [(name, parameter) for name, parameter in model.named_parameters() if parameter.requires_grad]
     slow = [p for name, p in trained if name.startswith("encoder.") and "features" not in name]
     fast = [p for name, p in trained if not name.startswith("encoder.") or "features" in name]
@@ -98,7 +107,9 @@ def save(run: Run, checkpoint: Path) -> None:
     partial.replace(checkpoint)
 
 
-def train(run: Run, stream: Iterable[list[Padded]], total: int, checkpoint: Path) -> None:
+def train(
+    run: Run, stream: Iterable[list[Padded]], total: int, checkpoint: Path, base: Translator | None = None
+) -> None:
     """Goes through `stream`, or until `total` pairs have been seen. The rate warms up, holds, then falls to zero."""
     config = run.model.config
     has_bfloat16 = torch.cuda.is_bf16_supported() if DEVICE == "cuda" else torch.cpu._is_avx512_bf16_supported()
@@ -111,8 +122,11 @@ def train(run: Run, stream: Iterable[list[Padded]], total: int, checkpoint: Path
             scale = min(run.steps / config.warmup_steps, 1, (1 - run.pairs / total) / _DECAY_SHARE)
             for group, rate in zip(run.optimiser.param_groups, (config.encoder_rate, config.decoder_rate), strict=True):
                 group["lr"] = rate * scale
+            guidance = _TEACHER_WEIGHT * (1 - run.pairs / _TAUGHT_PAIRS)
+            teacher = Teacher(base, guidance) if base and guidance > 0 else None
             with torch.autocast(DEVICE, torch.bfloat16, enabled=has_bfloat16):
-                loss, is_right = map(torch.cat, zip(*(losses(run.model, part) for part in batch), strict=True))
+                parts = [losses(run.model, part, teacher) for part in batch]
+            loss, is_right = map(torch.cat, zip(*parts, strict=True))
             (loss.sum() * _TOKENS_PER_PAIR / config.batch_tokens).backward()
             recent.append(torch.stack([loss.detach(), is_right], dim=1))
             run.pairs += len(loss)

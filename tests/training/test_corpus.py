@@ -6,14 +6,16 @@ import pytest
 
 from stlsmith.logic.syntax.parser import parse
 from stlsmith.logic.tree import Connective, walk
-from stlsmith.translator.builder import build
 from stlsmith.translator.conversion import Converter
-from stlsmith.translator.encoding import read_source
-from stlsmith.translator.equivalence import meaning
+from stlsmith.translator.network.building import build
+from stlsmith.translator.network.prompt import read_source
+from stlsmith.translator.network.targets import NoSourceError, target_steps
 from training import metrics
+from training.corpus.composed import composed_pairs
 from training.corpus.generator import generate, generated_pairs
 from training.corpus.pair import DATA, read_pairs, to_line
-from training.targets import NoSourceError, target_steps
+from training.corpus.written import read_requirements
+from training.score import is_accepted
 
 
 def test_the_same_seed_gives_the_same_corpus():
@@ -22,7 +24,10 @@ def test_the_same_seed_gives_the_same_corpus():
 
 
 def test_targets_build_back_into_the_same_meaning():
+    rng = random.Random(5)
     pairs = [pair for pair in islice(generated_pairs(random.Random(5)), 700) if pair.group in ("declared", "paper")]
+    pairs += islice(composed_pairs(read_requirements(sorted(DATA.glob("written/rail/documents/*"))[:3]), rng), 200)
+    pairs = [pair for pair in pairs if pair.formula]
     rebuilt = 0
     for pair in pairs:
         source = read_source(pair.english, pair.scope)
@@ -32,7 +37,7 @@ def test_targets_build_back_into_the_same_meaning():
             continue
         rebuilt += 1
         formula = Converter(source.words, pair.scope).formula(build(actions, source, pair.scope))
-        assert meaning(formula) == meaning(pair.formula), pair.english
+        assert is_accepted(formula, pair), pair.english
     assert rebuilt > 0.98 * len(pairs)
 
 
@@ -49,7 +54,7 @@ def test_the_papers_fragment_is_covered_at_its_frequencies():
 
 def test_no_blind_sentence_is_in_the_training_text():
     texts = [
-        path.read_text(encoding="utf-8") for folder in ("written", "declined") for path in (DATA / folder).iterdir()
+        path.read_text(encoding="utf-8") for folder in ("written", "declined") for path in (DATA / folder).rglob("*.*")
     ]
     lines = {line for text in texts for line in text.splitlines()}
     blind = [pair for path in (DATA / "blind").glob("test*.jsonl") for pair in read_pairs(path)]

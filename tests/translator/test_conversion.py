@@ -8,7 +8,7 @@ from stlsmith.logic.syntax.parser import parse
 from stlsmith.logic.tree import Number, Span, map_children
 from stlsmith.spec import parse_spec
 from stlsmith.translator.conversion import Converter
-from stlsmith.translator.sentence import split_sentence
+from stlsmith.translator.english.sentence import split_sentence
 
 UNITS = {"v": "m/s", "w": "km/h", "t": "degC", "t2": "degC", "route": "km", "gap": "m", "u": "V", "i": "A", "a": "m/s2"}
 SCOPE = parse_spec("".join(f"signal {name}: real [{unit}]\n" for name, unit in UNITS.items())).scope

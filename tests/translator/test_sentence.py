@@ -1,8 +1,8 @@
 import pytest
 
 from stlsmith.logic.declarations import Scope, Signal
-from stlsmith.translator.linking import MAX_ENTRIES, select_entries
-from stlsmith.translator.sentence import Kind, split_sentence
+from stlsmith.translator.english.sentence import Kind, split_sentence
+from stlsmith.translator.linking.entries import MAX_ENTRIES, select_entries
 
 
 @pytest.mark.parametrize(
@@ -52,3 +52,18 @@ def test_the_right_signals_are_found_among_thousands():
     entries = select_entries(split_sentence(sentence), Scope({signal.name: signal for signal in signals}))
     assert len(entries) <= MAX_ENTRIES
     assert {"pump312_temp", "HX", "cnv_running"} <= {entry.name for entry in entries}
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("Except as in S3.1.3.1 and Table 4, x is 7 (see 4.2, HLR-12).", [(7, None)]),
+        ("within 1/2 s", [(0.5, "s")]),
+        ("within 1:30 min", [(90, "s")]),
+        ("below 1.200,5 bar", [(1200.5, "bar")]),
+        ("100 p.s.i. or 8'hFF or `0`", [(100, "psi"), (255, None), (0, None)]),
+        ("at most DEPTH-1", [(1, None)]),
+    ],
+)
+def test_references_are_no_numbers_and_unusual_numbers_are(text, numbers):
+    assert [(word.value, word.unit) for word in split_sentence(text) if word.kind is Kind.NUMBER] == numbers

@@ -12,10 +12,10 @@ from stlsmith.logic.printer import to_text
 from stlsmith.logic.syntax.parser import parse
 from stlsmith.spec import parse_spec
 from stlsmith.translator import SHIPPED_MODEL, suggest
-from stlsmith.translator.actions import START, successors
-from stlsmith.translator.builder import IllTypedError, build, symbols_of
-from stlsmith.translator.encoding import read_source
 from stlsmith.translator.equivalence import meaning
+from stlsmith.translator.network.actions import START, successors
+from stlsmith.translator.network.building import IllTypedError, build, symbols_of
+from stlsmith.translator.network.prompt import read_source
 from tests.commands import command
 from tests.support.paths import SHARED
 from training.corpus.pair import read_pairs
@@ -112,8 +112,8 @@ def test_a_damaged_model_is_a_plain_error(tmp_path):
         suggest("x shall be below 5.", model=tmp_path / "model")
 
 
-def test_the_shipped_model_is_within_30_mb():
-    assert sum(path.stat().st_size for path in SHIPPED_MODEL.iterdir()) < 30e6
+def test_the_shipped_model_is_within_60_mb():
+    assert sum(path.stat().st_size for path in SHIPPED_MODEL.iterdir()) < 60e6
 
 
 def test_write_fills_sure_formulas_and_changes_nothing_else(tmp_path):
@@ -135,7 +135,8 @@ def test_json_lines(tmp_path):
     ]
     (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, [*lines, {"english": "Table 3: Limits"}])))
     first, second = map(json.loads, command("translate", "--jsonl", tmp_path / "in.jsonl").stdout.splitlines())
-    assert (first["candidates"][0]["stl"], second) == ("always(p > 200)", {"candidates": []})
+    assert (first["candidates"][0]["stl"], second["candidates"]) == ("always(p > 200)", [])
+    assert "name the signals" in second["hint"]
     (tmp_path / "in.jsonl").write_text('{"english": "a"}\n{"english": "b", "signals": [{}]}')
     result = command("translate", "--jsonl", tmp_path / "in.jsonl")
     assert (result.returncode, result.stdout) == (2, "") and "line 2" in result.stderr

@@ -8,8 +8,8 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from training.corpus.mixture import WRITTEN_SHARE
-from training.corpus.writing import write_corpus
+from .mixture import DOCUMENT_SHARE
+from .writing import write_corpus
 
 
 def main() -> None:
@@ -17,9 +17,9 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("--pairs", type=int, required=True)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--written-share", type=float, default=WRITTEN_SHARE, help="0 gives the generator alone")
+    parser.add_argument("--document-share", type=float, default=DOCUMENT_SHARE)
     options = parser.parse_args()
-    write_corpus(options.output, options.pairs, options.written_share, options.seed)
+    write_corpus(options.output, options.pairs, options.document_share, options.seed)
 
 
 if __name__ == "__main__":

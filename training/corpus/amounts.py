@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from stlsmith.logic.printer import number_text
 from stlsmith.logic.units.unit import convert
-from training.corpus import spelling
-from training.corpus.cast import Cast
-from training.corpus.frames import Phrase
+
+from . import spelling
+from .cast import Cast
+from .frames import Phrase
 
 
 class Amounts:
@@ -37,6 +38,17 @@ class Amounts:
             return spelling.worded_time(self.rng)
         self.early()
         return self.duration(self.low)
+
+    def time_value(self) -> Phrase:
+        digits, formula = spelling.spell_number(spelling.amount(self.rng), self.rng)
+        unit = self.rng.choice(("ms", "s", "s", "min"))
+        return Phrase(f"{digits} {unit}", f"{formula} [{unit}]")
+
+    def per_time(self) -> Phrase:
+        digits, formula = spelling.spell_number(spelling.amount(self.rng), self.rng)
+        unit = self.cast.unit
+        per = self.rng.choice(("/s", "/s", "/min", " per second", " per minute")) if unit else " per second"
+        return Phrase(f"{digits} {unit}{per}", formula)
 
     def early(self) -> Phrase:
         self.time_unit = ("", "time units") if self.cast.style == "paper" else spelling.time_unit(self.rng)

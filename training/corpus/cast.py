@@ -9,9 +9,10 @@ from typing import Literal, TypeAlias
 
 from stlsmith.logic.declarations import Constant, Scope, Signal
 from stlsmith.logic.printer import name_text
-from training.corpus import spelling
-from training.corpus.frames import DeadEndError, Phrase
-from training.corpus.vocabulary import Concept, Domain, StateWords, states
+
+from . import spelling
+from .frames import DeadEndError, Phrase
+from .vocabulary import Concept, Domain, StateWords, states
 
 # named: identifiers in the sentence. declared: plain words and declarations. undeclared: plain words alone.
 Style: TypeAlias = Literal["named", "declared", "undeclared", "paper"]

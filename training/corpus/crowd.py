@@ -7,10 +7,11 @@ from dataclasses import replace
 from functools import cache
 
 from stlsmith.logic.declarations import Scope, Signal
-from stlsmith.translator.linking import terms_of
-from training.corpus import spelling
-from training.corpus.pair import Pair
-from training.corpus.vocabulary import domains
+from stlsmith.translator.linking.entries import terms_of
+
+from . import spelling
+from .pair import Pair
+from .vocabulary import domains
 
 _PLACES = "aux spare rig bench annex pilot backup trailer module bay".split()
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from training.corpus.inflection import inflect
+from .inflection import inflect
 
 
 class Phrase(NamedTuple):

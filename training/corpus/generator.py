@@ -9,14 +9,15 @@ from functools import cache
 from stlsmith.logic.declarations import Scope
 from stlsmith.logic.syntax.parser import parse
 from stlsmith.logic.tree import Name, walk
-from training.corpus.cast import Cast, Style
-from training.corpus.frames import DeadEndError, Expander, Frame, load_frames
-from training.corpus.pair import DATA, Pair
-from training.corpus.spelling import tidy
-from training.corpus.terminals import terminals
-from training.corpus.vocabulary import domains
 
-STYLES: dict[Style, int] = {"named": 29, "declared": 33, "undeclared": 7, "paper": 31}
+from .cast import Cast, Style
+from .frames import DeadEndError, Expander, Frame, load_frames
+from .pair import DATA, Pair
+from .spelling import tidy
+from .terminals import terminals
+from .vocabulary import domains
+
+STYLES: dict[Style, int] = {"named": 29, "declared": 38, "undeclared": 10, "paper": 23}
 _TRAITS = {
     "named": {"?named", "?names"},
     "declared": {"?declared", "?plain", "?names"},

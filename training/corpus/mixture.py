@@ -4,26 +4,37 @@ from __future__ import annotations
 
 import random
 from collections.abc import Iterator
+from itertools import islice
 
-from training.corpus.crowd import with_twin
-from training.corpus.generator import generated_pairs
-from training.corpus.pair import Pair
-from training.corpus.variation import varied, with_typo
-from training.corpus.written import declined_pairs, written_pairs
+from .composed import composed_pairs
+from .crowd import with_twin
+from .generator import generated_pairs
+from .pair import Pair
+from .untidying import joined
+from .variation import varied, with_typo
+from .written import declined_pairs, document_pairs, written_pairs
 
-WRITTEN_SHARE = 0.55
-_DECLINED_SHARE_OF_WRITTEN = 0.11
-_TWIN_SHARE = 0.25
+DOCUMENT_SHARE = 0.45
+_JOINED_SHARE_OF_DOCUMENTS = 0.05
+_OTHER_SHARES = (0.3, 0.3, 0.36, 0.04)  # generated, composed, written and declined
+_TWIN_SHARE = 0.1
 _TYPO_SHARE = 0.05
 
 
-def mixed_pairs(written_share: float, rng: random.Random) -> Iterator[Pair]:
-    if not written_share:
-        yield from generated_pairs(rng)
-    streams = [generated_pairs(rng), varied(written_pairs(), rng), varied(declined_pairs(), rng)]
-    declined = written_share * _DECLINED_SHARE_OF_WRITTEN
+def mixed_pairs(document_share: float, rng: random.Random) -> Iterator[Pair]:
+    documents = document_pairs()
+    couples = list(islice(joined(documents, rng), len(documents)))
+    passes = [shuffled(each, rng) for each in (written_pairs(), declined_pairs(), documents, couples)]
+    streams = [generated_pairs(rng), *(varied(each, rng) for each in (composed_pairs(documents, rng), *passes))]
+    shares = [(1 - document_share) * share for share in _OTHER_SHARES]
+    shares += [document_share * share for share in (1 - _JOINED_SHARE_OF_DOCUMENTS, _JOINED_SHARE_OF_DOCUMENTS)]
     while True:
-        pair = next(rng.choices(streams, [1 - written_share, written_share - declined, declined])[0])
+        pair = next(rng.choices(streams, shares)[0])
         if pair.scope.signals and rng.random() < _TWIN_SHARE:
             pair = with_twin(pair, rng)
         yield with_typo(pair, rng) if rng.random() < _TYPO_SHARE else pair
+
+
+def shuffled(pairs: list[Pair], rng: random.Random) -> Iterator[Pair]:
+    while True:
+        yield from rng.sample(pairs, len(pairs))

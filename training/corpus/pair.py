@@ -23,6 +23,9 @@ class Pair:
     scope: Scope
     readings: tuple[Node, ...]  # every accepted formula, the best first; none means "decline"
     group: str
+    rivals: tuple[
+        str, ...
+    ] = ()  # declarations that the sentence suggests and the formula does not use, the likeliest first
 
     @property
     def formula(self) -> Node | None:
@@ -44,6 +47,11 @@ def read_pairs(path: Path, skip: int = 0, step: int = 1) -> Iterator[Pair]:
     with path.open(encoding="utf-8") as lines:
         for line in islice(lines, skip, None, step):
             record = json.loads(line)
+            if record.get("kind") == "beyond" and not record["stl"]:
+                continue  # it has a formula, but nobody has written that down
             yield Pair(
-                record["english"], scope_of(record), tuple(map(parse, record["stl"])), record.get("group", "all")
+                record["english"],
+                scope_of(record),
+                tuple(map(parse, record["stl"])),
+                record.get("group") or record.get("kind", "all"),
             )

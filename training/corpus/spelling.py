@@ -7,7 +7,8 @@ import re
 import string
 
 from stlsmith.logic.printer import KEYWORDS, number_text
-from training.corpus.frames import Phrase
+
+from .frames import Phrase
 
 _TIME_UNITS = {
     "s": ("s", "s", "s", "seconds", "seconds", "sec"),

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from stlsmith.logic.printer import name_text
-from training.corpus.cast import Cast
-from training.corpus.frames import DeadEndError, Phrase
-from training.corpus.inflection import inflect
+
+from .cast import Cast
+from .frames import DeadEndError, Phrase
+from .inflection import inflect
 
 
 def state(cast: Cast, part: str, pattern: str, side: int | None = None) -> Phrase:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from training.corpus import spelling
-from training.corpus.amounts import Amounts
-from training.corpus.cast import Cast
-from training.corpus.frames import Phrase, Terminal
-from training.corpus.switching import action, participle, state
+from . import spelling
+from .amounts import Amounts
+from .cast import Cast
+from .frames import Phrase, Terminal
+from .switching import action, participle, state
 
 _COMPARATIVES = {
     "degC": ("hotter", "colder"), "km/h": ("faster", "slower"), "m/s": ("faster", "slower"),
@@ -20,6 +20,7 @@ def terminals(cast: Cast) -> dict[str, Terminal]:
         "actor": lambda: Phrase("the " + rng.choice([*cast.domain.actors, "system", "controller"])),
         "topic": lambda: Phrase(rng.choice(rng.choice(cast.domain.concepts).phrases)),
         "real": lambda: cast.real(cast.pick("real")),
+        "bare_real": lambda: _without_article(cast.real(cast.pick("real"))),
         "peer": lambda: cast.real(cast.pick("real", cast.unit)),
         "constant": lambda: cast.constant(cast.unit or None),
         "unitless": cast.drop_unit,
@@ -33,6 +34,9 @@ def terminals(cast: Cast) -> dict[str, Terminal]:
         "percent": lambda: amounts.percent(0),
         "percent_more": lambda: amounts.percent(100),
         "time": amounts.time,
+        "time_value": amounts.time_value,
+        "per_time": amounts.per_time,
+        "tally": lambda: spelling.spell_number(rng.randint(3, 16), rng),
         "early": amounts.early,
         "late": lambda: amounts.duration(round(amounts.low + spelling.amount(rng), 1)),
         "thing": cast.thing,
@@ -51,3 +55,7 @@ def terminals(cast: Cast) -> dict[str, Terminal]:
         "new_mode": lambda: Phrase("", cast.mode().formula),
         "value": cast.value,
     }
+
+
+def _without_article(phrase: Phrase) -> Phrase:
+    return Phrase(phrase.text.removeprefix("the "), phrase.formula)

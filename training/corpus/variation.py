@@ -4,33 +4,33 @@ from __future__ import annotations
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
 from stlsmith.logic.declarations import Scope, Signal
 from stlsmith.logic.printer import KEYWORDS
 from stlsmith.logic.tree import Name, Node, bounds_of, map_children, walk
-from stlsmith.translator.linking import terms_of
-from training.corpus import spelling
-from training.corpus.cast import Cast
-from training.corpus.pair import DATA, Pair
-from training.corpus.vocabulary import domains
+from stlsmith.translator.english.sentence import split_sentence
+from stlsmith.translator.linking.entries import MAX_ENTRIES, ranked_names, terms_of
+
+from . import spelling
+from .cast import Cast
+from .pair import DATA, Pair
+from .untidying import untidied
+from .vocabulary import domains
 
 
-def varied(pairs: list[Pair], rng: random.Random) -> Iterator[Pair]:
-    """Goes through all the pairs again and again, in a new order and with new variations each time."""
-    while True:
-        for pair in rng.sample(pairs, len(pairs)):
-            pair = replace(pair, english=_reworded(pair.english, rng))
-            if pair.formula is None:
-                yield replace(pair, scope=_unrelated_scope(rng)) if rng.random() < 0.3 else pair
-            elif pair.scope.signals:
-                yield _with_missing_declarations(pair, rng) or _renamed_declarations(
-                    _with_fewer_declarations(pair, rng), rng
-                )
-            else:
-                yield _renamed_mentions(pair, rng)
+def varied(pairs: Iterable[Pair], rng: random.Random) -> Iterator[Pair]:
+    for pair in pairs:
+        pair = untidied(replace(pair, english=_reworded(pair.english, rng)), rng)
+        if pair.scope.signals:
+            fewer = _with_missing_declarations(pair, rng)
+            yield fewer or _renamed_declarations(_with_fewer_declarations(pair, rng), rng)
+        elif pair.formula is None:
+            yield replace(pair, scope=_unrelated_scope(rng)) if rng.random() < 0.3 else pair
+        else:
+            yield _renamed_mentions(pair, rng)
 
 
 def with_typo(pair: Pair, rng: random.Random) -> Pair:
@@ -73,22 +73,39 @@ def _names(pair: Pair) -> set[str]:
 
 
 def _with_missing_declarations(pair: Pair, rng: random.Random) -> Pair | None:
-    """At times takes away all the declarations, or one, if joining the sentence's words gives the same names."""
-    gap = r"(?: (?:is|be|not|shall|must|has|been|stay|remain))* "
-    names = sorted(_names(pair))
-    spelled = [
-        name
-        for name in names
-        if name.islower() and re.search(rf"\b{gap.join(map(re.escape, name.split('_')))}\b", pair.english.lower())
-    ]
-    if spelled == names and rng.random() < 0.25:
-        return replace(pair, scope=Scope())
-    if not spelled or rng.random() > 0.2:
+    """At times takes away all the declarations, or one, where the sentence's own words can name the signal."""
+    share = rng.random()
+    if share > 0.2:
         return None
-    scope, missing = _with_fewer_declarations(pair, rng).scope, rng.choice(spelled)
-    return replace(
-        pair, scope=Scope({n: signal for n, signal in scope.signals.items() if n != missing}, scope.constants)
-    )
+    signals = pair.scope.signals
+    needed = sorted(_names(pair) & signals.keys())
+    spelled = {name: spoken for name in needed if (spoken := _spoken_name(signals[name], pair.english))}
+    if not spelled or len(set(spelled.values())) < len(spelled):
+        return None
+    if len(spelled) == len(needed) and _names(pair).isdisjoint(pair.scope.constants):
+        scope = Scope()
+    elif share < 0.08:
+        missing, scope = rng.choice(list(spelled)), _with_fewer_declarations(pair, rng).scope
+        spelled = {missing: spelled[missing]}
+        scope = Scope({name: signal for name, signal in scope.signals.items() if name != missing}, scope.constants)
+    else:
+        return None
+    if not scope.signals.keys().isdisjoint(spelled.values()):
+        return None
+    return replace(pair, scope=scope, readings=tuple(_rename(reading, spelled) for reading in pair.readings))
+
+
+def _spoken_name(signal: Signal, english: str) -> str | None:
+    if signal.type == "enum" or signal.name.endswith(("_n", "_ni", "_no", "_b")) or "active" in signal.about:
+        return None
+    if "_" in signal.name and re.search(rf"\b{re.escape(signal.name)}\b", english):
+        return signal.name
+    gap = r"(?: (?:is|are|be|not|shall|must|will|has|been|stays?|remains?))*[ -]"
+    for terms in (terms_of(signal.about), terms_of(signal.name)):
+        words = [term for term in terms if term not in ("the", "a", "an", "is", "are", "has", "been")]
+        if 0 < len(words) <= 4 and re.search(rf"\b{gap.join(words)}\b", english.lower()):
+            return "_".join(words) if words[0].isalpha() and "_".join(words) not in KEYWORDS else None
+    return None
 
 
 def _unrelated_scope(rng: random.Random) -> Scope:
@@ -96,18 +113,28 @@ def _unrelated_scope(rng: random.Random) -> Scope:
 
 
 def _with_fewer_declarations(pair: Pair, rng: random.Random) -> Pair:
-    """Keeps what the formula needs and a few distractors, or at times everything."""
-    if rng.random() < 0.06:
-        return pair
-    needed, spoken = _names(pair), set(terms_of(pair.english))
-    others = [signal for signal in pair.scope.signals.values() if signal.name not in needed]
-    others.sort(
-        key=lambda s: rng.random() - 0.3 * len(spoken & {*terms_of(s.name), *terms_of(s.about)} - {"is", "the"})
-    )
-    signals = [s for s in pair.scope.signals.values() if s.name in needed] + others[: rng.choice((1, 2, 2, 3, 3, 4, 5))]
+    """Each declaration costs training time, so the weakest rivals are mostly left out."""
+    is_large = len(pair.scope.signals) > 17
+    count = rng.choice((2, 3, 4, 5, 6, 8, 11) if is_large else (1, 2, 3, 4, 6))
+    scope = with_distractors(pair, pair.rivals[:count]).scope
+    signals = list(scope.signals.items())
     rng.shuffle(signals)
-    constants = {name: c for name, c in pair.scope.constants.items() if name in needed or rng.random() < 0.1}
-    return replace(pair, scope=Scope({signal.name: signal for signal in signals}, constants))
+    return replace(pair, scope=Scope(dict(signals), scope.constants))
+
+
+def with_distractors(pair: Pair, rivals: tuple[str, ...]) -> Pair:
+    """Keeps only the declarations that the formula needs, and as many of these as the model's shortlist holds."""
+    needed, scope = _names(pair), pair.scope
+    kept = needed.union(rivals[: max(MAX_ENTRIES - len(needed), 0)])
+    signals = {name: signal for name, signal in scope.signals.items() if name in kept}
+    return replace(pair, scope=Scope(signals, {name: c for name, c in scope.constants.items() if name in kept}))
+
+
+def with_rivals(pair: Pair) -> Pair:
+    if not pair.scope.signals:
+        return pair
+    needed, ranked = _names(pair), ranked_names(split_sentence(pair.english), pair.scope)
+    return replace(pair, rivals=tuple(name for name in ranked if name not in needed))
 
 
 def _renamed_declarations(pair: Pair, rng: random.Random) -> Pair:
@@ -115,8 +142,10 @@ def _renamed_declarations(pair: Pair, rng: random.Random) -> Pair:
     signals: dict[str, Signal] = {}
     for name, signal in pair.scope.signals.items():
         terms = terms_of(name)
-        if name in pair.english or rng.random() > 0.2:
+        if name in pair.english or rng.random() > 0.2 or name.endswith(("_n", "_ni")) or len(signal.about) > 40:
             signals[name] = signal
+        elif signal.about and rng.random() < 0.3:
+            signals[name] = replace(signal, about="")
         elif signal.about:
             described = spelling.identifier(re.sub(r"\b(is|are|has|been)\b", "", signal.about), rng, rng.random())
             signals[name] = replace(signal, name=described, about="")

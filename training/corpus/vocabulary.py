@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cache
 
-from training.corpus.pair import DATA
+from .pair import DATA
 
 STATE_PARTS = ("adjectives", "state_verbs", "change_verbs", "actions", "nouns")
 # For each part of speech, the words for true and the words for false.

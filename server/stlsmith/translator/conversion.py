@@ -8,12 +8,14 @@ from dataclasses import dataclass, field, replace
 from stlsmith.logic.declarations import Scope
 from stlsmith.logic.diagnostic import FormulaError
 from stlsmith.logic.resolve import Resolver, resolve
-from stlsmith.logic.tree import NO_SPAN, Arithmetic, Compare, Name, Node, Number, map_children, walk
+from stlsmith.logic.tree import NO_SPAN, Arithmetic, Call, Compare, Name, Node, Number, map_children, walk
 from stlsmith.logic.units.terms import UnitError
 from stlsmith.logic.units.unit import convert
 from stlsmith.logic.units.unit_spellings import canonical
-from stlsmith.translator.quantities import STEPS
-from stlsmith.translator.sentence import Word
+from stlsmith.translator.english.quantities import STEPS
+from stlsmith.translator.english.sentence import Word
+
+_TIMED = ("rate", "age", "duration", "integral")
 
 
 @dataclass
@@ -37,6 +39,8 @@ class Converter:
         for assumed in resolver.findings.assumptions:
             if assumed.unit.spelling:
                 self.undeclared_units.setdefault(assumed.signal, assumed.unit.spelling)
+        if any(isinstance(part, Call) and part.function in _TIMED for part in walk(node)):
+            return spoken  # nobody would recognise 5 °C/min as 0.0833
         values = resolver.findings.bare_values
         bare = _map_numbers(spoken, lambda n: Number(values[n.span], span=n.span) if n.span in values else n)
         try:

@@ -23,7 +23,7 @@ from stlsmith.logic.tree import (
     Interval,
     Node,
 )
-from stlsmith.translator.quantities import in_seconds
+from stlsmith.translator.english.quantities import in_seconds
 
 Literal: TypeAlias = tuple[tuple[Hashable, ...], bool]
 Clause: TypeAlias = frozenset[Literal]

@@ -1,142 +1,124 @@
-"""From a sentence to ranked suggestions: decode, merge equal meanings, check, convert units, calibrate."""
+"""From a requirement to ranked suggestions: read it, convert units, calibrate, and say what is in doubt."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Scope
-from stlsmith.logic.tree import Node, Wait, map_children
-from stlsmith.translator.actions import ACTION
-from stlsmith.translator.builder import IllTypedError, build, symbols_of
+from stlsmith.logic.tree import HOLE_BOUND, Hole, Node, bounds_of, join, walk
 from stlsmith.translator.conversion import Converter
-from stlsmith.translator.encoding import MAX_TOKENS, Source, encode, read_source
-from stlsmith.translator.equivalence import is_trivial, meaning
-from stlsmith.translator.evidence import Grounding, confidence, features, grounding
-from stlsmith.translator.network import Network
-from stlsmith.translator.sentence import MAX_CHARACTERS, Kind
-from stlsmith.translator.translation import Candidate, Translation
-from stlsmith.translator.vagueness import vagueness_hint
+from stlsmith.translator.derivation import derivations_of
+from stlsmith.translator.english.obligations import split_obligations
+from stlsmith.translator.english.sentence import MAX_CHARACTERS
+from stlsmith.translator.english.vagueness import vagueness_hint
+from stlsmith.translator.equivalence import meaning
+from stlsmith.translator.flaws import findings_of_check
+from stlsmith.translator.linking.misnaming import misnamings
+from stlsmith.translator.network.beam_search import Network
+from stlsmith.translator.network.readings import Reading, Readings, read_twice
+from stlsmith.translator.precedents import lessons_for
+from stlsmith.translator.sureness import confidence, evidence_for
+from stlsmith.translator.swaps import timing_swaps
+from stlsmith.translator.translation import CONFIDENT, Candidate, Precedent, Translation
 
 MAX_CANDIDATES = 3
-_LEFT_OUT_PENALTY = 0.05
-_DOUBT_PENALTY = 0.25
-_HOPELESS = 0.01
+MAX_REQUIREMENT_CHARACTERS = 5000
 _CLOSE_CALL = 0.05
-_WEAK_UNTIL_SHARE = 0.2
+_IN_DOUBT = 0.5  # the most that a flawed formula is given
+_SWAP_SHARE = 0.03
+_NO_REQUIREMENT = (
+    "This does not read as a requirement on signals. If it is one, name the signals and say what must hold, or write "
+    "the formula yourself."
+)
 
 
-@dataclass
-class Reading:
-    formula: Node
-    probability: float
-    grounding: Grounding
+def translate(text: str, scope: Scope, network: Network, precedents: Sequence[Precedent] = ()) -> Translation:
+    if len(text) <= MAX_CHARACTERS and (
+        readings := read_twice(text, scope, network, lessons_for(text, precedents, scope, network))
+    ):
+        return _translation(text, readings, scope, network)
+    parts = split_obligations(text) if len(text) <= MAX_REQUIREMENT_CHARACTERS else []
+    if len(parts) < 2:
+        limits = f"about 150 words in a sentence, and {MAX_REQUIREMENT_CHARACTERS} characters in all"
+        return Translation(problem="other", hint=f"This is too long to translate (the limits are {limits}). Split it.")
+    return _conjunction([translate(part, scope, network, precedents) for part in parts])
 
-    @property
-    def rank(self) -> float:
-        found = self.grounding
-        doubts = found.passed_over + found.is_guessed + found.is_invented
-        return self.probability * _LEFT_OUT_PENALTY ** len(found.left_out) * _DOUBT_PENALTY**doubts
 
-
-def translate(sentence: str, scope: Scope, network: Network) -> Translation:
-    if len(sentence) > MAX_CHARACTERS:
-        return _too_long()
-    source = read_source(sentence, scope)
-    decoded = decode(source, scope, network)
-    if decoded is None:
-        return _too_long()
-    readings, declined = decoded
-    if max(declined, _HOPELESS) > sum(reading.probability for reading in readings):
-        hint = vagueness_hint(sentence)
-        return Translation(problem="vague", hint=hint) if hint else Translation(problem="other")
-    if left_out := readings[0].grounding.left_out_quantities:
-        hint = f'No formula was found that uses "{left_out[0].text}". Split or reword the requirement.'
-        return Translation(problem="vague", hint=hint)
-
+def _translation(text: str, readings: Readings, scope: Scope, network: Network) -> Translation:
+    if readings.is_declined:
+        vague = vagueness_hint(text)
+        return Translation(problem="vague", hint=vague) if vague else Translation(problem="other", hint=_NO_REQUIREMENT)
     candidates: list[Candidate] = []
-    undeclared_units: dict[str, str] = {}
+    first: Translation | None = None
     mismatch = None
-    for reading in _with_weak_until(readings):
-        converter = Converter(source.words, scope)
+    for reading in _with_real_doubts(readings.best_first):
+        converter = Converter(readings.source.words, scope)
         try:
             formula = converter.formula(reading.formula)
         except InputError as error:
             mismatch = mismatch or str(error)
             continue
         # A unit may settle a close call between two signals, but never overrules a clear reading.
-        if mismatch and not candidates and reading.rank < _CLOSE_CALL * readings[0].rank:
+        if mismatch and not first and reading.rank < _CLOSE_CALL * readings.best_first[0].rank:
             break
-        sureness = confidence(features(reading.probability, reading.grounding, source), network.calibration)
-        if candidates:
+        evidence = evidence_for(reading, readings, text)
+        sureness = confidence(evidence, network.calibration)
+        if first:
             sureness = min(sureness, candidates[-1].confidence, round(1 - sum(c.confidence for c in candidates), 4))
         else:
-            undeclared_units = converter.undeclared_units
-        candidates.append(Candidate(formula, sureness))
+            first = Translation(undeclared_units=converter.undeclared_units)
+            if _has_holes(formula):
+                first = replace(
+                    first, problem="vague", hint=vagueness_hint(text) or "An amount is missing; fill in the ?."
+                )
+            elif doubt := next(_doubts(replace(reading, formula=formula), readings, text, scope, sureness), None):
+                first = replace(first, problem="other", hint=doubt)
+            sureness = min(sureness, _IN_DOUBT) if first.problem else sureness
+        candidates.append(Candidate(formula, sureness, *derivations_of(reading.grounding, readings.source), evidence))
         if len(candidates) == MAX_CANDIDATES:
             break
-    if not candidates:
-        return Translation(problem="unit", hint=mismatch)
-    return Translation(tuple(candidates), undeclared_units=undeclared_units)
+    return replace(first, candidates=tuple(candidates)) if first else Translation(problem="unit", hint=mismatch)
 
 
-def decode(source: Source, scope: Scope, network: Network) -> tuple[list[Reading], float] | None:
-    """Readings that differ in meaning, the best first, and the probability of declining. None if it does not fit."""
-    if not source.words:
-        return [], 1.0
-    encoded = encode(source, network.pieces)
-    if len(encoded.tokens) >= MAX_TOKENS:
-        return None
-    links, source = source.links, _without_opening_capital(source, network)
-    declared = {entry.name for entry in source.entries}
-    declined = 0.0
-    merged: dict[Hashable, Reading] = {}
-    for sequence in network.search(encoded, symbols_of(source)):
-        if sequence.actions == (ACTION["DECLINE"],):
-            declined = math.exp(sequence.score)
-            continue
-        try:
-            formula = build(sequence.actions, source, scope)
-        except IllTypedError:
-            continue
-        if not is_trivial(formula):
-            found = grounding(sequence.actions, source, links, declared)
-            merged.setdefault(meaning(formula), Reading(formula, 0, found)).probability += math.exp(sequence.score)
-    return sorted(merged.values(), key=lambda reading: -reading.rank), declined
+def _has_holes(formula: Node) -> bool:
+    return any(isinstance(node, Hole) or HOLE_BOUND in (b.value for b in bounds_of(node)) for node in walk(formula))
 
 
-def _without_opening_capital(source: Source, network: Network) -> Source:
-    """In "Speed shall..." the name is `speed`. A word unknown to the tokenizer, such as Vout, stays as it is."""
-    first, *rest = source.words
-    if (
-        first.kind is Kind.WORD
-        and first.text.istitle()
-        and len(first.text) > 3
-        and len(network.pieces(first.text)) == 1
-    ):
-        return replace(source, words=[replace(first, text=first.text.lower()), *rest])
-    return source
+def _doubts(reading: Reading, readings: Readings, text: str, scope: Scope, sureness: float) -> Iterator[str]:
+    unused = (f'The formula does not use "{word.text}".' for word in reading.grounding.left_out_quantities)
+    findings = findings_of_check(reading.formula, text, scope) if sureness >= CONFIDENT else ()
+    return chain(misnamings(reading.formula, readings.source.words, readings.source.entries), unused, findings)
 
 
-def _with_weak_until(readings: list[Reading]) -> list[Reading]:
-    """English "until" may or may not promise that the end comes, so the best reading is offered both ways."""
+def _with_real_doubts(readings: list[Reading]) -> list[Reading]:
+    """After a clear reading the model's next ones are noise, such as its opposite; English's own doubts come first."""
     best, *others = readings
-    weak = _weakened(best.formula)
-    if all(meaning(weak) != meaning(reading.formula) for reading in readings):
-        others.append(replace(best, formula=weak, probability=best.probability * _WEAK_UNTIL_SHARE))
-    others = [reading for reading in others if not reading.grounding.left_out_quantities]
-    return [best, *sorted(others, key=lambda reading: -reading.rank)]
+    known = {meaning(reading.formula) for reading in readings}
+    for swap in timing_swaps(best.formula):
+        if meaning(swap.formula) not in known:
+            others.append(replace(best, formula=swap.formula, probability=0, agreed=0))
+    swaps = {meaning(swap.formula) for swap in timing_swaps(best.formula)}
+    floor = _SWAP_SHARE * best.rank
+    others.sort(key=lambda reading: -reading.rank - floor * (meaning(reading.formula) in swaps))
+    return [best, *others]
 
 
-def _weakened(node: Node) -> Node:
-    node = map_children(node, _weakened)
-    return (
-        replace(node, op="unless") if isinstance(node, Wait) and (node.op, node.interval) == ("until", None) else node
+def _conjunction(parts: list[Translation]) -> Translation:
+    """A draft for a requirement that had to be read sentence by sentence."""
+    found = [part.candidates[0] for part in parts if part.candidates]
+    if not found:
+        return parts[0]
+    candidate = Candidate(
+        join("and", [each.formula for each in found]),
+        round(min(math.prod(each.confidence for each in found), _IN_DOUBT), 4),
+        tuple(chain.from_iterable(each.derivations for each in found)),
+        tuple(chain.from_iterable(each.unused for each in found)),
     )
-
-
-def _too_long() -> Translation:
-    hint = f"This is too long to translate (the limit is {MAX_CHARACTERS} characters, or about 150 words). Split it."
-    return Translation(problem="other", hint=hint)
+    hint = f"This was read one sentence at a time, and {len(found)} of {len(parts)} gave a formula."
+    return Translation(
+        (candidate,), "other", hint, {name: unit for part in parts for name, unit in part.undeclared_units.items()}
+    )

@@ -1,4 +1,4 @@
-"""Declarations as they come in a line of `stlsmith translate --jsonl`."""
+"""What the translator is told beside a sentence, from a line of `stlsmith translate --jsonl` or from a file."""
 
 from __future__ import annotations
 
@@ -6,12 +6,18 @@ from typing import Any
 
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Constant, Scope, Signal
+from stlsmith.spec import Spec
+from stlsmith.translator.translation import Precedent
 
 
 def scope_of(record: dict[str, Any]) -> Scope:
     signals = [_signal(entry) for entry in _named_entries(record, "signals")]
     constants = [_constant(entry) for entry in _named_entries(record, "constants")]
     return Scope({signal.name: signal for signal in signals}, {constant.name: constant for constant in constants})
+
+
+def precedents_in(spec: Spec) -> list[Precedent]:
+    return [Precedent(each.english, each.formula) for each in spec.requirements if each.english and each.formula]
 
 
 def _named_entries(record: dict[str, Any], key: str) -> list[dict[str, Any]]:

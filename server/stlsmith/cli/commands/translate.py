@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from stlsmith.spec import Requirement
     from stlsmith.translator import Translation
 
-_DECLINED = "This does not read as a requirement on signals."
-
 
 def translate(
     source: Annotated[str | None, typer.Argument(help="A sentence in quotes, or a .req file.")] = None,
@@ -46,15 +44,19 @@ def translate(
 
 def _translate_sentence(sentence: str, spec_file: Path | None, model: Path | None, *, as_json: bool) -> None:
     from stlsmith.translator import suggest
+    from stlsmith.translator.records import precedents_in
 
-    translation = suggest(sentence, document_of(spec_file).scope if spec_file else None, model)
+    spec = document_of(spec_file).spec if spec_file else None
+    translation = suggest(sentence, spec.scope, model, precedents_in(spec)) if spec else suggest(sentence, model=model)
     if as_json:
         print_json(_as_json(translation))
     elif not translation.candidates:
-        print_message(f"No formula. {translation.hint or _DECLINED}")
+        print_message(f"No formula. {translation.hint}")
     else:
         for candidate in translation.candidates:
             print(inert(f"{candidate.stl}  # confidence {candidate.confidence:.2f}"))
+        if translation.hint:
+            print_message(translation.hint)
 
 
 def _translate_lines(path: Path, model: Path | None) -> None:
@@ -88,12 +90,14 @@ def _translate_file(path: Path, model: Path | None, *, write: bool, as_json: boo
     from stlsmith.logic.diagnostic import apply_edits
     from stlsmith.spec import read_text, write_text
     from stlsmith.translator import suggest
+    from stlsmith.translator.records import precedents_in
 
     document = document_of(path)
+    precedents = precedents_in(document.spec)
     missing = [each for each in document.spec.requirements if each.english and _lacks_formula(each)]
     console = Console(stderr=True)
     pending = track(missing, "Translating", console=console, transient=True, disable=not console.is_terminal)
-    results = [(requirement, suggest(requirement.english, document.scope, model)) for requirement in pending]
+    results = [(each, suggest(each.english, document.scope, model, precedents)) for each in pending]
     edits = [set_formula(document, each, found.candidates[0].stl) for each, found in results if found.confident]
     if write and edits:
         if read_text(path) != document.text:
@@ -116,11 +120,13 @@ def _lacks_formula(requirement: Requirement) -> bool:
 
 def _outcome(translation: Translation, write: bool) -> str:
     if not translation.candidates:
-        return f"no formula. {translation.hint or _DECLINED}"
+        return f"no formula. {translation.hint}"
     best = translation.candidates[0]
     if translation.confident:
         return f"{'wrote ' if write else ''}{best.stl}"
-    return f"unsure ({best.confidence:.2f}), left for you: {best.stl}"
+    return f"unsure ({best.confidence:.2f}), left for you: {best.stl}" + (
+        f"  # {translation.hint}" if translation.hint else ""
+    )
 
 
 def _as_json(translation: Translation) -> dict[str, object]:

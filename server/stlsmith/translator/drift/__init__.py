@@ -10,7 +10,7 @@ from stlsmith.translator.drift.contents import contents_of
 from stlsmith.translator.drift.direction import reversed_comparisons
 from stlsmith.translator.drift.name_drift import name_drift
 from stlsmith.translator.drift.number_drift import number_drift
-from stlsmith.translator.sentence import MAX_CHARACTERS, split_sentence
+from stlsmith.translator.english.sentence import MAX_CHARACTERS, split_sentence
 
 _CITATION = re.compile(
     r"\b(?:ISO|IEC|IEEE|EN|DO|SAE|UL|MIL|DIN|ARINC)[ -]\d[\w.:-]*|\b(?i:section|table|fig(?:ure|\.)|clause) \d[\w.-]*"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from stlsmith.logic.declarations import Scope
 from stlsmith.logic.tree import Bound, Name, Node, Number, Text, Unary, bounds_of, walk
-from stlsmith.translator.linking import terms_of
+from stlsmith.translator.linking.entries import terms_of
 
 
 @dataclass

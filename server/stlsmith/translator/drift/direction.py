@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.tree import Compare, Connective, Name, Node, Number, Unary, Wait, Window, children, walk
-from stlsmith.translator.sentence import Kind, Word
+from stlsmith.translator.english.sentence import Kind, Word
 
 _UPWARD = r"above|over|exceed(?:s|ing|ed)?|beyond|(?:greater|higher|more|larger|faster|hotter) than|at least|>=?"
 _DOWNWARD = r"below|under|(?:less|lower|smaller|slower|colder) than|at most|<=?"

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from stlsmith.logic.declarations import Scope, Signal
 from stlsmith.translator.drift.contents import Contents, described
-from stlsmith.translator.linking import content_terms, likeness, select_entries, terms_of, word_terms
-from stlsmith.translator.sentence import Kind, Word
+from stlsmith.translator.english.sentence import Kind, Word
+from stlsmith.translator.linking.entries import content_terms, likeness, select_entries, terms_of, word_terms
 
 
 def name_drift(words: list[Word], written: Contents, opened: Contents, scope: Scope) -> Iterator[str]:

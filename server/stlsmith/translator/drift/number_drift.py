@@ -12,8 +12,8 @@ from stlsmith.logic.printer import bound_text, to_text
 from stlsmith.logic.tree import Number
 from stlsmith.logic.units.unit import convert, same_unit, time_unit
 from stlsmith.translator.drift.contents import Contents, described
-from stlsmith.translator.quantities import STEPS, in_seconds
-from stlsmith.translator.sentence import Kind, Word
+from stlsmith.translator.english.quantities import STEPS, in_seconds
+from stlsmith.translator.english.sentence import Kind, Word
 
 # After these a bare number is a value; elsewhere it may be a label, as in "pump 2".
 _BEFORE_A_VALUE = "above below over under than exceed exceeds least most between within equal < > <= >= =".split()

@@ -6,7 +6,8 @@ placeholders, so the model can copy them but never sees, or spells, their charac
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TypeAlias
@@ -16,9 +17,11 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from stlsmith.logic.declarations import Scope
-from stlsmith.translator.linking import Entry, likeness, select_entries, word_terms
-from stlsmith.translator.quantities import STEPS
-from stlsmith.translator.sentence import Kind, Word, split_sentence
+from stlsmith.translator.english.quantities import STEPS
+from stlsmith.translator.english.sentence import Kind, Word, split_sentence
+from stlsmith.translator.linking.entries import Entry, likeness, select_entries, word_terms
+from stlsmith.translator.linking.phrases import Phrase, find_phrases
+from stlsmith.translator.network.actions import KEYWORDS
 
 MAX_TOKENS = 320
 MAX_PIECES_PER_WORD = 3
@@ -26,15 +29,18 @@ MAX_PIECES_PER_WORD = 3
 Item: TypeAlias = Word | Entry
 Pieces: TypeAlias = Callable[[str], list[int]]
 
+# New features go last, so that an older model's are the first of them.
 _FEATURES = (
     "none lower capitalised capitals identifier repeated number negative quantity percent duration steps mark "
     "real bool enum unknown value constant name about weak strong exact unspoken partly mostly fully "
-    "names_real names_bool names_enum names_unknown names_value names_constant"
+    "names_real names_bool names_enum names_unknown names_value names_constant "
+    "reference restated phrase shadowed sole rivalled phrase_start phrase_rest"
 ).split()
 _FEATURE = {name: n for n, name in enumerate(_FEATURES)}
 _MODE_TERMS = frozenset({"mode", "state", "phase", "gear", "stage"})
+_PER_TIME = re.compile(r"(?:/| per )(?:[mµμun]?s|sec|min|h|hr|(?:milli|micro)?second|minute|hour|day)\b")
 FEATURE_COUNT = len(_FEATURES)
-FEATURES_PER_TOKEN = 4
+FEATURES_PER_TOKEN = 6
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,15 @@ class Source:
     @property
     def items(self) -> list[Item]:
         return [*self.words, *self.entries]
+
+    @property
+    def labels(self) -> list[Hashable]:
+        """For each action, what it is called in any sentence. A word has no such name."""
+        return [*KEYWORDS, *(None for _ in self.words), *((entry.owner, entry.name) for entry in self.entries)]
+
+    @cached_property
+    def phrases(self) -> list[Phrase]:
+        return find_phrases(self.words, self.entries)
 
     @cached_property
     def links(self) -> NDArray[np.float32]:
@@ -80,6 +95,8 @@ def encode(source: Source, pieces: Pieces) -> Encoded:
     rows: list[tuple[int, int, list[str]]] = [(pieces("[CLS]")[0], -1, [])]  # token, item, features
     named = {entry.name.lower(): entry.kind for entry in entries}
     seen: set[str] = set()
+    whole = [phrase for phrase in source.phrases if not phrase.is_shadowed]
+    in_phrase = {n: "phrase_rest" if n > phrase.words[0] else "phrase_start" for phrase in whole for n in phrase.words}
     for item, word in enumerate(words):
         stand_in, features = _appearance(word)
         if word.text in seen and features[0] in ("identifier", "capitals"):
@@ -90,11 +107,14 @@ def encode(source: Source, pieces: Pieces) -> Encoded:
             features.append("names_" + named[word.text.lower()])
         elif word.kind is Kind.IDENTIFIER and _MODE_TERMS.intersection(word_terms(word)[-1:]):
             features.append("names_enum")  # so that "op_mode is OFF" is a comparison, and "fan_en is OFF" is not
+        if item in in_phrase:
+            features.append(in_phrase[item])
         rows += [(token, item, features) for token in pieces(stand_in)[:MAX_PIECES_PER_WORD]]
     rows.append((pieces("[SEP]")[0], -1, []))
     spoken = {term for word in words for term in word_terms(word)}
     for item, entry in enumerate(entries, len(words)):
-        rows += [(token, item, features) for token, features in _entry_tokens(entry, spoken, pieces)]
+        standing = _standing(item, source)
+        rows += [(token, item, features + standing) for token, features in _entry_tokens(entry, spoken, pieces)]
 
     rows = rows[:MAX_TOKENS]
     features_array = np.zeros((len(rows), FEATURES_PER_TOKEN), np.int64)
@@ -117,11 +137,23 @@ def _link_matrix(source: Source) -> NDArray[np.float32]:
         for column, entry in enumerate(source.entries, len(source.words)):
             if word.text == entry.name:
                 links[row, column] = 2
-            elif word.unit and entry.unit and entry.kind != "constant":
+            elif word.unit and entry.unit and entry.kind != "constant" and not set(terms) & set(entry.terms):
                 links[row, column] = 0.5 * _is_same_unit(word.unit, entry.unit)
             elif terms:
                 links[row, column] = sum(max(likeness(t, term) for term in entry.terms) for t in terms) / len(terms)
+    for phrase in source.phrases:
+        if len(phrase.words) > 1 and not phrase.is_shadowed:
+            links[list(phrase.words), len(source.words) + phrase.entry] = 2
     return links
+
+
+def _standing(item: int, source: Source) -> list[str]:
+    """How an entry fares against its rivals for the sentence's words."""
+    own = [phrase for phrase in source.phrases if phrase.entry == item - len(source.words)]
+    spelled = "none" if not own else "shadowed" if all(phrase.is_shadowed for phrase in own) else "phrase"
+    suggesting = source.links[source.links[:, item] >= 0.6]
+    is_sole = ((suggesting >= suggesting[:, item, None]).sum(axis=1) == 1).any()
+    return [spelled, "sole" if is_sole else "rivalled" if len(suggesting) else "none"]
 
 
 def _is_same_unit(spoken: str, declared: str) -> bool:
@@ -132,16 +164,22 @@ def _is_same_unit(spoken: str, declared: str) -> bool:
 def _appearance(word: Word) -> tuple[str, list[str]]:
     if word.kind is Kind.MARK:
         return word.text, ["mark"]
+    if word.kind is Kind.REFERENCE:
+        return "§", ["mark", "reference"]
     if word.kind is Kind.IDENTIFIER:
         return "x", ["identifier"]
     if word.kind is Kind.WORD:
         return word.text, ["capitals" if word.text.isupper() else "capitalised" if word.text[0].isupper() else "lower"]
     if word.is_duration:
         own = word.text if word.may_be_prose else "seconds"
-        return own, ["steps" if word.unit == STEPS else "duration"]
+        return own, ["steps" if word.unit == STEPS else "duration"] + ["restated"] * word.is_restated
     features = ["percent" if word.unit == "%" else "quantity" if word.unit else "number"]
-    stand_in = word.text if word.may_be_prose else "%" if word.unit == "%" else "0" if word.value == 0 else "10"
-    return stand_in, features + ["negative"] * (word.value < 0)
+    features += ["negative"] * (word.value < 0) + ["restated"] * word.is_restated
+    if word.may_be_prose or word.unit == "%":
+        return word.text if word.may_be_prose else "%", features
+    if word.unit and _PER_TIME.search(word.unit):
+        return "10 / s", features  # a limit on a rate, unless the signal is itself one
+    return "0" if word.value == 0 else "1" if word.value == 1 and not word.unit else "10", features
 
 
 def _strength(strength: float) -> str:
@@ -154,6 +192,9 @@ def _entry_tokens(entry: Entry, spoken: set[str], pieces: Pieces) -> list[tuple[
     share = max(sum(strengths[term] for term in terms) / len(terms) for _, terms in parts)
     coverage = "fully" if share > 0.9 else "mostly" if share > 0.55 else "partly" if share > 0 else "unspoken"
     tokens = [(pieces("," if entry.kind == "value" else ";")[0], [entry.kind, "mark", coverage])]
+    # Words that name and description share are given once.
+    if len(parts) == 2 and set(entry.name_terms) <= set(entry.about_terms):
+        parts = parts[1:]
     for part, terms in parts:
         for term in terms:
             features = [entry.kind, part, coverage, _strength(strengths[term])]

@@ -10,6 +10,7 @@ from typing import cast
 from stlsmith.logic.declarations import Scope
 from stlsmith.logic.syntax.tree_builder import share_unit
 from stlsmith.logic.tree import (
+    HOLE_BOUND,
     NEGATED,
     SECONDS_PER_UNIT,
     Arithmetic,
@@ -20,6 +21,7 @@ from stlsmith.logic.tree import (
     CompareOp,
     Connective,
     ConnectiveOp,
+    Hole,
     Interval,
     Name,
     Negate,
@@ -37,12 +39,22 @@ from stlsmith.logic.tree import (
     operands,
 )
 from stlsmith.logic.units.unit import time_unit
-from stlsmith.translator import actions
-from stlsmith.translator.actions import FIRST_POINTER, KEYWORDS
-from stlsmith.translator.encoding import Item, Source
-from stlsmith.translator.linking import Entry, terms_of
-from stlsmith.translator.quantities import in_seconds
-from stlsmith.translator.sentence import Kind, Word
+from stlsmith.translator.english.quantities import in_seconds
+from stlsmith.translator.english.sentence import Kind, Word
+from stlsmith.translator.linking.entries import Entry, terms_of
+from stlsmith.translator.network import actions
+from stlsmith.translator.network.actions import (
+    FIRST_POINTER,
+    KEYWORDS,
+    ONE_VALUE,
+    OVER_CONDITIONS,
+    OVER_VALUES,
+    TWO_VALUES,
+    UNSPOKEN,
+)
+from stlsmith.translator.network.prompt import Item, Source
+
+_WORD_BITS = 64
 
 
 class IllTypedError(Exception):
@@ -59,7 +71,7 @@ def _item_class(item: Item) -> str:
         return {"bool": actions.BOOLEAN, "enum": actions.MODE}.get(item.kind, actions.NAME)
     if item.kind is Kind.NUMBER:
         return actions.DURATION if item.is_duration else actions.NUMBER
-    return "mark" if item.kind is Kind.MARK else actions.WORD
+    return "mark" if item.kind in (Kind.MARK, Kind.REFERENCE) else actions.WORD
 
 
 def build(sequence: Sequence[int], source: Source, scope: Scope) -> Node:
@@ -101,6 +113,13 @@ class _Reader:
         if op := self.take("until", "unless", "since"):
             interval = self.interval()
             return Wait(cast(WaitOp, op), self.formula(), self.formula(), interval)
+        if self.take("changed"):
+            return Call("changed", (self.varying(self.term()),))
+        if self.take("bit"):
+            word, place = self.varying(self.operand()), self.operand()
+            if isinstance(place, Number) and place.value not in range(_WORD_BITS):
+                raise IllTypedError
+            return Call("bit", (word, place))
         return self.atom()
 
     def atom(self) -> Node:
@@ -118,6 +137,8 @@ class _Reader:
         op = cast(CompareOp, self.take(*NEGATED))
         other = self.term()
         types = self.type_of(subject), self.type_of(other)
+        if types[0] == "bool" and op in ("==", "!=") and other in (Number(0), Number(1)):
+            return subject if (op == "==") == (other == Number(1)) else Unary("not", subject)
         if types[0] == "enum" and types[1] != "enum":
             other = self.mode_value(subject, other)
         elif "value" in types or subject == other or ({"bool", "real"} <= set(types)):
@@ -127,7 +148,8 @@ class _Reader:
         return Compare(op, subject, other)
 
     def mode_value(self, signal: Node, value: Node) -> Node:
-        assert isinstance(signal, Name)
+        if not isinstance(signal, Name):
+            raise IllTypedError
         allowed = self.scope.signals[signal.name].values
         spoken = value.name if isinstance(value, Name) else None
         matches = [option for option in allowed if spoken and terms_of(option) == terms_of(spoken)]
@@ -136,6 +158,9 @@ class _Reader:
         return value if spoken in allowed or not allowed else Name(matches[0])
 
     def type_of(self, node: Node) -> str | None:
+        match node:
+            case Unary("prev", operand) | Call("at", (_, operand)):
+                return self.type_of(operand)
         if not isinstance(node, Name):
             return None
         if node.name in self.scope.signals:
@@ -146,15 +171,22 @@ class _Reader:
         return "value" if is_value else None
 
     def term(self) -> Node:
-        if op := self.take("+", "-", "*", "/"):
-            return Arithmetic(cast(ArithmeticOp, op), self.operand(), self.operand())
+        if op := self.take("+", "-", "*", "/", "%", "^"):
+            left, right = self.operand(), self.operand()
+            if left == right and op in "-/":
+                raise IllTypedError
+            return Arithmetic(cast(ArithmeticOp, op), left, right)
         if self.take("abs"):
             return Call("abs", (self.operand(),))
         if self.take("NEGATIVE"):
             operand = self.operand()
             return Number(-operand.value, span=operand.span) if isinstance(operand, Number) else Negate(operand)
-        if self.take("ZERO"):
-            return Number(0)
+        if number := self.take(*UNSPOKEN):
+            return Number(UNSPOKEN[number])
+        if self.take("HOLE"):
+            return Hole()
+        if computed := self.computed():
+            return computed
         if kind := self.take("PERCENT", "PERCENT_MORE", "PERCENT_LESS"):
             percent = cast(Word, self.items[self.pending.pop() - FIRST_POINTER]).value
             return Number(percent_factor(kind, percent))
@@ -165,6 +197,27 @@ class _Reader:
         if item.kind is Kind.NUMBER:
             return Number(item.value, span=Span(index, index + 1))
         return self.name(item)
+
+    def computed(self) -> Node | None:
+        if self.take("PREVIOUS"):
+            return Unary("prev", self.varying(self.term()))
+        if self.take("at"):
+            return Call("at", (self.formula(), self.varying(self.term())))
+        if function := self.take(*ONE_VALUE):
+            return Call(function, (self.varying(self.term() if function == "age" else self.operand()),))
+        if choice := self.take(*TWO_VALUES):
+            return Call(TWO_VALUES[choice], (self.operand(), self.operand()))
+        if function := self.take(*OVER_VALUES, *OVER_CONDITIONS):
+            interval = Interval(Bound(0), self.bound()) if self.take("UPTO") else None
+            since = self.formula() if not interval and self.take("SINCE") else None
+            subject = self.formula() if function in OVER_CONDITIONS else self.varying(self.operand())
+            return Call(function, (subject,), interval, since)
+        return None
+
+    def varying(self, node: Node) -> Node:
+        if isinstance(node, Number | Hole) or self.type_of(node) in ("constant", "value"):
+            raise IllTypedError
+        return node
 
     def operand(self) -> Node:
         operand = self.term()
@@ -198,6 +251,8 @@ class _Reader:
         return Interval(low, high)
 
     def bound(self) -> Bound:
+        if keyword := self.take("ONE", "TWO", "HOLE"):
+            return Bound(HOLE_BOUND if keyword == "HOLE" else float(UNSPOKEN[keyword]))
         index = self.pending.pop() - FIRST_POINTER
         item = self.items[index]
         if isinstance(item, Word) and item.kind is Kind.NUMBER:
@@ -219,11 +274,15 @@ def percent_factor(kind: str, percent: float) -> float:
 
 
 def readable(node: Node) -> Node:
-    """Flattens chains, and writes the `rise` of a negative as `fall`."""
+    """Flattens chains, gives each trigger its own `always`, and writes the `rise` of a negative as `fall`."""
     node = map_children(node, readable)
     match node:
         case Connective("and" | "or" as op):
             return join(op, operands(op, node))
+        case Window("always", Connective("and") as body, None):
+            members = operands("and", body)
+            if any(isinstance(member, Connective) and member.op in ("->", "<->") for member in members):
+                return join("and", [Window("always", member) for member in members])
         case Unary("rise", Unary("not", inner)):
             return Unary("fall", inner)
         case Unary("rise", Compare("!=", left, right)):

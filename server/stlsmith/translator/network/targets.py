@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from stlsmith.errors import InputError
 from stlsmith.logic.tree import (
+    HOLE_BOUND,
     MIRRORED,
     SECONDS_PER_UNIT,
     Arithmetic,
@@ -14,12 +15,14 @@ from stlsmith.logic.tree import (
     Call,
     Compare,
     Connective,
+    Hole,
     Interval,
     Name,
     Negate,
     Node,
     Number,
     Text,
+    Truth,
     Unary,
     Wait,
     Window,
@@ -30,11 +33,22 @@ from stlsmith.logic.tree import (
     walk,
 )
 from stlsmith.logic.units.unit import convert
-from stlsmith.translator.actions import ACTION, FIRST_POINTER
-from stlsmith.translator.builder import percent_factor
-from stlsmith.translator.encoding import Source
-from stlsmith.translator.linking import stem
-from stlsmith.translator.sentence import Kind, Word
+from stlsmith.translator.english.sentence import Kind, Word
+from stlsmith.translator.linking.entries import stem
+from stlsmith.translator.network.actions import (
+    ACTION,
+    FIRST_POINTER,
+    MAX_ACTIONS,
+    ONE_VALUE,
+    OVER_CONDITIONS,
+    OVER_VALUES,
+    START,
+    TWO_VALUES,
+    UNSPOKEN,
+    successors,
+)
+from stlsmith.translator.network.building import percent_factor, symbols_of
+from stlsmith.translator.network.prompt import Source
 
 Step = list[int]  # equally good actions, such as two mentions of one name
 
@@ -46,13 +60,35 @@ class NoSourceError(Exception):
 def target_steps(formula: Node | None, source: Source) -> list[Step]:
     if formula is None:
         return _keywords("DECLINE")
-    return _Writer(source).formula(canonical(formula)) + _keywords("STOP")
+    booleans = frozenset(Name(entry.name) for entry in source.entries if entry.kind == "bool")
+    return _Writer(source).formula(canonical(formula, booleans)) + _keywords("STOP")
 
 
-def canonical(node: Node) -> Node:
+def slots_of(steps: list[Step], source: Source) -> list[int]:
+    """The grammar's slot before each step."""
+    if len(steps) > MAX_ACTIONS:
+        raise NoSourceError("so long a formula")
+    symbols = symbols_of(source)
+    stack, slots = START, []
+    for step in steps:
+        slots.append(int(stack[0]))
+        following = successors(stack).get(symbols[step[0]])
+        if following is None:
+            raise NoSourceError(f"a {symbols[step[0]]} at {stack[0].name}")
+        stack = following
+    return slots
+
+
+def canonical(node: Node, booleans: frozenset[Node] = frozenset()) -> Node:
     """One spelling among equivalent ones, so that the model's probability is not split between them."""
-    node = map_children(node, canonical)
+    node = map_children(node, lambda child: canonical(child, booleans))
     match node:
+        case Compare("==" | "!=" as op, left, Number(0 | 1 as value) | Truth(value)) if left in booleans:
+            return left if (op == "==") == bool(value) else Unary("not", left)
+        case Connective("and", Window("always", first, None), Window("always", second, None)):
+            return Window("always", Connective("and", first, second))
+        case Compare(op, Unary("prev", Name() as name), Name() | Number() as right) if name != right:
+            return Unary("prev", Compare(op, name, right)) if _is_fixed(right) else node
         case Unary("fall", operand):
             return Unary("rise", _negated(operand))
         case Unary("not", operand):
@@ -62,6 +98,10 @@ def canonical(node: Node) -> Node:
         case Compare(op, Number() as left, right):
             return Compare(MIRRORED[op], right, left)
     return node
+
+
+def _is_fixed(value: Node) -> bool:
+    return isinstance(value, Number) or isinstance(value, Name) and not value.name.islower()
 
 
 def _negated(node: Node) -> Node:
@@ -102,6 +142,8 @@ class _Writer:
                 return self.chain("and", [node])
             case Unary("not" | "rise" | "next" | "prev" as op, operand):
                 return _keywords(op) + self.formula(operand)
+            case Call("changed" | "bit" as function, arguments):
+                return sum(map(self.term, arguments), _keywords(function))
             case Connective("and" | "or" as op):
                 parts = [self.chain(op, run) for run in _runs(operands(op, node))]
                 return parts[0] if len(parts) == 1 else sum(parts, _keywords(op)) + _keywords("END")
@@ -121,7 +163,7 @@ class _Writer:
             names = {part.name for part in walk(member) if isinstance(part, Name)}
             self.unit = next((entry.unit for entry in self.source.entries if entry.name in names and entry.unit), None)
             steps += _keywords("ALSO" if op == "and" else "ELSE") if steps else self.term(member.left)
-            owner = member.left.name if isinstance(member.left, Name) else None
+            owner = next((part.name for part in walk(member.left) if isinstance(part, Name)), None)
             steps += _keywords(member.op) + self.term(member.right, owner)
         return steps
 
@@ -137,7 +179,27 @@ class _Writer:
                 return _keywords("NEGATIVE") + self.term(operand)
             case Arithmetic(op, left, right):
                 return _keywords(op) + self.term(left) + self.term(right)
+            case Hole(False):
+                return _keywords("HOLE")
+            case Unary("prev", operand):
+                return _keywords("PREVIOUS") + self.term(operand)
+            case Call():
+                return self.call(node)
         raise NoSourceError(node)
+
+    def call(self, node: Call) -> list[Step]:
+        function, (first, *rest) = node.function, node.arguments
+        if function == "at":
+            return _keywords("at") + self.formula(first) + self.term(rest[0])
+        if rest and function in TWO_VALUES.values():
+            keyword = next(keyword for keyword, own in TWO_VALUES.items() if own == function)
+            return _keywords(*[keyword] * len(rest)) + sum(map(self.term, node.arguments), [])
+        if function in ONE_VALUE:
+            return _keywords(function) + self.term(first)
+        if function not in (*OVER_VALUES, *OVER_CONDITIONS):
+            raise NoSourceError(function)
+        reach = _keywords("SINCE") + self.formula(node.since) if node.since else self.interval(node.interval)
+        return _keywords(function) + reach + (self.formula if function in OVER_CONDITIONS else self.term)(first)
 
     def name(self, name: str, owner: str | None) -> list[Step]:
         words = self.source.words
@@ -170,7 +232,7 @@ class _Writer:
         units = {entry.unit for entry in self.source.entries if entry.unit}
         if converted := self.pointers([any(_converts(w, unit, value) for unit in units) for w in self.source.words]):
             return [converted]
-        raise NoSourceError(value)
+        return _unspoken(value)
 
     def numbers(self, value: float, *, is_duration: bool) -> Step:
         """Of equal numbers, as in "within 10 % of 10 deg", those whose unit suits the signal come first."""
@@ -194,6 +256,8 @@ class _Writer:
         return _keywords("RANGE") + self.bound(interval.low) + self.bound(interval.high)
 
     def bound(self, bound: Bound) -> list[Step]:
+        if bound.value == HOLE_BOUND:
+            return _keywords("HOLE")
         if isinstance(bound.value, str):
             steps = self.name(bound.value, None)
             if len(steps) > 1:
@@ -206,11 +270,20 @@ class _Writer:
         ]
         if found := self.pointers(timed) or self.pointers([not w.unit and _is_number(w, bound.value) for w in words]):
             return [found]
-        raise NoSourceError(bound)
+        if bound.unit:
+            raise NoSourceError(bound)
+        return _unspoken(bound.value)
 
     @staticmethod
     def pointers(fits: list[bool]) -> Step:
         return [FIRST_POINTER + n for n, is_fit in enumerate(fits) if is_fit]
+
+
+def _unspoken(value: float) -> list[Step]:
+    for keyword, own in UNSPOKEN.items():
+        if own == value:
+            return _keywords(keyword)
+    raise NoSourceError(value)
 
 
 def _converts(word: Word, unit: str, value: float) -> bool:

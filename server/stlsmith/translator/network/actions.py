@@ -10,17 +10,24 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import TypeAlias
 
+ONE_VALUE = ("rate", "age", "sqrt", "round", "floor", "ceil", "sign", "sin", "cos", "tan", "exp", "ln", "log10")
+TWO_VALUES = {"LESSER": "min", "GREATER": "max"}
+OVER_VALUES = ("mean", "rms", "integral", "min", "max")
+OVER_CONDITIONS = ("duration", "count")
+UNSPOKEN = {"ZERO": 0, "ONE": 1, "TWO": 2}  # as in "positive", "is incremented" and "squared"
+
+# New keywords and slots go last, so that an older model's are the first of them.
 KEYWORDS = (
     "START STOP DECLINE not rise next prev and or END -> <-> always eventually historically once until unless since "
     "UPTO RANGE FROM AT IS IS_NOT < <= == != >= > ALSO ELSE JOIN + - * / abs NEGATIVE ZERO PERCENT PERCENT_MORE "
-    "PERCENT_LESS"
-).split()
+    "PERCENT_LESS ONE TWO HOLE % ^ PREVIOUS changed bit at SINCE"
+).split() + [*ONE_VALUE, *TWO_VALUES, *OVER_VALUES, *OVER_CONDITIONS]
 ACTION = {keyword: n for n, keyword in enumerate(KEYWORDS)}
 FIRST_POINTER = len(KEYWORDS)
 MAX_ACTIONS = 80
 
 # Classes of item, as they appear in the grammar.
-WORD, NAME, NUMBER, DURATION = "word", "name", "number", "duration"
+WORD, NAME, NUMBER, DURATION = "word", "name", "number", "time"
 BOOLEAN, MODE = "boolean", "mode"
 
 
@@ -40,6 +47,7 @@ class Slot(IntEnum):
     NUMBER = 12
     POLARITY = 13
     EQUALITY = 14
+    REACH = 15
 
 
 Stack: TypeAlias = tuple[Slot, ...]  # the next slot comes first
@@ -47,16 +55,22 @@ Rules: TypeAlias = dict[str, Stack]
 
 _TERM: Rules = {
     WORD: (Slot.MORE_WORDS,),
-    **dict.fromkeys((NAME, NUMBER, DURATION, "ZERO"), ()),
-    **dict.fromkeys("+-*/", (Slot.TERM, Slot.TERM)),
-    **dict.fromkeys(("abs", "NEGATIVE"), (Slot.TERM,)),
+    **dict.fromkeys((NAME, NUMBER, DURATION, *UNSPOKEN, "HOLE"), ()),
+    **dict.fromkeys((*"+-*/%^", *TWO_VALUES), (Slot.TERM, Slot.TERM)),
+    **dict.fromkeys(("abs", "NEGATIVE", "PREVIOUS", *ONE_VALUE), (Slot.TERM,)),
+    **dict.fromkeys(OVER_VALUES, (Slot.REACH, Slot.TERM)),
+    **dict.fromkeys(OVER_CONDITIONS, (Slot.REACH, Slot.FORMULA)),
+    "at": (Slot.FORMULA, Slot.TERM),
     **dict.fromkeys(("PERCENT", "PERCENT_MORE", "PERCENT_LESS"), (Slot.NUMBER,)),
 }
 _COMPARISON: Rules = dict.fromkeys(("<", "<=", "==", "!=", ">=", ">"), (Slot.TERM, Slot.CHAIN))
 _EQUALITY: Rules = {op: _COMPARISON[op] for op in ("==", "!=")}
 _POLARITY: Rules = dict.fromkeys(("IS", "IS_NOT"), ())
+_NO_SUBJECT = (NUMBER, DURATION, *UNSPOKEN, "HOLE")
 _FORMULA: Rules = {
-    **{start: (*rest, Slot.COMPARISON) for start, rest in _TERM.items() if start not in (NUMBER, DURATION, "ZERO")},
+    **{start: (*rest, Slot.COMPARISON) for start, rest in _TERM.items() if start not in _NO_SUBJECT},
+    "changed": (Slot.TERM,),
+    "bit": (Slot.TERM, Slot.TERM),
     WORD: (Slot.MORE_WORDS, Slot.PREDICATE),
     NAME: (Slot.PREDICATE,),
     BOOLEAN: (Slot.POLARITY,),
@@ -73,7 +87,8 @@ GRAMMAR: dict[Slot, Rules] = {
     Slot.FORMULA: _FORMULA,
     Slot.MEMBERS: {"END": (), **{start: (*rest, Slot.MEMBERS) for start, rest in _FORMULA.items()}},
     Slot.INTERVAL: {"RANGE": (Slot.BOUND, Slot.BOUND), **dict.fromkeys(("UPTO", "FROM", "AT"), (Slot.BOUND,))},
-    Slot.BOUND: dict.fromkeys((WORD, NAME, NUMBER, DURATION), ()),
+    Slot.REACH: {"UPTO": (Slot.BOUND,), "SINCE": (Slot.FORMULA,)},
+    Slot.BOUND: dict.fromkeys((WORD, NAME, NUMBER, DURATION, "ONE", "TWO", "HOLE"), ()),
     Slot.PREDICATE: _POLARITY | _COMPARISON,
     Slot.POLARITY: _POLARITY | _EQUALITY,
     Slot.EQUALITY: _EQUALITY,
@@ -84,7 +99,7 @@ GRAMMAR: dict[Slot, Rules] = {
     Slot.WORD: dict.fromkeys((WORD, NUMBER), ()),
     Slot.NUMBER: {NUMBER: ()},
 }
-_OPTIONAL = frozenset({Slot.INTERVAL, Slot.CHAIN, Slot.MORE_WORDS})
+_OPTIONAL = frozenset({Slot.INTERVAL, Slot.REACH, Slot.CHAIN, Slot.MORE_WORDS})
 START: Stack = (Slot.ROOT,)
 
 

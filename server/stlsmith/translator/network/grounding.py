@@ -1,4 +1,4 @@
-"""Checks a candidate against its sentence, and turns the findings into a calibrated confidence."""
+"""Checks a reading against its sentence: what it leaves out, and what it has no source for."""
 
 from __future__ import annotations
 
@@ -9,14 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from stlsmith.translator.actions import FIRST_POINTER
-from stlsmith.translator.encoding import Source
-from stlsmith.translator.linking import Entry, content_terms, likeness, word_terms
-from stlsmith.translator.quantities import STEPS
-from stlsmith.translator.sentence import Kind, Word
+from stlsmith.translator.english.quantities import STEPS
+from stlsmith.translator.english.sentence import Kind, Word
+from stlsmith.translator.linking.entries import Entry, content_terms, likeness, word_terms
+from stlsmith.translator.network.actions import FIRST_POINTER
+from stlsmith.translator.network.prompt import Source
 
 _STRONG = 0.6
-_MAX_CONFIDENCE = 0.995
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,8 @@ class Grounding:
     passed_over: int  # declarations that the sentence spells out but the formula does not use
     is_guessed: bool  # it uses a declaration that no word of the sentence suggests
     is_invented: bool  # it makes a name out of plain words although signals are declared
+    dissent: float  # the encoder's own probability that some declaration is wrongly in or out of the formula
+    used: tuple[int, ...]  # the items that it points at
 
     @property
     def left_out_quantities(self) -> list[Word]:
@@ -32,10 +33,11 @@ class Grounding:
         return [word for word in self.left_out if word.unit and not (word.unit == STEPS and word.value <= 2)]
 
 
-def grounding(actions: Sequence[int], source: Source, links: NDArray[np.float32], declared: set[str]) -> Grounding:
-    items = source.items
+def grounding(actions: Sequence[int], source: Source, needed: NDArray[np.float32] | None) -> Grounding:
+    items, links, declared = source.items, source.links, {entry.name for entry in source.entries}
     used = sorted({action - FIRST_POINTER for action in actions if action >= FIRST_POINTER})
     copied = {_identity(item) for n in used if isinstance(item := items[n], Word)}
+    copied |= {_identity(source.words[n - 2]) for n in used if isinstance(item := items[n], Word) and item.is_restated}
     entries = [n for n in used if isinstance(items[n], Entry)]
     counts = {n - 1 for n, word in enumerate(source.words) if word.text == "times"}
     left_out = [
@@ -44,7 +46,10 @@ def grounding(actions: Sequence[int], source: Source, links: NDArray[np.float32]
         if word.kind in (Kind.NUMBER, Kind.IDENTIFIER)
         and _identity(word) not in copied
         and not (
-            (word.may_be_prose and n not in counts) or word.is_label or (word.kind is Kind.NUMBER and word.value == 0)
+            (word.may_be_prose and n not in counts)
+            or word.is_label
+            or word.is_restated
+            or (word.kind is Kind.NUMBER and word.value == 0)
         )
         and (word.unit or not links[n, entries].any())
     ]
@@ -52,9 +57,17 @@ def grounding(actions: Sequence[int], source: Source, links: NDArray[np.float32]
     is_invented = bool(declared) and any(
         isinstance(item := items[n], Word) and item.kind is Kind.WORD and item.text not in declared for n in used
     )
-    return Grounding(
-        tuple(left_out), _passed_over(source, links, used), any(not links[:, n].any() for n in signals), is_invented
-    )
+    is_guessed = any(not links[:, n].any() for n in signals)
+    passed_over, dissent = _passed_over(source, links, used), _dissent(needed, used, len(source.words))
+    return Grounding(tuple(left_out), passed_over, is_guessed, is_invented, dissent, tuple(used))
+
+
+def _dissent(needed: NDArray[np.float32] | None, used: list[int], words: int) -> float:
+    if needed is None:
+        return 0.0
+    signs = np.full(len(needed), -1.0)
+    signs[used] = 1
+    return 1 - math.exp(-np.logaddexp(0, -signs * needed)[words:].sum())
 
 
 def _passed_over(source: Source, links: NDArray[np.float32], used: list[int]) -> int:
@@ -82,19 +95,3 @@ def _identity(word: Word) -> object:
 
 def _needs_no_mention(item: Word | Entry) -> bool:
     return isinstance(item, Entry) and item.kind == "enum"  # naming one of its values is enough
-
-
-def features(probability: float, found: Grounding, source: Source) -> dict[str, float]:
-    clamped = min(max(probability, 1e-6), 1 - 1e-4)
-    return {
-        "bias": 1.0,
-        "log_odds": math.log(clamped / (1 - clamped)),
-        "left_out": float(bool(found.left_out or found.passed_over)),
-        "guessed": float(found.is_guessed or found.is_invented),
-        "declared": float(bool(source.entries)),
-    }
-
-
-def confidence(values: dict[str, float], weights: dict[str, float]) -> float:
-    score = sum(weight * values[name] for name, weight in weights.items())
-    return round(min(1 / (1 + math.exp(-score)), _MAX_CONFIDENCE), 4)

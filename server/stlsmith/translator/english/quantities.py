@@ -27,17 +27,22 @@ _SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6}
 _FRACTIONS = {"half": Fraction(1, 2), "quarter": Fraction(1, 4), "tenth": Fraction(1, 10)}
 _AND_A_HALF = " and a half"
 _MULTIPLES = {"twice": 2, "double": 2, "triple": 3}
+_BASES = {"x": 16, "h": 16, "d": 10, "b": 2}
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--")
 
 _SIGN = r"(?P<sign>(?<![\w)\]|%°])[-−–+]|(?i:minus|negative)\s+)?"
 _DIGITS = re.compile(
-    _SIGN + r"(?:(?P<hex>0x[0-9A-Fa-f]+)|"
+    _SIGN + r"(?:(?P<based>0x[0-9A-Fa-f]+|0b[01]+|\d*'(?:h[0-9A-Fa-f]+|b[01]+|d\d+))|"
     r"(?P<grouped>[1-9]\d{0,2}(?:[,' \u00a0\u2009\u202f]\d{3}(?!\d))+(?:\.\d+)?)|"
     r"(?P<plain>\d+(?:\.\d+|,\d{1,2}(?![\d.,])|(?<=\b0),\d+)?|\.\d+))"
     r"(?:[eE](?P<exponent>[-−+]?\d{1,3})(?!\d)|\s?[x×*·]\s?10(?:\^\(?|(?=[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]))"
     r"(?P<power>[-−⁻]?[\d⁰¹²³⁴⁵⁶⁷⁸⁹]{1,3})\)?)?"
     r"(?:\s(?P<scale>hundred|thousand|million)\b|(?P<kilo>k)\b)?",
 )
+_VULGAR = str.maketrans({"½": "1/2", "¼": "1/4", "¾": "3/4"})
+_COMMON_FRACTION = re.compile(r"(?:(?P<whole>\d{1,3})(?:[ -]|(?=[½¼¾])))?(?P<part>[½¼¾]|1/(?:[248]|10)\b|3/[48]\b)")
+_POINT_GROUPED = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+,\d+")
+_CLOCK_TIME = re.compile(r"(?P<large>\d{1,3}):(?P<small>[0-5]\d) ?(?P<unit>min(?:ute)?s?|h(?:ours?|rs?)?)\b")
 _CARDINAL = "|".join(sorted(_WORD_VALUES, key=len, reverse=True))
 _SCALE = "|".join(_SCALES)
 _UNDER_100 = rf"(?:(?:{'|'.join(_TENS)})[- ](?:{'|'.join(_SMALL[1:10])})|{_CARDINAL})\b"
@@ -59,7 +64,7 @@ _TIME_SPELLINGS = {
     "day": "(?i:days?)",
     "week": "(?i:weeks?)",
     STEPS: r"(?i:(?:(?:time|clock|control|execution|sampling|sample)[- ]?)?"
-    r"(?:steps?|cycles?|samples?|ticks?|frames?|scans?)|time[- ]?units?|clocks|rows?)",
+    r"(?:steps?|cycles?|samples?|ticks?|frames?|scans?|time[- ]?(?:points?|stamps?))|time[- ]?units?|clocks|rows?)",
 }
 _TIME = re.compile(
     r"[\s-]?(?:(?:consecutive|successive|continuous|full|whole|more|further|straight)\s)?(?:"
@@ -76,7 +81,8 @@ _SYMBOL = (
     r"kph|mph|kts?|kn|ft|fpm|lbf?|lbs|lux|lx|mmHg|cmH2O|bpm|gpm|lpm|cfm|NTU|pu|nmi|atm|Torr|LSB|px)"
 )
 _SPELLED = (
-    r"(?i:degrees?(?: (?:celsius|centigrade|fahrenheit|c|f))?|(?:kilo|milli|micro|mega|centi)?"
+    r"(?i:p\.s\.i\.?|r\.p\.m\.?|m\.p\.h\.?|degrees?(?: (?:celsius|centigrade|fahrenheit|c|f))?|"
+    r"(?:kilo|milli|micro|mega|centi)?"
     r"(?:volts?|amp(?:ere)?s?|watts?|hertz|pascals?|newtons?(?:[- ]met(?:re|er)s?)?|met(?:re|er)s?|grams?|"
     r"lit(?:re|er)s?|bars?|joules?|radians?)|celsius|kelvin|knots?|feet|foot|miles?|inch(?:es)?|pounds?|tonnes?|"
     r"months?|years?|yards?|gallons?|picoseconds?|ps|fps|mps|kmp?h|km/hr|[km]?(?:hz|pa|v|wh?)|ma|counts?|revolutions|beats|breaths|bytes?|bits?)"
@@ -95,6 +101,9 @@ def read_quantity(text: str, start: int) -> Quantity | None:
         if text.startswith(_AND_A_HALF, quantity.end):
             return Quantity(quantity.end + len(_AND_A_HALF), quantity.value * 1.5, quantity.unit)
         return quantity
+    if clock := _CLOCK_TIME.match(text, start):
+        smaller = "min" if clock["unit"].startswith("h") else "s"
+        return Quantity(clock.end(), int(clock["large"]) * 60.0 + int(clock["small"]), smaller)
     number = _read_number(text, start)
     if number is None:
         return None
@@ -105,6 +114,10 @@ def read_quantity(text: str, start: int) -> Quantity | None:
 
 
 def _read_number(text: str, start: int) -> tuple[int, Fraction] | None:
+    if found := _COMMON_FRACTION.match(text, start):
+        return found.end(), int(found["whole"] or 0) + Fraction(found["part"].translate(_VULGAR))
+    if found := _POINT_GROUPED.match(text, start):
+        return found.end(), Fraction(found[0].replace(".", "").replace(",", "."))
     if found := _DIGITS.match(text, start):
         return found.end(), _signed(found, _digits_value(found))
     if found := _FRACTION.match(text, start):
@@ -123,8 +136,9 @@ def _signed(found: re.Match[str], value: Fraction) -> Fraction:
 
 
 def _digits_value(found: re.Match[str]) -> Fraction:
-    if found["hex"]:
-        return Fraction(int(found["hex"], 16))
+    if found["based"]:
+        literal = found["based"].partition("'")[2] or found["based"][1:]
+        return Fraction(int(literal[1:], _BASES[literal[0]]))
     digits = re.sub(r"[^\d.]", "", found["grouped"]) if found["grouped"] else found["plain"].replace(",", ".")
     exponent = int((found["exponent"] or found["power"] or "0").translate(_SUPERSCRIPTS))
     return (
@@ -154,7 +168,7 @@ def _with_unit(text: str, end: int, value: Fraction) -> Quantity:
     unit = _UNIT.match(text, end)
     if unit is None:
         return Quantity(end, float(value), None)
-    spelling = unit["unit"]
+    spelling = unit["unit"].replace(".", "") if unit["unit"].count(".") > 1 else unit["unit"]
     return Quantity(unit.end(), float(value), "%" if _is_percent(spelling) else spelling)
 
 

@@ -8,11 +8,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain
 from typing import Literal, TypeAlias
 
 from stlsmith.logic.declarations import Constant, Scope, Signal
-from stlsmith.translator.sentence import Kind, Word
+from stlsmith.translator.english.sentence import Kind, Word
 
 MAX_ENTRIES = 12
 MAX_VALUES = 8
@@ -89,24 +89,32 @@ def _is_one_slip(first: str, second: str) -> bool:
 
 
 def word_terms(word: Word) -> tuple[str, ...]:
-    if word.kind is Kind.MARK or word.unit:
+    if word.kind is Kind.MARK:
         return ()
+    if word.unit:  # "the 60 s timer" suggests `timer_60s`
+        return (str(int(word.value)),) if word.value > 2 and word.value % 1 == 0 else ()
     return terms_of(word.text) if word.kind is Kind.IDENTIFIER else (word.text.lower(),)
 
 
 def select_entries(words: list[Word], scope: Scope) -> list[Entry]:
     """The likeliest declarations in the file's order, each mode followed by its values."""
-    declared: tuple[Signal | Constant, ...] = (
-        *scope.signals.values(),
-        *scope.constants.values(),
-        *(Signal(name, "bool") for name in scope.lets),
-    )
-    chosen = declared if len(declared) <= MAX_ENTRIES else _index(declared).search(words)
+    declared = _declarations(scope)
+    chosen = range(len(declared)) if len(declared) <= MAX_ENTRIES else sorted(_index(declared).search(words))
     entries = []
-    for declaration in chosen:
+    for declaration in (declared[n] for n in chosen):
         entries.append(_entry(declaration))
         entries.extend(_likeliest_values(declaration, words))
     return entries
+
+
+def ranked_names(words: list[Word], scope: Scope) -> list[str]:
+    """The likeliest declarations, the best first."""
+    declared = _declarations(scope)
+    return [declared[n].name for n in _index(declared).search(words)]
+
+
+def _declarations(scope: Scope) -> tuple[Signal | Constant, ...]:
+    return (*scope.signals.values(), *scope.constants.values(), *(Signal(name, "bool") for name in scope.lets))
 
 
 @lru_cache(maxsize=16384)
@@ -114,7 +122,7 @@ def _entry(declaration: Signal | Constant) -> Entry:
     name_terms = terms_of(declaration.name)[:MAX_ABOUT_WORDS] or ("x",)
     if isinstance(declaration, Constant):
         return Entry(declaration.name, "constant", name_terms, unit=declaration.unit)
-    about = terms_of(declaration.about)[:MAX_ABOUT_WORDS]
+    about = tuple(term for term in terms_of(declaration.about) if term not in ("the", "a", "an"))[:MAX_ABOUT_WORDS]
     return Entry(declaration.name, declaration.type or "unknown", name_terms, about, declaration.unit)
 
 
@@ -153,7 +161,7 @@ class _Index:
             for key in {term[0], "-" + stem(term)[-3:]}:
                 self.neighbours[key].append(term)
 
-    def search(self, words: list[Word]) -> tuple[Signal | Constant, ...]:
+    def search(self, words: list[Word]) -> list[int]:
         spoken = [(position, term) for position, word in enumerate(words) for term in word_terms(word)]
         hits: dict[int, dict[int, float]] = defaultdict(dict)  # declaration -> word position -> weight
         matched: set[str] = set()
@@ -164,20 +172,24 @@ class _Index:
                     weight = strength * math.log(2 + len(self.declared) / len(self.postings[term]))
                     for n in self.postings[term]:
                         hits[n][position] = max(weight, hits[n].get(position, 0.0))
-        chosen = {self.by_name[word.text.lower()] for word in words if word.text.lower() in self.by_name}
+        chosen = list(dict.fromkeys(self.by_name[text] for w in words if (text := w.text.lower()) in self.by_name))
         share = {n: self._share_spoken(n, matched) for n in hits}
         shortlist = sorted(hits, key=lambda n: -share[n] * sum(hits[n].values()))[:200]
         # Each pick discounts its words, so that one phrase with many near matches cannot crowd out the others.
         discount: dict[int, float] = defaultdict(lambda: 1.0)
         while len(chosen) < MAX_ENTRIES and (left := [n for n in shortlist if n not in chosen]):
             best = max(left, key=lambda n: share[n] * sum(w * discount[at] for at, w in hits[n].items()))
-            chosen.add(best)
+            chosen.append(best)
             for position in hits[best]:
                 discount[position] *= 0.6
         # Spare places go first to signals in a unit that the sentence uses: "above 30 km/h" names no signal.
         spare = chain(*(self.by_unit.get(word.unit, ()) for word in words if word.unit), range(len(self.declared)))
-        chosen.update(islice((n for n in spare if n not in chosen), max(MAX_ENTRIES - len(chosen), 0)))
-        return tuple(self.declared[n] for n in sorted(chosen))
+        for n in spare:
+            if len(chosen) >= MAX_ENTRIES:
+                break
+            if n not in chosen:
+                chosen.append(n)
+        return chosen
 
     def _share_spoken(self, n: int, matched: set[str]) -> float:
         entry = _entry(self.declared[n])

@@ -1,0 +1,1 @@
+"""Which declarations a sentence speaks of, by its words alone."""
