@@ -142,7 +142,7 @@ def _answer(task: Task) -> Answer:
 
 
 def _columns(task: Task) -> set[str]:
-    from stlsmith.monitor.evaluation import Needs
+    from stlsmith.monitor.bounds import Needs
 
     return {
         column

@@ -53,7 +53,7 @@ class Outcome:
 
 def check_run(formula: Node, run: Trace, source: Source) -> Outcome:
     from stlsmith.monitor.entry_points import check_resolved
-    from stlsmith.monitor.evaluation import Needs
+    from stlsmith.monitor.bounds import Needs
 
     names = Needs.of(formula).names
     try:
