@@ -58,6 +58,7 @@ def test_the_right_signals_are_found_among_thousands():
     ("text", "numbers"),
     [
         ("Except as in S3.1.3.1 and Table 4, x is 7 (see 4.2, HLR-12).", [(7, None)]),
+        ("5 %/s or 2 percent per minute", [(5, "%/s"), (2, "%/minute")]),
         ("within 1/2 s", [(0.5, "s")]),
         ("within 1:30 min", [(90, "s")]),
         ("below 1.200,5 bar", [(1200.5, "bar")]),

@@ -92,6 +92,7 @@ _UNIT = re.compile(
     rf"[\s-]?(?P<unit>%(?:\s?(?:RH|FS|LEL|So[CH])\b)?|(?i:per ?cent(?:age points?)?)\b|(?:{_SPELLED}|{_SYMBOL}){_POWER}"
     rf"(?:(?:/[A-Za-zµ°]+| per (?:(?:milli|micro)?second|minute|hour)){_POWER})*(?![\w'’]|\.\w))"
 )
+_PER_TIME = re.compile(r"/(ms|s|sec|min|h|hr)\b| per (second|minute|hour)\b")
 
 
 def read_quantity(text: str, start: int) -> Quantity | None:
@@ -169,7 +170,12 @@ def _with_unit(text: str, end: int, value: Fraction) -> Quantity:
     if unit is None:
         return Quantity(end, float(value), None)
     spelling = unit["unit"].replace(".", "") if unit["unit"].count(".") > 1 else unit["unit"]
-    return Quantity(unit.end(), float(value), "%" if _is_percent(spelling) else spelling)
+    if not _is_percent(spelling):
+        return Quantity(unit.end(), float(value), spelling)
+    per = _PER_TIME.match(text, unit.end())
+    return (
+        Quantity(per.end(), float(value), f"%/{per[1] or per[2]}") if per else Quantity(unit.end(), float(value), "%")
+    )
 
 
 def _is_percent(spelling: str) -> bool:

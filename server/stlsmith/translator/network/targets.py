@@ -242,7 +242,7 @@ class _Writer:
             is_equal and (not word.unit or not self.unit or _converts(word, self.unit, value))
             for word, is_equal in zip(words, equal, strict=True)
         ]
-        return self.pointers(suited) or self.pointers(equal)
+        return self.pointers(suited) or (self.pointers(equal) if value else [])
 
     def interval(self, interval: Interval | None) -> list[Step]:
         if interval is None or (interval.low.value, interval.high.value) == (0, math.inf):
