@@ -13,6 +13,7 @@ from stlsmith.checking.outcomes import Outcome, check_run
 from stlsmith.errors import InputError, MachineError
 from stlsmith.logic.declarations import Signal
 from stlsmith.logic.tree import Node
+from stlsmith.traces.formats import format_of
 from stlsmith.traces.names import columns_for
 from stlsmith.traces.sources import Source
 from stlsmith.workspace.job import Job
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 # Small logs keep one interpreter busy, and need processes, which take a second to start. Long logs need only threads.
 _CHECKS_WORTH_PROCESSES = 8000
 _CHECKS_PER_READ = 15
+_LONGEST_BATCH = 20
 _ROWS_WORTH_THREADS = 50_000
 _ROWS_AT_ONCE = 20_000_000
 _BYTES_IN_A_SMALL_LOG = 20_000_000
@@ -72,11 +74,17 @@ def on_all_cores(tasks: list[Task]) -> Iterator[Answer]:
     return _in_processes(tasks, workers)
 
 
+def batches(tasks: list[Task], workers: int) -> Iterator[list[Task]]:
+    """Long enough to be worth sending, and enough of them to keep every worker busy."""
+    size = max(1, min(len(tasks) // (4 * workers), _LONGEST_BATCH))
+    return (tasks[at : at + size] for at in range(0, len(tasks), size))
+
+
 def _in_processes(tasks: list[Task], workers: int) -> Iterator[Answer]:
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import active_children, get_context
 
-    size, others = max(1, min(len(tasks) // (4 * workers), 20)), set(active_children())
+    others = set(active_children())
     try:
         pool = ProcessPoolExecutor(workers, get_context("spawn"), _follow_parent)
     except (OSError, NotImplementedError):  # some containers have no semaphores
@@ -85,10 +93,10 @@ def _in_processes(tasks: list[Task], workers: int) -> Iterator[Answer]:
     with pool:
         try:
             # Not `pool.map`: it cancels what is left, and Python 3.11 then prints a traceback as the pool breaks.
-            batches = [pool.submit(_answer_all, tasks[at : at + size]) for at in range(0, len(tasks), size)]
+            pending = [pool.submit(_answer_all, batch) for batch in batches(tasks, workers)]
             pool.submit(int)  # the pool only watches the worker that it started last once something wakes it
-            for batch in batches:
-                yield from batch.result()
+            for future in pending:
+                yield from future.result()
         except BaseException as failure:
             for worker in set(active_children()) - others:
                 worker.kill()
@@ -122,7 +130,8 @@ def _answer(task: Task) -> Answer:
     try:
         names = _columns(task)
         with ThreadPoolExecutor(1) as pool:
-            if not _is_small(task.source):
+            # Other formats are read in part, so their size says nothing of the work to come.
+            if not _is_small(task.source) and not any(format_of(path).extra for path in task.source.paths):
                 pool.submit(jit.warm_up)
             runs = load_runs(task.source, names)
         checks = _checks(task, runs)

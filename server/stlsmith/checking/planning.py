@@ -15,7 +15,16 @@ from stlsmith.errors import InputError
 from stlsmith.logic.diagnostic import error
 from stlsmith.logic.tree import Span
 from stlsmith.spec import Requirement, Spec, TraceLine
-from stlsmith.traces.sources import Source, find_files, folder_of, given_sources, signals_of, sources_of
+from stlsmith.traces.sources import (
+    Paths,
+    Source,
+    find_files,
+    folder_of,
+    given_sources,
+    paths_of,
+    signals_of,
+    sources_of,
+)
 from stlsmith.workspace.document import Document
 from stlsmith.workspace.job import Job
 from stlsmith.workspace.state import Workspace
@@ -36,22 +45,28 @@ def check_attached(document: Document, job: Job, only: Requirement | None = None
     return file
 
 
-def check_file(
-    path: str | os.PathLike[str], logs: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None = None
-) -> Report:
+def check_file(path: str | os.PathLike[str], logs: Paths | None = None, *, dbc: Paths | None = None) -> Report:
     """What `stlsmith check` finds. `logs` are paths or globs, which replace those that the file attaches."""
     patterns = [logs] if isinstance(logs, str | os.PathLike) else list(logs or ())
     if logs is not None and not patterns:
         raise InputError("The list of logs is empty. Leave it out to check those that the file attaches.")
-    return check_files([Path(path)], expanded(os.fspath(each) for each in patterns), StatedTime(), in_process, Job())
+    given = expanded(os.fspath(each) for each in patterns)
+    return check_files([Path(path)], given, StatedTime(), in_process, Job(), paths_of(dbc))
 
 
-def check_files(paths: Sequence[Path], logs: list[Path], time: StatedTime, executor: Executor, job: Job) -> Report:
-    """Every finding but the model's hints. `logs`, if any, replace those that the files attach."""
+def check_files(
+    paths: Sequence[Path],
+    logs: list[Path],
+    time: StatedTime,
+    executor: Executor,
+    job: Job,
+    databases: Sequence[Path] = (),
+) -> Report:
+    """Every finding but the model's hints. `logs` and `databases`, if any, replace those that the files name."""
     workspace, report = Workspace(), Report([])
     for path in paths:
         try:
-            report.files.append(_prepare(workspace, path, logs, time, job))
+            report.files.append(_prepare(workspace, path, logs, time, databases, job))
         except InputError as failure:
             report.failures.append(str(failure))
     check(report.files, executor, job)
@@ -69,7 +84,9 @@ def expanded(patterns: Iterable[str]) -> list[Path]:
     return list(dict.fromkeys(paths))
 
 
-def _prepare(workspace: Workspace, path: Path, logs: list[Path], time: StatedTime, job: Job) -> FileReport:
+def _prepare(
+    workspace: Workspace, path: Path, logs: list[Path], time: StatedTime, databases: Sequence[Path], job: Job
+) -> FileReport:
     find_files(str(path), Path())
     text = workspace.read_text(path)
     bare = workspace.parse(text, path)
@@ -79,6 +96,7 @@ def _prepare(workspace: Workspace, path: Path, logs: list[Path], time: StatedTim
         sources, missing = _attached(bare.spec)
         sources = {source.timed(*time): span for source, span in sources.items()}
         missing = {line: f"{path}:{bare.spec.position(line.span.start)[0]}: {why}" for line, why in missing.items()}
+    sources = {source.decoded_by(databases): span for source, span in sources.items()}
     columns = signals_of(list(sources))
     informed = workspace.parse(text, path, columns) if columns else bare
     # In a file with no signals and no logs of its own any name is a signal, and one that is missing is the log's fault.

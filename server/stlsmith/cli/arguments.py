@@ -25,6 +25,9 @@ TimeUnitOption = Annotated[
 TimeFormatOption = Annotated[
     str | None, typer.Option("--time-format", metavar="FORMAT", help='Its format, such as "%d/%m/%Y %H:%M:%S".')
 ]
+DbcOption = Annotated[
+    list[Path] | None, typer.Option("--dbc", metavar="FILE", help="Decode CAN frames with this; repeat for several.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 

@@ -20,6 +20,7 @@ from stlsmith.monitor.judgement import Verdict, judge, overall, robustness_of
 from stlsmith.monitor.modes import ModeWord, look_for, unseen_words
 from stlsmith.monitor.obligations import names_in, split
 from stlsmith.monitor.violations import violations_in
+from stlsmith.traces.sources import Paths
 from stlsmith.traces.time.clock import Floats, TimeUnit
 from stlsmith.traces.trace import Trace
 
@@ -54,9 +55,10 @@ def check(
     time: str | None = None,
     time_unit: str | None = None,
     time_format: str | None = None,
+    dbc: Paths | None = None,
 ) -> Result:
     """The verdict on a trace: a path, a data frame, a mapping of arrays or a loaded `Trace`."""
-    tree, run = _read(formula, trace, time, time_unit, time_format)
+    tree, run = _read(formula, trace, time, time_unit, time_format, dbc)
     result = check_resolved(tree, run)
     for message in unseen_words(result.mode_words).values():
         warnings.warn(message, stacklevel=2)
@@ -78,9 +80,10 @@ def robustness(
     time: str | None = None,
     time_unit: str | None = None,
     time_format: str | None = None,
+    dbc: Paths | None = None,
 ) -> Floats:
     """The margin at each row: positive where the formula holds, negative where not, NaN where that is unknown."""
-    tree, run = _read(formula, trace, time, time_unit, time_format)
+    tree, run = _read(formula, trace, time, time_unit, time_format, dbc)
     require_clock(tree, run, run.claimed)
     evaluation = Evaluation(Needs.of(tree), run, remember=False)
     values = evaluation.at_rows(tree)
@@ -128,12 +131,17 @@ def result_of(formula: Node, evaluation: Evaluation) -> Result:
 
 
 def _read(
-    formula: Node | str, source: object, time: str | None, time_unit: str | None, time_format: str | None
+    formula: Node | str,
+    source: object,
+    time: str | None,
+    time_unit: str | None,
+    time_format: str | None,
+    dbc: Paths | None,
 ) -> tuple[Node, Trace]:
     """With the formula's quantities converted to the units that the log states."""
     tree = parse(formula) if isinstance(formula, str) else formula
     names = names_in(tree)
-    run = traces.load(source, time, time_unit, names, time_format)
+    run = traces.load(source, time, time_unit, names, time_format, dbc)
     columns = {name: run.columns[name] for name in names if name in run.columns}
     signals = {name: Signal(name, "real", column.unit) for name, column in columns.items() if not column.labels}
     return resolve(tree, Scope(signals)), run

@@ -23,6 +23,7 @@ class Included:
     files: list[Include] = field(default_factory=list)
     paths: list[Path] = field(default_factory=list)
     traces: list[TraceLine] = field(default_factory=list)
+    databases: list[str] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
     is_complete: bool = True
 
@@ -67,7 +68,7 @@ def _locate(written: str, path: Path | None) -> Path:
 
 
 def _take_in(blocks: Sequence[Placed], written: str, span: Span, found: Included) -> list[tuple[str, Span]]:
-    """Adds a file's traces and its first mistake, and returns its own includes, all as seen from the top file."""
+    """Adds a file's traces, databases and its first mistake, and returns its own includes, all as seen from the top file."""
     folder = posixpath.dirname(written)
     further = []
     for placed in blocks:
@@ -75,6 +76,8 @@ def _take_in(blocks: Sequence[Placed], written: str, span: Span, found: Included
         if isinstance(block.value, TraceLine):
             patterns = tuple(os.path.join(glob.escape(folder), pattern) for pattern in block.value.patterns)
             found.traces.append(block.value._replace(patterns=patterns, span=span))
+        elif block.kind == "dbc" and block.name:
+            found.databases.append(os.path.join(folder, block.name))
         elif block.kind == "include" and block.name:
             further.append((block.name if os.path.isabs(block.name) else posixpath.join(folder, block.name), span))
     faulty = next((placed for placed in blocks if has_error(placed.block.diagnostics)), None)

@@ -20,7 +20,7 @@ from stlsmith.logic.diagnostic import Diagnostic, has_error
 from stlsmith.logic.syntax.parser import Parsed
 from stlsmith.logic.tree import Node, Span
 
-BlockKind: TypeAlias = Literal["requirement", "signal", "const", "let", "trace", "include", "other"]
+BlockKind: TypeAlias = Literal["requirement", "signal", "const", "let", "trace", "include", "dbc", "other"]
 
 
 class TraceLine(NamedTuple):
@@ -32,6 +32,7 @@ class TraceLine(NamedTuple):
     hold: float | None
     hold_has_unit: bool
     span: Span  # for a line in an included file, that of the `include`
+    databases: tuple[Path, ...] = ()  # those of its specification
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -172,6 +173,7 @@ class Spec:
     included: tuple[Include, ...] = ()
     includes: tuple[Path, ...] = ()  # every file that an `include` names, readable or not
     diagnostics: tuple[Diagnostic, ...] = ()
+    databases: tuple[Path, ...] = ()  # the files that `dbc` lines name, here and in included files
 
     def position(self, offset: int) -> tuple[int, int]:
         """Line and column, both from 1."""

@@ -81,7 +81,7 @@ class _Reader:
         kind, blocks = self.blocks(text)
         others = [placed for placed in blocks if placed.block.kind != "requirement"]
         declarations = [placed for placed in others if isinstance(placed, Declaration)]
-        lines = [placed for placed in others if placed.block.kind in ("trace", "include")]
+        lines = [placed for placed in others if placed.block.kind in ("trace", "include", "dbc")]
         included = follow_includes(
             [placed for placed in lines if placed.block.kind == "include"],
             self._path,
@@ -93,6 +93,9 @@ class _Reader:
             for placed in lines
             if isinstance(placed.block.value, TraceLine)
         ]
+        written = included.databases + [line.block.name for line in lines if line.block.kind == "dbc"]
+        folder = self._path.parent if self._path else Path()
+        databases = tuple(dict.fromkeys(Path(os.path.normpath(folder / each)) for each in written if each))
         declared = [placed.block for file in included.files for placed in file.declarations]
         declared += [placed.block for placed in declarations]
         knows_all = closed and included.is_complete and not any(placed.block.diagnostics for placed in lines)
@@ -114,10 +117,11 @@ class _Reader:
             names.scope,
             tuple(requirements),
             tuple(declarations),
-            tuple(traces),
+            tuple(line._replace(databases=databases) for line in traces),
             tuple(included.files),
             tuple(included.paths),
             tuple(diagnostics),
+            databases,
         )
 
     def _current_names(self, declared: list[Block], columns: Mapping[str, Signal] | None, closed: bool) -> Names:

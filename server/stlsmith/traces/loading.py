@@ -14,7 +14,7 @@ from stlsmith.traces.formats.arrays import Arrays
 from stlsmith.traces.formats.log import ReadOptions, many_runs
 from stlsmith.traces.formats.merged import merged_run
 from stlsmith.traces.log_files import reading
-from stlsmith.traces.sources import Source
+from stlsmith.traces.sources import Paths, Source, paths_of
 from stlsmith.traces.trace import Trace
 
 
@@ -24,13 +24,14 @@ def load(
     time_unit: str | None = None,
     only: Collection[str] | None = None,
     time_format: str | None = None,
+    dbc: Paths | None = None,
 ) -> Trace:
-    """One run. Several paths are merged by time. `only` limits the columns that are read."""
+    """One run. Several paths are merged by time. `only` limits the columns that are read; `dbc` decodes CAN."""
     if isinstance(source, Trace):
         return source if only is None else source.narrowed(only)
     paths: Any = source if isinstance(source, list | tuple) and source else [source]
     if all(isinstance(each, str | os.PathLike) for each in paths):
-        files = Source(tuple(map(Path, paths)), time, time_unit, time_format=time_format)
+        files = Source(tuple(map(Path, paths)), time, time_unit, time_format=time_format, databases=paths_of(dbc))
         name, runs = files.name, load_runs(files, only)
     else:
         arrays = Arrays(source, ReadOptions(time, time_unit, time_format))

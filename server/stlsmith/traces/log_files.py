@@ -6,6 +6,7 @@ import glob
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -14,8 +15,12 @@ from stlsmith.errors import InputError
 Label: TypeAlias = Literal["good", "bad"]
 
 
+# Set on a cluster's worker, which names logs as the user would.
+USERS_FOLDER: ContextVar[Path | None] = ContextVar("users_folder", default=None)
+
+
 def display_name(path: Path) -> str:
-    here = Path.cwd()
+    here = USERS_FOLDER.get() or Path.cwd()
     return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
 
 

@@ -6,9 +6,10 @@ import glob
 import math
 import os
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Signal
@@ -20,6 +21,8 @@ from stlsmith.traces.time.time_columns import TimeColumns
 
 if TYPE_CHECKING:
     from stlsmith.spec import Spec, TraceLine
+
+Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 _MOST_NAMED = 3
 
@@ -48,11 +51,19 @@ class Source:
         names = [path.name if path.parent == first.parent else display_name(path) for path in others]
         return " + ".join([display_name(first), *(names if len(names) < _MOST_NAMED else [f"{len(names)} more"])])
 
+    def decoded_by(self, databases: Iterable[Path] | None) -> Source:
+        """With the command line's DBC files, if it names any, in place of those of the `dbc` lines."""
+        return replace(self, databases=tuple(dict.fromkeys(databases or self.databases)))
+
     def timed(self, time: str | None, unit: str | None, format: str | None) -> Source:
         """With the command line's word on time, which outranks the `trace` line's."""
         if unit or format or time == ROWS:
             return replace(self, time=time or self.time, time_unit=unit, time_format=format)
         return replace(self, time=time or self.time)
+
+
+def paths_of(given: Paths | None) -> tuple[Path, ...]:
+    return tuple(map(Path, [given] if isinstance(given, str | os.PathLike) else given or ()))
 
 
 def find_files(pattern: str, base: Path) -> list[Path]:
@@ -84,7 +95,10 @@ def given_sources(
     own = {source.paths[0].resolve(): source for source in _present(spec) if len(source.paths) == 1}
     is_stated = bool(unit or format or time == ROWS)
     sources = (own.get(log.resolve()) or _like_attached(log, spec, time, is_stated) for log in logs)
-    return [replace(source, paths=(log,)).timed(time, unit, format) for log, source in zip(logs, sources, strict=True)]
+    return [
+        replace(source, paths=(log,), databases=spec.databases).timed(time, unit, format)
+        for log, source in zip(logs, sources, strict=True)
+    ]
 
 
 def folder_of(spec: Spec) -> Path:
@@ -129,7 +143,8 @@ def _time_columns(path: Path, time: str | None) -> TimeColumns:
 
 
 def _source(paths: tuple[Path, ...], line: TraceLine) -> Source:
-    return Source(paths, line.time_column, line.time_unit, line.label, line.time_format, line.hold, line.hold_has_unit)
+    holding = line.hold, line.hold_has_unit
+    return Source(paths, line.time_column, line.time_unit, line.label, line.time_format, *holding, line.databases)
 
 
 def _like_attached(log: Path, spec: Spec, time: str | None, is_stated: bool) -> Source:

@@ -22,6 +22,7 @@ class NamedFiles:
     folder: Path
     logs: tuple[tuple[tuple[str, ...], str | None], ...]  # each `trace` line's patterns and time column
     includes: tuple[Path, ...]
+    databases: tuple[Path, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,7 @@ def named_files(spec: Spec) -> NamedFiles | None:
     if not spec.traces and not spec.includes:
         return None
     logs = tuple((line.patterns, line.time_column) for line in spec.traces)
-    return NamedFiles(folder_of(spec), logs, tuple(spec.includes))
+    return NamedFiles(folder_of(spec), logs, tuple(spec.includes), spec.databases)
 
 
 def read_attachments(spec: Spec, has_columns: bool = True) -> Attachments | None:
@@ -53,7 +54,7 @@ def read_attachments(spec: Spec, has_columns: bool = True) -> Attachments | None
 
 
 def _stamp(sources: NamedFiles) -> Hashable:
-    paths = list(sources.includes)
+    paths = [*sources.includes, *sources.databases]
     for patterns, _ in sources.logs:
         for pattern in patterns:
             with suppress(InputError):

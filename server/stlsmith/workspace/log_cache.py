@@ -27,6 +27,12 @@ class _Entry:
     size: int = 0
     failure: str = ""  # kept, so that a long broken log is not read again at every keystroke
 
+    @property
+    def weight(self) -> int:
+        """A log whose signals keep their own times grows as formulas name them."""
+        recorder = self.runs[0].recorder if self.runs else None
+        return self.size + (recorder.size if recorder else 0)
+
 
 class LogCache:
     def __init__(self) -> None:
@@ -59,18 +65,18 @@ class LogCache:
 
     def _make_room(self, newest: Source) -> None:
         with self._lock:
-            excess = sum(entry.size for entry in self.entries.values()) - _KEPT_VALUES
+            excess = sum(entry.weight for entry in self.entries.values()) - _KEPT_VALUES
             for source in list(self.entries):
                 if excess <= 0 and len(self.entries) <= _MOST_LOGS:
                     break
                 if source != newest:
-                    excess -= self.entries.pop(source).size
+                    excess -= self.entries.pop(source).weight
 
 
 def source_version(source: Source) -> Hashable:
     """Changes whenever one of its files does. None if one is gone."""
     try:
-        return tuple(map(version_of, source.paths))
+        return tuple(map(version_of, (*source.paths, *source.databases)))
     except InputError:
         return None
 

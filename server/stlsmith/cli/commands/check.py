@@ -2,14 +2,14 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
-from stlsmith.cli.arguments import JsonOption, TimeFormatOption, TimeOption, TimeUnitOption
+from stlsmith.cli.arguments import DbcOption, JsonOption, TimeFormatOption, TimeOption, TimeUnitOption
 from stlsmith.cli.endings import FAULTS, message_of
 from stlsmith.cli.output import diagnostic_json, diagnostic_text, inert, print_json, print_message
 from stlsmith.errors import InputError
@@ -45,12 +45,17 @@ def check(
     time: TimeOption = None,
     time_unit: TimeUnitOption = None,
     time_format: TimeFormatOption = None,
+    dbc: DbcOption = None,
     as_json: JsonOption = False,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML report with plots.")] = None,
     show_all: Annotated[bool, typer.Option("--all", help="List every trace, however many there are.")] = False,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Check the logs on the workers of this Dask scheduler.")
+    ] = None,
 ) -> None:
     """Check requirement files, and then their logs."""
+    from stlsmith.checking.cluster import on_cluster
     from stlsmith.checking.executors import on_all_cores
     from stlsmith.checking.planning import StatedTime, check_files, expanded
     from stlsmith.checking.verdicts import NOTHING_CHECKED, Report
@@ -61,8 +66,9 @@ def check(
     try:
         report_files.begin()
         specs, logs = _sort_out(expanded(paths))
-        with _progress() as listener:
-            report = check_files(specs, logs, StatedTime(time, time_unit, time_format), on_all_cores, Job(listener))
+        stated = StatedTime(time, time_unit, time_format)
+        with nullcontext(on_all_cores) if cluster is None else on_cluster(cluster) as executor, _progress() as listener:
+            report = check_files(specs, logs, stated, executor, Job(listener), dbc or ())
     except FAULTS as fault:
         report = Report([], [message_of(fault)])
     report_files.write(report)  # first, since whoever reads the output may have gone

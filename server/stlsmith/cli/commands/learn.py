@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from stlsmith.cli.arguments import JsonOption, TimeFormatOption, TimeOption, TimeUnitOption, document_of
+from stlsmith.cli.arguments import DbcOption, JsonOption, TimeFormatOption, TimeOption, TimeUnitOption, document_of
 from stlsmith.cli.output import inert, print_json, print_message
 from stlsmith.errors import InputError
 
@@ -40,6 +40,7 @@ def learn(
     time: TimeOption = None,
     time_unit: TimeUnitOption = None,
     time_format: TimeFormatOption = None,
+    dbc: DbcOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Learn a formula from good and bad traces, or what always holds from good ones alone."""
@@ -47,7 +48,7 @@ def learn(
 
     options = Options(max_loss, timeout, tree, min_score, engine, balanced)
     sources, scope = _inputs(paths or [], good or [], bad or [], time, time_unit, time_format)
-    learned = _run(sources, scope, options)
+    learned = _run([source.decoded_by(dbc) for source in sources], scope, options)
     if as_json:
         print_json(_document(learned))
     else:

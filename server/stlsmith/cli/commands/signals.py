@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from stlsmith.cli.arguments import JsonOption, TimeFormatOption, TimeOption, TimeUnitOption
+from stlsmith.cli.arguments import DbcOption, JsonOption, TimeFormatOption, TimeOption, TimeUnitOption
 from stlsmith.cli.output import inert, print_json, print_message
 from stlsmith.errors import InputError
 
@@ -24,6 +24,7 @@ def signals(
     time: TimeOption = None,
     time_unit: TimeUnitOption = None,
     time_format: TimeFormatOption = None,
+    dbc: DbcOption = None,
 ) -> None:
     """List a log's signals, with their types, units and ranges."""
     from stlsmith.spec.formats.req.declaration_lines import signal_text
@@ -32,7 +33,7 @@ def signals(
 
     if declare and as_json:
         raise InputError("Use either --declare or --json.")
-    found, cut_off = summarise(Source((log,), time, time_unit, time_format=time_format), words or ())
+    found, cut_off = summarise(Source((log,), time, time_unit, time_format=time_format).decoded_by(dbc), words or ())
     if as_json:
         print_json({"signals": list(map(_json, found)), "cut_off": bool(cut_off)})
     elif found:

@@ -1,4 +1,4 @@
-"""`signal`, `const`, `trace` and `include`: text to values, and a signal or constant back to text."""
+"""`signal`, `const`, `trace`, `dbc` and `include`: text to values, and a signal or constant back to text."""
 
 from __future__ import annotations
 
@@ -33,6 +33,7 @@ _FORMS = {
     "const": "const NAME = 100 ms, with one number and an optional unit; a calculation takes 'let'",
     "trace": 'trace "logs/*.csv" time COLUMN [ms] format "%H:%M" hold 2s good, where all after the path is optional',
     "include": 'include "signals.req"',
+    "dbc": 'dbc "bus.dbc", with a line for each file',
 }
 
 
@@ -43,7 +44,7 @@ def parse_declaration(text: str, head: re.Match[str]) -> Block:
     name, name_span = (name_of(head[group]), Span(*head.span(group))) if head[group] else (None, None)
     try:
         parts: list[Any] = load_grammar("req", "declaration", lexer="contextual").parse(text).children
-        if kind == "include":
+        if kind in ("include", "dbc"):
             return Block(kind, text, _path(parts[0]), span_of(parts[0]))
         if kind == "trace":
             return Block(kind, text, value=_trace(Span(0, len(text)), *parts))

@@ -12,7 +12,7 @@ DECLARATION = re.compile(
     rf"""{_GAP}*+(?: (?P<signal>signal) {_GAP}++ (?P<signal_name>{_NAME}) {_GAP}*+ :
                | (?P<value>const|(?P<let>let)) {_GAP}++ (?P<value_name>{_NAME}) {_GAP}*+
                  (?(let) (?: \( (?P<parameters>[^()=\n]*+) \) {_GAP}*+ )? ) =
-               | (?P<file>trace|include) {_GAP}*+ ["“] )""",
+               | (?P<file>trace|include|dbc) {_GAP}*+ ["“] )""",
     re.VERBOSE,
 )
 FORMULA_START = re.compile(r"^(?P<indent>[^\S\n]*+)(?i:stl)[^\S\n]*+:", re.MULTILINE)

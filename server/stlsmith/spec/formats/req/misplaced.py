@@ -17,14 +17,14 @@ _NEAR_FORMULA = re.compile(
     rf"^[^\S\n]*+(?P<lead>(?i:[slm]tl|formula)[^\S\n]*+[:：;=]*+[^\S\n]*+)?(?={_TEMPORAL})", re.MULTILINE
 )
 _NEAR_DECLARATION = re.compile(
-    r"""^(?: (?P<trace>(?i:trace|include):?\ ++["']?[^\s"']+\.(?:csv|tsv|parquet|trace|req)\b)
+    r"""^(?: (?P<trace>(?i:trace|include|dbc):?\ ++["']?[^\s"']+\.(?:csv|tsv|parquet|trace|req|dbc)\b)
            | (?P<signal>(?i:signal)\ ++[^\n:]{1,80}?[\s:]\ *(?:real|bool)\b | (?i:signal)\ ++\S++\ *\{)
            | (?P<const>(?i:const)\ ++[^\s=:]++(?:\ *+:?\ *+\w++\ *+=\ *+|[=:\ ]++)-?\d)
            | (?P<let>let\ ++[^\s=:]++\ *+:=) )""",
     re.VERBOSE | re.MULTILINE,
 )
 _FORMS = {
-    "trace": 'trace "logs/*.csv" or include "signals.req", with double quotes',
+    "trace": 'trace "logs/*.csv", dbc "bus.dbc" or include "signals.req", with double quotes',
     "signal": "signal NAME: real, with an unusual name in backticks",
     "const": "const NAME = 5",
     "let": "let NAME = FORMULA",
