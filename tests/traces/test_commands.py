@@ -14,7 +14,11 @@ import pytest
 from scipy.io import savemat
 
 from stlsmith import InputError, traces
+from stlsmith.editor.evidence.verdict_lenses import find_verdicts
+from stlsmith.traces.formats.ulog.ulog_file import ULogFile
 from stlsmith.traces.sources import Source, read_signals
+from stlsmith.workspace.job import Job
+from stlsmith.workspace.state import Workspace
 from tests.support.paths import ENVIRONMENT, SHARED
 from tests.support.recordings import topic_rows, ulog_bytes, write_bag, write_mat_73, write_modelica
 
@@ -42,6 +46,12 @@ def test_signals_as_a_table_as_json_and_as_declarations(command):
         "Signal       Type  Unit  Samples  Values",
         "position.vx  real        200      0 to 9",
     ]
+
+
+def test_numbers_with_a_bad_cell_are_not_declared_as_modes(command):
+    Path("a.csv").write_text("time,x,n,gear\n0,1.5,1,N\n1,ERR,n/a,1\n2,2,2,2\n")
+    assert command("signals", "a.csv", "--declare")[1] == "signal x: real\nsignal n: real\nsignal gear: {N, 1, 2}\n"
+    assert "row 3, column 'x': cannot use 'ERR'" in command("signals", "a.csv")[1]
 
 
 def test_one_requirement_on_logs_that_name_its_signal_differently(command):
@@ -150,3 +160,15 @@ def test_real_logs_give_the_facts_in_their_index(command):
             assert len(read_signals(path)) + 1 == int(count[1])
         if count := re.search(r"(\d+) topics", entry["facts"]):
             assert len({name.partition(".")[0] for name in listed}) == int(count[1])
+
+
+def test_the_editor_reads_a_flight_once_for_all_its_requirements(command, tmp_path, monkeypatch):
+    passes, read = [], ULogFile.read
+    monkeypatch.setattr(ULogFile, "read", lambda log, names: passes.append(names) or read(log, names))
+    text = f'trace "{flight("a.ulg", 9)}"\nR1:\n  stl: always(position.vx < 5)\nR2:\n  stl: eventually(armed)\n'
+    workspace = Workspace()
+    for edited in (text, text.replace("5", "10")):
+        found = find_verdicts(workspace.open(edited, tmp_path / "a.req"), Job())
+        verdicts = [title.split()[1] for title, _ in found.lenses.values()]
+        assert verdicts == ["fail" if edited is text else "pass", "pass"]
+    assert [names for names in passes if names] == [["position.armed", "position.vx"]]

@@ -215,7 +215,7 @@ LONG = "time,x\n" + "".join(f"{row},{row}\n" for row in range(400))
         ("0,1\n1,2\n", "no row of column names"),
         ("time,x\n", "no rows of data"),
         ("", "is empty"),
-        (b"PK\x03\x04\x14\x00\x00\x00", "not a text file"),
+        (b"\x7fELF\x14\x00\x00\x00", "not a text file"),
         ("time,x\n0,Авария\n".encode("cp1251"), "not UTF-8"),
         ("time,x\n0,arrêt\n".encode() + b"1,\xff\n", "not UTF-8"),
         ("0,-9\n1,-9\ntime,x\n2,1\n3,1\n4,1\n", "row 1 holds data, but the columns are named only in row 3"),

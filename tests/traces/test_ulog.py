@@ -39,7 +39,9 @@ def test_fields_instances_and_texts(flight, either_way):
 
 
 @pytest.mark.parametrize("opened", [0, EPOCH - 300_000, 2**64 - 1])
-def test_stray_stamps_do_not_stretch_the_run(flight, opened):
+@pytest.mark.parametrize("block", [2000, 1 << 22])
+def test_stray_stamps_do_not_stretch_the_run(flight, monkeypatch, opened, block):
+    monkeypatch.setattr(ulog_file, "_BLOCK_BYTES", block)
     stray = topic_rows([0, 0, EPOCH + 10**6, EPOCH + 10**9, 2**63 + 5], x=np.arange(5.0))
     other_clock = topic_rows(np.arange(100) * 1000 + 1, y=np.ones(100))
     path = flight(POSITION, ("stray", 0, stray), ("other", 0, other_clock), opened=opened)

@@ -11,7 +11,7 @@ from stlsmith.logic.declarations import Signal
 from stlsmith.traces.formats import open_log
 from stlsmith.traces.log_files import reading
 from stlsmith.traces.sources import Source
-from stlsmith.traces.tables.cells import is_placeholder
+from stlsmith.traces.tables.cells import is_grouped, is_placeholder
 from stlsmith.traces.trace import Column
 
 _MOST_MODES = 64  # with more, it is free text
@@ -49,6 +49,8 @@ def _summary(name: str, columns: list[Column], listed: Signal) -> Summary:
     values = np.concatenate(
         [each.values if each.samples is None else each.values[each.samples.rows] for each in columns]
     )
+    if columns[0].fault and _are_spoilt_numbers(first.labels):
+        return Summary(Signal(name, "real", first.unit), len(values), None, None, first.fault)
     known = values[~np.isnan(values)]
     problem = first.fault if first.type != "enum" else None
     modes = tuple(label for label in first.labels if not is_placeholder(label)) if first.type == "enum" else ()
@@ -57,3 +59,10 @@ def _summary(name: str, columns: list[Column], listed: Signal) -> Summary:
     has_range = len(known) and columns[0].type != "enum"
     least, most = (float(known.min()), float(known.max())) if has_range else (None, None)
     return Summary(signal, 0 if problem and not len(known) else len(values), least, most, problem)
+
+
+def _are_spoilt_numbers(labels: tuple[str, ...]) -> bool:
+    """Rather than modes such as R, N, 1 and 2."""
+    numbers = [label for label in labels if is_grouped(label)]
+    words = [label for label in labels if label not in numbers and not is_placeholder(label)]
+    return bool(numbers) and (not words or not all(number.lstrip("-").isdigit() for number in numbers))

@@ -142,6 +142,8 @@ class Column:
 class Recorder(Protocol):
     """Reads the signals of a run that keep their own times."""
 
+    size: int  # about how many values it holds by now
+
     def preload(self, names: Collection[str]) -> None: ...
 
     def run(self, names: Collection[str]) -> Trace: ...

@@ -30,7 +30,9 @@ class Workbook(TablesLog):
     @cached_property
     def tables(self) -> list[tuple[str, _Sheet]]:
         """The visible sheets that have a time column; failing that, the one that holds a table."""
-        timed, untimed, failures = [], [], []
+        timed: list[tuple[str, _Sheet]] = []
+        untimed: list[tuple[str, _Sheet]] = []
+        failures = []
         with _opened(self) as book:
             visible = [own for own in book.worksheets if own.sheet_state == "visible"]
             for own in visible:

@@ -22,6 +22,7 @@ CALENDAR = "1970"
 _MOST_SECONDS = 1e11  # over 3,000 years, so a count past it is in a finer unit
 SPREADSHEET_DAYS = range(30_000, 60_000)  # 1982 to 2064
 _FIRST_ROWS = 1000  # enough for a guess that all rows then confirm
+_CACHED_ROWS = 1 << 15  # as many as stay in the processor's cache
 
 
 class Stamps(NamedTuple):
@@ -92,17 +93,12 @@ def make_clock(stamps: Stamps, step_range: tuple[float, float] | None = None) ->
     return Clock(len(values), length, "s" if unit else None, ticks, float(noise / tick), spread)
 
 
-@kernel
 def measure_steps(values: NDArray) -> tuple[float, float]:
     """The shortest and the longest step; the shortest is negative if time runs backwards or is NaN."""
-    shortest = longest = values[min(1, len(values) - 1)] - values[0]
-    is_ordered = True
-    for row in range(1, len(values)):
-        step = values[row] - values[row - 1]
-        is_ordered &= step >= 0
-        shortest = step if step < shortest else shortest
-        longest = step if step > longest else longest
-    return (shortest if is_ordered else -1), longest
+    with np.errstate(over="ignore", invalid="ignore"):
+        blocks = (np.diff(values[row : row + _CACHED_ROWS + 1]) for row in range(0, len(values) - 1, _CACHED_ROWS))
+        ends = np.array([(steps.min(), steps.max()) for steps in blocks] or [(0, 0)])
+    return (ends.min() if ends.min() >= 0 else -1), ends.max()
 
 
 def _are_day_numbers(values: NDArray) -> bool:

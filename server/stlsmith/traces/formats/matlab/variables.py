@@ -34,7 +34,7 @@ class Stored(NamedTuple):
 class _Vector(NamedTuple):
     array: Stored | NDArray
     length: int
-    index: tuple[int | slice, ...]  # within the array, once that is squeezed
+    selection: tuple[int | slice, ...]  # within the array, once that is squeezed
 
 
 class MatFile(TablesLog):

@@ -10,6 +10,15 @@ _FEWEST_IN_A_STRETCH = 3
 _LONGEST_START_UP = 1_000_000
 _PERIODS_IN_A_PAUSE = 10
 _FEWEST_AFTER_A_PAUSE = 10
+_MOMENT = 100_000
+
+
+def landmarks(stamps: NDArray) -> NDArray:
+    """The places of the first and last few stamps in each tenth of a second, which are all that `span` needs."""
+    order, few = np.argsort(stamps, kind="stable"), _FEWEST_IN_A_STRETCH
+    moments, is_kept = stamps[order] // _MOMENT, np.ones(len(stamps), bool)
+    is_kept[few:-few] = moments[2 * few :] != moments[: -2 * few]
+    return order[is_kept]
 
 
 def span(stamps: NDArray, topics: NDArray, opened: int) -> tuple[int, int]:

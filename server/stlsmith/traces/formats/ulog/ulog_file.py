@@ -17,7 +17,7 @@ from stlsmith.errors import InputError
 from stlsmith.jit import kernel
 from stlsmith.logic.declarations import Signal
 from stlsmith.traces.formats.recorded import Channel, RecordedLog, Recording
-from stlsmith.traces.formats.ulog.timing import span, start_up
+from stlsmith.traces.formats.ulog.timing import landmarks, span, start_up
 
 _HEADER_BYTES, _BLOCK_BYTES = 16, 1 << 22
 _USUAL_MESSAGE_BYTES = 40
@@ -60,12 +60,15 @@ class ULogFile(RecordedLog):
                 topic.data[field.field_name].itemsize for field in topic.field_data[: topic.timestamp_idx]
             )
             is_wanted[topic.msg_id] = not asked.isdisjoint(_signals_of(topic))
-        messages, stamps, owners = [], [np.empty(0, np.int64)], [np.empty(0, np.uint16)]
+        messages: list[bytes] = []
+        stamps, owners = [np.empty(0, np.int64)], [np.empty(0, np.uint16)]
         for block in self._blocks():
             places = block.starts + offsets[block.topics]
             is_stamped = (block.topics >= 0) & (places > block.starts) & (places + 8 <= block.ends)
-            stamps.append(block.stamps(places[is_stamped]))
-            owners.append(block.topics[is_stamped].astype(np.uint16))
+            own = block.stamps(places[is_stamped])
+            kept = landmarks(own) if messages else slice(None)  # the first block shows how the logger started
+            stamps.append(own[kept])
+            owners.append(block.topics[is_stamped][kept].astype(np.uint16))
             messages.append(block.picked(_is_definition(block) | is_stamped & is_wanted[block.topics]))
         all_stamps, all_owners = np.concatenate(stamps), np.concatenate(owners)
         start, end = span(all_stamps, all_owners, self._head.start_timestamp)
