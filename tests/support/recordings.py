@@ -110,6 +110,8 @@ def write_modelica(
     }
     kind = letters(["Atrajectory", "1.1", "", "binTrans" if is_transposed else "binNormal"])
     savemat(
-        path, {"Aclass": kind} | {name: own.T.copy() if is_transposed else own for name, own in matrices.items()}, format="4"
+        path,
+        {"Aclass": kind} | {name: own.T.copy() if is_transposed else own for name, own in matrices.items()},
+        format="4",
     )
     return path
