@@ -9,6 +9,7 @@ from stlsmith.checking.drift_warnings import drift_warnings
 from stlsmith.checking.executors import Executor, in_process, on_kept_logs
 from stlsmith.checking.outcomes import absent
 from stlsmith.checking.proved_faults import specification_faults
+from stlsmith.checking.reviews import review_warnings
 from stlsmith.checking.running import check
 from stlsmith.checking.verdicts import FileReport, Report, RequirementReport
 from stlsmith.errors import InputError
@@ -103,7 +104,7 @@ def _prepare(
     is_open = not (bare.spec.traces or bare.scope.signals)
     measured = {name: column for name, column in columns.items() if column.unit}
     own = workspace.parse(text, path, measured, closed=False) if columns and is_open else informed
-    remarks = [*drift_warnings(own, job), *specification_faults(own, job)]
+    remarks = [*review_warnings(own, job), *drift_warnings(own, job), *specification_faults(own, job)]
     file = _plan(own.spec, informed, sources, missing)
     file.diagnostics += [*own.spec.diagnostics, *(remark.diagnostic(own.spec.requirements) for remark in remarks)]
     return file

@@ -48,11 +48,15 @@ class FileReport:
 
     @property
     def without_formula(self) -> list[Requirement]:
-        return [each for each in self.spec.requirements if each.formula is None and _is_unwritten(each)]
+        return [each for each in self.spec.requirements if each.is_unwritten and not each.verify]
+
+    @property
+    def verified_otherwise(self) -> list[Requirement]:
+        return [each for each in self.spec.requirements if each.is_verified_otherwise]
 
     @property
     def invalid(self) -> list[Requirement]:
-        return [each for each in self.spec.requirements if each.formula is None and not _is_unwritten(each)]
+        return [each for each in self.spec.requirements if each.formula is None and not each.is_unwritten]
 
 
 @dataclass
@@ -102,6 +106,7 @@ class Report:
             "with a formula and no trace to check it on": 0 if traces else len(verdicts),
             "with an error in the formula": sum(len(file.invalid) for file in self.files),
             "without a formula": sum(len(file.without_formula) for file in self.files),
+            "verified another way": sum(len(file.verified_otherwise) for file in self.files),
         }
         parts = [tally([verdict for verdict in verdicts if verdict])]
         parts += [f"{count} {what}" for what, count in counts.items() if count]
@@ -111,10 +116,6 @@ class Report:
         if bad := list(traces.values()).count(False):
             subject += f" ({bad} marked bad, which {'does' if bad == 1 else 'do'} not count)"
         return f"{subject}: {', '.join(filter(None, parts)) or 'nothing to check'}."
-
-
-def _is_unwritten(requirement: Requirement) -> bool:
-    return requirement.is_incomplete or not requirement.formula_text.strip()
 
 
 def _counted(count: int, noun: str) -> str:

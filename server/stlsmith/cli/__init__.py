@@ -12,7 +12,7 @@ import typer
 
 from stlsmith.cli.endings import ending_plainly, hearing_sigterm
 
-COMMANDS = "translate explain check signals examples compare learn format convert finetune serve".split()
+COMMANDS = "translate explain check signals examples compare learn review format convert finetune serve".split()
 
 
 def main() -> None:

@@ -35,6 +35,13 @@ class TraceLine(NamedTuple):
     databases: tuple[Path, ...] = ()  # those of its specification
 
 
+class StatusLine(NamedTuple):
+    kind: str  # "reviewed", "verify" or "removed"
+    value: str
+    span: Span  # from its keyword to its end
+    value_span: Span
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Block:
     kind: BlockKind
@@ -50,6 +57,10 @@ class Block:
     diagnostics: tuple[Diagnostic, ...] = ()
     parameters: tuple[str, ...] | None = None  # of a `let` that has them
     parameter_spans: tuple[Span, ...] = ()
+    status_lines: tuple[StatusLine, ...] = ()
+
+    def status(self, kind: str) -> StatusLine | None:
+        return next((line for line in reversed(self.status_lines) if line.kind == kind), None)
 
     @property
     def key(self) -> str:
@@ -119,6 +130,22 @@ class Requirement(Placed):
     @property
     def english_span(self) -> Span | None:
         return self._in_file(self.block.english_span)
+
+    @property
+    def is_unwritten(self) -> bool:
+        """It has no formula, or one with holes, as opposed to one with an error."""
+        return self.is_incomplete or not self.formula_text.strip()
+
+    @property
+    def verify(self) -> str | None:
+        """The word on its `verify:` line."""
+        line = self.block.status("verify")
+        return line.value if line else None
+
+    @property
+    def is_verified_otherwise(self) -> bool:
+        """It has no formula, and is owed none."""
+        return self.verify is not None and self.is_unwritten
 
 
 class Declaration(Placed):

@@ -14,13 +14,14 @@ from stlsmith.logic.tree import Span
 from stlsmith.spec.formats.req.declaration_lines import parse_declaration
 from stlsmith.spec.formats.req.layout import DECLARATION, FORMULA_START, LONE_ID, MARKER, NAME
 from stlsmith.spec.formats.req.misplaced import indented_ids, misplaced_in_english
+from stlsmith.spec.formats.req.status_lines import misplaced_status, status_lines
 from stlsmith.spec.model import Block
 
 
 def parse_block(text: str) -> Block:
     head = DECLARATION.match(text)
     if head is None:
-        return _requirement(text)
+        return _with_status(text)
     if head["value"] != "let":
         return parse_declaration(text, head)
     formula_span = _trimmed(text, head.end(), len(text))
@@ -49,6 +50,18 @@ def _with_parameters(block: Block, listed: Span) -> Block:
     problems = (error("malformed-declaration", listed, message),) if message else ()
     spans = tuple(Span(*each.span()) for each in written)
     return replace(block, parameters=names, parameter_spans=spans, diagnostics=problems + block.diagnostics)
+
+
+def _with_status(text: str) -> Block:
+    rest, lines = status_lines(text)
+    if lines and not rest:
+        message = "This line belongs to no requirement. Put it below a sentence or its formula."
+        return Block("other", text, diagnostics=(warning("misplaced", lines[0].span, message),))
+    block = _requirement(rest)
+    slips = tuple(misplaced_status(rest))
+    if not (lines or slips):
+        return block
+    return replace(block, text=text, status_lines=lines, diagnostics=block.diagnostics + slips)
 
 
 def _requirement(text: str) -> Block:

@@ -12,9 +12,10 @@ from lark import Token
 from stlsmith.errors import InputError
 from stlsmith.logic.printer import number_text, to_text
 from stlsmith.logic.syntax.tree_builder import number_of
+from stlsmith.logic.tree import NO_SPAN
 from stlsmith.spec.formats.req.blocks import parse_block
 from stlsmith.spec.formats.req.layout import DECLARATION, FORMULA_START, plain_lines, split
-from stlsmith.spec.model import Block
+from stlsmith.spec.model import Block, TraceLine
 
 
 def format_spec(text: str, known: Iterable[Block] = ()) -> str:
@@ -54,17 +55,21 @@ def _formatted(block: Block) -> str:
         opening = f"signal {head['signal_name']}:" if head["signal"] else f"{head['value']} {head['value_name']} ="
         return f"{opening} {rest}"
     keyword = FORMULA_START.search(block.text)
-    first, *wrapped = (block.text[: keyword.start()] if keyword else block.text).split("\n")
-    english = "\n".join(
-        [first, *(line if line.lstrip()[:1] in ("#", "") else f"  {line.lstrip()}" for line in wrapped)]
-    )
-    return f"{english}  stl: {_formula(block, '    ')}" if keyword else english
+    if keyword is None or block.formula_span is None:
+        return _indented(block.text)
+    status = _indented(block.text[block.formula_span.end :].lstrip(" \t"))
+    return f"{_indented(block.text[: keyword.start()])}  stl: {_formula(block, '    ')}{status}"
+
+
+def _indented(text: str) -> str:
+    first, *wrapped = text.split("\n")
+    return "\n".join([first, *(line if line.lstrip()[:1] in ("#", "") else f"  {line.lstrip()}" for line in wrapped)])
 
 
 def _formula(block: Block, indent: str) -> str:
     """A formula on one line is printed anew; one that wraps keeps its author's line breaks."""
     assert block.parsed is not None and block.formula_span is not None
-    first, newline, wrapped = block.text[block.formula_span.start :].partition("\n")
+    first, newline, wrapped = block.text[block.formula_span.start : block.formula_span.end].partition("\n")
     if newline:
         return f"{first}\n{textwrap.indent(textwrap.dedent(wrapped), indent) if _is_indented(wrapped) else wrapped}"
     if not block.parsed.ok or any(_loses_digits(token) for token in block.parsed.tokens if token.type == "NUMBER"):
@@ -84,12 +89,13 @@ def _is_indented(lines: str) -> bool:
 
 
 def _content(block: Block) -> object:
-    value = block.value[:-1] if isinstance(block.value, tuple) else block.value  # a trace line without its span
+    value = block.value._replace(span=NO_SPAN) if isinstance(block.value, TraceLine) else block.value
     return (
         block.kind,
         block.name,
         block.parameters,
         block.english,
+        [line[:2] for line in block.status_lines],
         value,
         block.parsed and block.parsed.ok and block.parsed.tree,
     )

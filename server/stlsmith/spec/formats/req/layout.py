@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from itertools import accumulate
 
+from stlsmith.spec.formats.req.status_lines import STATUS_LINE
+
 _NAME = r"(?:[^\W\d][\w\u0300-\u036f]*+(?:\.[\w\u0300-\u036f]+)*+|`(?:[^`\n]|``)++`)"
 NAME = re.compile(_NAME)
 _GAP = r"[^\S\n]"
@@ -38,13 +40,16 @@ _CONTINUES_FORMULA = re.compile(
 )
 
 # Each line becomes one letter, and blocks are a pattern over the letters:
-#   (space) blank   # comment   D declaration   L let   F `stl:`
+#   (space) blank   # comment   D declaration   L let   F `stl:`   S a status line, such as `reviewed:`
 #   M starts with an ID or a bullet   I indented   C starts with a connective   E any other
 # M, I, C and E are in lower case when the line does not end a sentence.
 _BLOCK = re.compile(
     r"""  D (?:\#*[Ii])*+
-        | [LF] (?:[ \#]*[IiCc])*+
-        | [MmIiCcEe] (?: \#*[Ii] | (?<=[mice]) \#*[CcEe] )*+ (?: \#* F (?:[ \#]*[IiCc])*+ )?""",
+        | L (?:[ \#]*[IiCc])*+
+        | F (?:[ \#]*[IiCc])*+ (?:[ \#]*S)*+
+        | S
+        | [MmIiCcEe] (?: \#*[Ii] | (?<=[mice]) \#*[CcEe] )*+
+          (?:[ \#]*S)*+ (?: \#* F (?:[ \#]*[IiCc])*+ (?:[ \#]*S)*+ )?""",
     re.VERBOSE,
 )
 
@@ -69,6 +74,8 @@ def _letter(line: str) -> str:
         return content[:1] or " "
     if FORMULA_START.match(line):
         return "F"
+    if STATUS_LINE.match(line):
+        return "S"
     if declaration := DECLARATION.match(line):
         return "L" if declaration["value"] == "let" else "D"
     marker = MARKER.match(line)
