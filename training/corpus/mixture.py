@@ -17,12 +17,14 @@ from .written import declined_pairs, document_pairs, written_pairs
 DOCUMENT_SHARE = 0.45
 _JOINED_SHARE_OF_DOCUMENTS = 0.05
 _OTHER_SHARES = (0.3, 0.3, 0.36, 0.04)  # generated, composed, written and declined
+_LONG = 21  # words; real sentences are longer than the written ones, so the long ones count twice
 _TWIN_SHARE = 0.1
 _TYPO_SHARE = 0.05
 
 
 def mixed_pairs(document_share: float, rng: random.Random) -> Iterator[Pair]:
     documents = document_pairs()
+    documents = documents + [pair for pair in documents if len(pair.english.split()) > _LONG]
     couples = list(islice(joined(documents, rng), len(documents)))
     passes = [shuffled(each, rng) for each in (written_pairs(), declined_pairs(), documents, couples)]
     streams = [generated_pairs(rng), *(varied(each, rng) for each in (composed_pairs(documents, rng), *passes))]
