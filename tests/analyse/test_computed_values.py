@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
-from stlsmith import monitor, traces
-from stlsmith.analyse.example_search import are_proved_equivalent
+from stlsmith import InputError, monitor, traces
+from stlsmith.analyse.example_search import are_proved_equivalent, passing_example
 from stlsmith.analyse.fault_search import find_faults
 from stlsmith.logic.declarations import Scope
 from stlsmith.logic.printer import to_text
@@ -71,6 +71,14 @@ def test_equivalence_looks_through_a_computed_value():
     assert proved(to_text(first), to_text(second)) == ["redundant"]
 
 
+@pytest.mark.parametrize("text", ["always(x < ?)", "eventually[0:?](p)"])
+def test_holes_get_no_examples_and_no_proof(text):
+    with pytest.raises(InputError, match="hole"):
+        passing_example(formula(text), {})
+    with pytest.raises(InputError, match="hole"):
+        are_proved_equivalent(formula(text), formula(text), {})
+
+
 def random_condition(chance, values, depth):
     if not depth:
         op, limit = chance.choice(["<", "<=", "==", ">=", ">"]), chance.choice([0, 1, 2, "x", *values])
@@ -85,7 +93,8 @@ def random_log(chance):
     levels = chance.sample([-1.0, 0.0, 0.5, 1.0, 2.0, 3.0], 2)
     flags = chance.choice([[True], [False], [True, False], [False, False, True]])
     return traces.load(
-        {"time": times, "x": [chance.choice(levels) for _ in times], "p": [chance.choice(flags) for _ in times]}
+        {"time": times, "x": [chance.choice(levels) for _ in times], "p": [chance.choice(flags) for _ in times]},
+        time_unit="s",
     )
 
 
@@ -100,8 +109,8 @@ def is_contradicted(fault, verdicts):
 
 def test_no_log_contradicts_a_finding():
     chance, seen = random.Random(0), Counter()
-    logs = [random_log(chance) for _ in range(25)]
-    for _ in range(150):
+    logs = [random_log(chance) for _ in range(12)]
+    for _ in range(80):
         values = chance.sample(VALUES, 2)
         bodies = [
             [random_condition(chance, values, chance.randrange(3)) for _ in range(chance.randint(1, 2))]

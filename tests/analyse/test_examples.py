@@ -7,7 +7,8 @@ import stlsmith
 from stlsmith.analyse.example_log import ExampleLog
 from stlsmith.analyse.example_search import are_proved_equivalent, disagreement, failing_example, passing_example
 from stlsmith.analyse.fault_search import find_faults
-from stlsmith.logic.declarations import Signal
+from stlsmith.logic.declarations import Scope, Signal
+from stlsmith.logic.resolve import resolve
 from stlsmith.logic.syntax.parser import parse
 from tests.analyse.lasso import random_requirement
 from tests.commands import command
@@ -48,10 +49,11 @@ def verdict_of_saved(formula, example, folder):
         "always(abs(rate(x)) <= 0.5 or changed(p))",
         "always(bit(flags, 2) and time > 30 -> eventually[0:2s](alarm))",
         "always(x - x[t-1s] < 5)",
+        "always(age(fix) > 15 -> eventually[0:1s](abort))",
     ],
 )
 def test_saved_examples_pass_and_fail(text, tmp_path):
-    formula = parse(text)
+    formula = resolve(parse(text), Scope())
     passing, failing = passing_example(formula, {}), failing_example(formula, {})
     assert (verdict_of_saved(formula, passing, tmp_path), verdict_of_saved(formula, failing, tmp_path)) == (
         "pass",

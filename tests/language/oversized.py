@@ -9,6 +9,15 @@ OVERSIZED: dict[str, tuple[str, Callable[[], str]]] = {
     "20,000 nested operators": (".req", lambda: "  stl: " + "not(" * 20_000 + "a" + ")" * 20_000),
     "20,000 nested operators, Breach": (".stl", lambda: "f := " + "not " * 20_000 + "a[t] > 0"),
     "lets that double 60 times": (".req", lambda: _lets(60, "let p{0} = p{1} or p{1}")),
+    "definitions that double 60 times": (
+        ".req",
+        lambda: _lets(60, "let p{0}(a) = p{1}(a) or p{1}(a)") + "(x)\nlet p60(a) = a",
+    ),
+    "100 nested functions": (".req", lambda: "  stl: " + "floor(" * 100 + "1 [m]" + ")" * 100 + " < 1"),
+    "functions nested through lets": (
+        ".req",
+        lambda: _lets(4, "let p{0} = " + "floor(" * 30 + "p{1}" + ")" * 30) + " < 1\nlet p4 = 1 [m]",
+    ),
     "a chain of 2,000 lets": (".req", lambda: _lets(2000, "let p{0} = not p{1}")),
 }
 

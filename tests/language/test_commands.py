@@ -8,6 +8,7 @@ import pytest
 
 from stlsmith.cli import main
 from stlsmith.cli.output import print_json
+from tests.commands import command
 
 
 @pytest.fixture
@@ -137,3 +138,9 @@ def test_quick_commands_load_no_heavy_library(arguments):
     loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"numpy", "numba", "polars", "pint", "onnxruntime", "z3", "rich", "pygls", "pydantic"}
+
+
+def test_a_requirement_with_a_hole_is_read_back(tmp_path):
+    (tmp_path / "a.req").write_text("R-1:\n  stl: always(x < ?)\n")
+    finished = command("explain", "R-1", "--spec", tmp_path / "a.req")
+    assert finished.stdout == "At all times, x is less than an unknown number.\n"

@@ -115,7 +115,7 @@ def test_the_manual_and_the_colours_know_every_function():
         ("mean(T - U)", 9, "degF", {"T": 25, "U": 20}),
         ("max(T) - min(T)", 5, "K", {"T": [20, 25, 22]}),
         ("round(T - U)", 5, "K", {"T": 25.2, "U": 20}),
-        ("max(v, w, 5)", 20, "m/s", {"v": 40, "w": 20}),
+        ("max(v, w, 5 [m/s])", 20, "m/s", {"v": 40, "w": 20}),
         ("(if v > 10 [m/s] then e else d)", 2000, "m", {"v": 40, "d": 1, "e": 2}),
         ("floor(e)", 2000, "m", {"e": 2.7}),
         ("e % 300 [m]", 100, "m", {"e": 1}),

@@ -2,7 +2,6 @@
 
 import pytest
 
-from stlsmith.logic.declarations import Signal
 from stlsmith.logic.diagnostic import apply_edits
 from stlsmith.spec import parse_spec
 
@@ -69,9 +68,8 @@ def test_a_bullet_after_a_formula_is_english():
     assert codes("  stl: always(x > 0)\n- The pump shall run.") == []
 
 
-def test_a_column_that_merged_logs_share_is_offered_under_their_names():
-    columns = {name: Signal(name) for name in ("gps.eph", "pos.eph", "evh")}
-    [found] = parse_spec("  stl: always(eph < 5)", None, columns).diagnostics
+def test_the_end_of_a_dotted_name_is_offered_its_full_names():
+    [found] = parse_spec("signal gps.eph:\nsignal pos.eph:\nsignal evh:\n  stl: always(eph < 5)").diagnostics
     assert [fix.edits[0].text for fix in found.fixes] == ["gps.eph", "pos.eph"]
 
 

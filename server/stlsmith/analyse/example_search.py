@@ -19,7 +19,7 @@ from stlsmith.analyse.trials import trials
 from stlsmith.analyse.unknowns import has_unknowns
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Signal
-from stlsmith.logic.tree import Connective, Name, Node, Truth, Unary, Wait, Window, walk
+from stlsmith.logic.tree import HOLE_BOUND, Connective, Hole, Name, Node, Truth, Unary, Wait, Window, bounds_of, walk
 from stlsmith.monitor.obligations import Obligation, split
 
 MAX_FORMULA_SIZE = 120
@@ -94,6 +94,7 @@ def disagreement_at_the_end(
 
 
 def are_proved_equivalent(first: Node, second: Node, signals: Mapping[str, Signal]) -> bool:
+    _refuse_holes([first, second])
     if first == second:
         return True
     claims, theory = Claims(vocabulary_of([first, second], signals)), Theory()
@@ -173,6 +174,7 @@ def _find(
     is_wanted: Callable[[tuple[str, ...]], bool],
     check: Check,
 ) -> Example | None:
+    _refuse_holes(formulas)
     if obstacle := _obstacle(formulas):
         raise InputError(obstacle)
     for table in _candidates(formulas, signals, goal, check):
@@ -188,6 +190,12 @@ def _candidates(formulas: list[Node], signals: Mapping[str, Signal], goal: Goal,
             yield from drafts(formulas, signals, goal, fineness, check)
     if any(map(has_unknowns, formulas)):
         yield from trials(formulas, signals)
+
+
+def _refuse_holes(formulas: list[Node]) -> None:
+    for node in (node for formula in formulas for node in walk(formula)):
+        if isinstance(node, Hole) or any(bound.value == HOLE_BOUND for bound in bounds_of(node)):
+            raise InputError("A formula with a hole neither passes nor fails. Fill in each ? first.")
 
 
 def _obstacle(formulas: list[Node]) -> str | None:

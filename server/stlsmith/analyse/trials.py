@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from stlsmith.analyse.example_log import Cell, ExampleLog
 from stlsmith.analyse.ticks import TICKS_PER_SECOND
 from stlsmith.logic.declarations import Signal
 from stlsmith.logic.sorts import condition_names
-from stlsmith.logic.tree import Compare, Name, Node, Number, Text, bounds_of, children, walk
+from stlsmith.logic.tree import Call, Compare, Name, Node, Number, Text, bounds_of, children, walk
 
 _TRIALS = 600
+_PLAIN_TRIALS = 200  # in these, values have the signs of their limits, which reads more naturally
 _ROWS = (8, 12, 20, 40, 80)  # the earlier trials are the shorter ones
 _USABLE = 1e-9, 1e12
 
@@ -25,28 +26,39 @@ def trials(formulas: list[Node], signals: Mapping[str, Signal]) -> Iterator[Exam
     known = {name: signals[name] for name in names if name in signals}
     flags = {name for formula in formulas for name in condition_names(formula)}
     limits = _numbers_in(formulas)
-    tests = [part for part in parts if isinstance(part, Compare)]
+    tests = [part for part in parts if isinstance(part, Compare) or isinstance(part, Call) and part.function == "bit"]
     choices = {name: _values_for(name, known.get(name), name in flags, tests) for name in names}
+    speaks_of_age = any(isinstance(part, Call) and part.function == "age" for part in parts)
     horizon = max(map(_horizon, formulas))
     for trial in range(_TRIALS):
         rows = chance.choice(_ROWS[: 1 + trial // 30])
-        length = chance.choice([horizon or rows / 3] * 3 + [max(horizon, abs(limit)) for limit in limits[:3] if limit])
+        length = chance.choice([horizon or rows / 3] * 3 + [max(horizon, abs(limit)) for limit in limits[:6] if limit])
         step = _round_step(length * chance.choice((1.5, 3)) / rows)
+        if trial == _PLAIN_TRIALS:
+            choices = {
+                name: [*own, *(-each for each in own if isinstance(each, float) and each)]
+                for name, own in choices.items()
+            }
         columns = {name: _column(choices[name], limits, rows, step, chance) for name in names}
-        yield ExampleLog([round(step * TICKS_PER_SECOND) * row for row in range(rows)], columns, known)
+        # `age` grows only while nothing is recorded.
+        pause, paused_at = (2 * rows, chance.randrange(1, rows - 1)) if speaks_of_age and trial % 2 else (0, 0)
+        ticks = [round(step * TICKS_PER_SECOND) * (row + pause * (row > paused_at)) for row in range(rows)]
+        yield ExampleLog(ticks, columns, known)
 
 
-def _values_for(name: str, signal: Signal | None, is_flag: bool, tests: list[Compare]) -> list[Cell]:
+def _values_for(name: str, signal: Signal | None, is_flag: bool, tests: Sequence[Node]) -> list[Cell]:
     if is_flag or signal and signal.type == "bool":
         return [False, True]
-    own: list[Node] = [test for test in tests if Name(name) in walk(test)]
+    own = [test for test in tests if Name(name) in walk(test)]
     words = [part.value for test in own for part in children(test) if isinstance(part, Text)]
     if signal and signal.has_numeric_values:
         return [*map(float, signal.values)]
     if words or signal and signal.type == "enum":
         return [*words, *(signal.values if signal and signal.values else ("OTHER", "ANOTHER"))]
     limits = _numbers_in(own)
-    return [0.0, 1.0, *(_tidy(limit * scale) for limit in limits for scale in (0.5, 0.9, 1, 1.1, 2, 10, -2))]
+    if bits := [2.0**place for test in own if isinstance(test, Call) for place in _numbers_in([test]) if place < 53]:
+        return [0.0, 1.0, *bits, sum(set(bits)) + 1, *limits]
+    return [0.0, 0.5, 1.0, *(_tidy(limit * scale) for limit in limits for scale in (0.5, 0.9, 1, 1.1, 2, 10))]
 
 
 def _column(values: list[Cell], limits: list[float], rows: int, step: float, chance: random.Random) -> list[Cell]:

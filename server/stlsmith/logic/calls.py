@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import NamedTuple
 
 from stlsmith.logic import tree
@@ -24,6 +25,35 @@ def inlined(node: Node, scope: Scope) -> Node:
     return Inliner(scope).formula(node)
 
 
+def own_call_problems(name: str, scope: Scope, broken: Collection[str], called: set[str]) -> Iterator[Diagnostic]:
+    """Those of the calls in one definition, found without writing any out. Adds the names it rests on to `called`."""
+    for call in _calls_in(scope.definitions[name].body):
+        reached = [call.function]
+        for each in islice(reached, tree.MAX_DEPTH):
+            if definition := scope.definitions.get(each):
+                reached += {inner.function for inner in _calls_in(definition.body)}.difference(reached)
+        called.update(reached)
+        if f"{call.function}()" in broken:
+            yield broken_declaration(call.function, call.span)
+        elif problem := _circle(name, call.span) if name in reached else call_problem(call, scope):
+            yield problem
+
+
+def _calls_in(node: Node) -> Iterator[Call]:
+    return (part for part in tree.walk(node) if isinstance(part, Call) and not form_called(part))
+
+
+def _is_deep(node: Node) -> bool:
+    """Whether working out its unit takes twice the stack that a product's does, so that it counts as two levels."""
+    if isinstance(node, tree.Arithmetic):
+        return node.op in "%^"
+    return isinstance(node, Call) and node.function not in ("abs", "if")
+
+
+def _circle(name: str, span: Span) -> Diagnostic:
+    return error("circular-let", span, f"{quoted(name)} is defined in terms of itself.")
+
+
 class _Argument(NamedTuple):
     node: Node
     size: int
@@ -41,7 +71,7 @@ class Inliner:
     _size: int = 0
 
     def formula(self, node: Node) -> Node:
-        if not any(isinstance(part, Call) for part in tree.walk(node)):
+        if not any(isinstance(part, Call) or _is_deep(part) for part in tree.walk(node)):
             return node
         written_out = self._visit(node, {}, 1)
         if tree.depth(written_out) > tree.MAX_DEPTH:
@@ -56,7 +86,8 @@ class Inliner:
         if isinstance(node, Call) and not form_called(node):
             return self._call(node, arguments, level)
         size = self._size
-        node = tree.map_children(node, lambda child: self._visit(child, arguments, level + 1))
+        level += 1 + _is_deep(node)
+        node = tree.map_children(node, lambda child: self._visit(child, arguments, level))
         if self._open:
             node = self._with_bounds(replace(node, span=self._open[0].span), arguments)
         if isinstance(node, Call) and node.function == "if":
@@ -76,7 +107,7 @@ class Inliner:
         if problem := call_problem(call, self.scope):
             raise self._failure(problem)
         if any(name == each.function for each in self._open):
-            raise self._failure(error("circular-let", call.span, f"{quoted(name)} is defined in terms of itself."))
+            raise self._failure(_circle(name, call.span))
         definition, arguments = self.scope.definitions[name], {}
         for parameter, given in zip(definition.parameters, call.arguments, strict=True):
             size = self._size

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import assert_never
 
 from stlsmith.logic import tree
-from stlsmith.logic.calls import Inliner
+from stlsmith.logic.calls import Inliner, own_call_problems
 from stlsmith.logic.declarations import Scope, Signal
 from stlsmith.logic.diagnostic import (
     MOST_REPORTED,
@@ -77,7 +77,7 @@ class Checker:
     def definition(self, name: str) -> Survey:
         """Its calls and names. Sorts and units rest on the arguments, and so are checked at each call."""
         survey, definition = Survey(), self.scope.definitions[name]
-        self._inlined(definition.body, survey)
+        survey.diagnostics += islice(own_call_problems(name, self.scope, self.broken, survey.names), MOST_REPORTED)
         parts = list(tree.walk(definition.body))
         may_be_modes = {
             id(child)

@@ -33,7 +33,7 @@ def explain(
         if requirement := requirement_named(formula, document):
             from stlsmith.workspace.document import formula_of
 
-            formula = to_text(formula_of(requirement))
+            formula = requirement.formula_text if requirement.is_incomplete else to_text(formula_of(requirement))
     elif formula.lower().endswith((".req", ".stl")) and os.path.isfile(formula):
         raise InputError(f"{formula} is a file. Give a formula in quotes, or an ID with --spec {formula}.")
     parsed = parse_tolerant(formula)

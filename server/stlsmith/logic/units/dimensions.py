@@ -9,9 +9,11 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice, product
+from typing import assert_never
 
+from stlsmith.logic import tree
 from stlsmith.logic.declarations import Scope
-from stlsmith.logic.diagnostic import Diagnostic, error, quoted
+from stlsmith.logic.diagnostic import Diagnostic, FormulaError, error, quoted, too_large
 from stlsmith.logic.functions import function_of
 from stlsmith.logic.sorts import sort_of
 from stlsmith.logic.tree import Arithmetic, Call, Compare, Hole, Name, Node, Number, map_children, walk
@@ -107,6 +109,8 @@ def _settled(node: Node, scope: Scope, findings: UnitNotes) -> Node:
                 outcomes.setdefault(analysis.sum(node, is_factor=False)[0].node, analysis)
         except UnitError as failure:
             failures.append(failure)
+        except RecursionError:  # functions nested through several lets, each within the limit
+            raise FormulaError([too_large(node.span)]) from None
         except ArithmeticError:
             failures.append(Term(node, node).mismatch("The numbers or units here are too large or small to convert."))
     if not outcomes:
@@ -243,7 +247,13 @@ class _Analysis:
                 return call_term(node, self)
             case Hole():
                 return Term(node, node, is_open=True)
-        return Term(node, self.apart(node), is_open=True)  # a condition or a mode
+            case (
+                tree.Text() | tree.Truth() | Compare() | tree.Unary() | tree.Connective() | tree.Window() | tree.Wait()
+            ):
+                return Term(node, self.apart(node), is_open=True)
+            case Name() | Number() | tree.Negate() | tree.Shifted():
+                raise AssertionError("These have a unit or a plain value, or `map_terms` looks through them.")
+        assert_never(node)
 
     def _refuse_temperature_as_factor(self, terms: list[Term], whole: Term) -> None:
         """20 °C times something is not 293.15 K times it, and nothing says which is meant."""
