@@ -6,13 +6,14 @@ import io
 import os
 import sys
 from importlib import import_module
+from keyword import iskeyword
 from typing import Annotated
 
 import typer
 
 from stlsmith.cli.endings import ending_plainly, hearing_sigterm
 
-COMMANDS = "translate explain check signals examples compare learn review format convert finetune serve".split()
+COMMANDS = "translate explain check signals examples compare learn import review format convert finetune serve".split()
 
 
 def main() -> None:
@@ -35,8 +36,9 @@ def build_app(arguments: list[str]) -> typer.Typer:
     app.callback()(_options)
     for name in arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS:
         settings = {"ignore_unknown_options": name == "explain"}  # a formula may start with a minus sign
-        module = import_module(f"stlsmith.cli.commands.{name}")
-        app.command(name, cls=getattr(module, "Parser", None), context_settings=settings)(getattr(module, name))
+        own = f"{name}_" if iskeyword(name) else name
+        module = import_module(f"stlsmith.cli.commands.{own}")
+        app.command(name, cls=getattr(module, "Parser", None), context_settings=settings)(getattr(module, own))
     return app
 
 
