@@ -13,11 +13,13 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import psutil
 
 import stlsmith
 from benchmarks.support.timing import best_time, command_time, percentile, print_table
+from stlsmith import traces
 from tests.support.client import Client
 from tests.support.paths import STLSMITH
 
@@ -31,12 +33,23 @@ FORMULAS = {
     "until[0:10]": "(x > -1) until[0:10] (y > 1)",
     "until[0:1000]": "(x > -1) until[0:1000] (y > 1)",
 }
+# Each function's operand, and what pandas and Polars call the nearest thing. Theirs weigh rows, not time.
+WINDOWED = {
+    "mean": ("x", "mean"),
+    "rms": ("x", "mean"),
+    "integral": ("x", "sum"),
+    "min": ("x", "min"),
+    "max": ("x", "max"),
+    "duration": ("x > 1", "sum"),
+    "count": ("x > 1", "sum"),
+}
 RESPONSE = "always(rise(s0 > 2) -> eventually[0:{window}ms](s1 > 1 and s2 < 3))"
 
 
 def main() -> None:
     compileall.compile_dir(Path(stlsmith.__file__).parent, quiet=1)  # as installing does
     _beside_sentil()
+    _beside_data_frames()
     _window_lengths()
     _from_python()
     with tempfile.TemporaryDirectory() as name:
@@ -81,6 +94,51 @@ def _beside_sentil() -> None:
     print(f"Robustness of {SAMPLES:,} samples, CPU time\n")
     timed = "sentil, evaluation alone (ms)", "stlsmith, from arrays (ms)"
     print_table(("Signals", "Times", "Formula", *timed, "Ratio"), rows)
+
+
+def _beside_data_frames() -> None:
+    rows = []
+    for is_even, window in product((True, False), (10, 1000)):
+        data = _signals(is_even)
+        stamps = (data["time"] * 1e9).astype("datetime64[ns]")
+        series, frame = pd.Series(data["x"], stamps), pl.DataFrame({"time": stamps, "x": data["x"]}).set_sorted("time")
+        loaded = traces.load(data, time_unit="s")
+        for function, (operand, _) in WINDOWED.items():
+            ours = partial(stlsmith.robustness, f"{function}[0:{window}]({operand}) > 0", loaded)
+            theirs = (
+                partial(_with_pandas, series, function, window, is_even),
+                partial(_with_polars, frame, function, window, is_even),
+            )
+            if is_even:  # a held value counts from its row on, so a weighted window is theirs of a row earlier
+                lag = int(function not in ("min", "max", "count"))
+                for call in theirs:
+                    np.testing.assert_allclose(ours()[2000:], np.roll(np.asarray(call()), lag)[2000:], 0, 1e-8)
+            *peers, our_time = (best_time(call, 9) * 1e3 for call in (*theirs, ours))
+            rows.append((_spacing(is_even), window, function, *peers, our_time, min(peers) / our_time))
+    print(f"Windowed functions of {SAMPLES:,} samples of noise, CPU time\n")
+    print_table(("Times", "Window", "Function", "pandas (ms)", "Polars (ms)", "stlsmith (ms)", "Ratio"), rows)
+
+
+def _with_pandas(series: pd.Series, function: str, window: int, is_even: bool) -> pd.Series:
+    operand, method = WINDOWED[function]
+    values = series**2 if function == "rms" else series if operand == "x" else series > 1
+    result = getattr(values.rolling(_rows_in(window, function) if is_even else f"{window}s"), method)()
+    return np.sqrt(result) if function == "rms" else result
+
+
+def _with_polars(frame: pl.DataFrame, function: str, window: int, is_even: bool) -> pl.Series:
+    operand, method = WINDOWED[function]
+    x = pl.col("x")
+    values = x * x if function == "rms" else x if operand == "x" else (x > 1).cast(pl.Int32)
+    if is_even:
+        result = getattr(values, f"rolling_{method}")(_rows_in(window, function))
+    else:
+        result = getattr(values, f"rolling_{method}_by")("time", f"{window}s")
+    return frame.select(result.sqrt() if function == "rms" else result).to_series()
+
+
+def _rows_in(window: int, function: str) -> int:
+    return window + (function in ("min", "max", "count"))
 
 
 def _window_lengths() -> None:

@@ -81,6 +81,7 @@ class Number(Spanned):
     value: float
     unit: str | None = None  # as written in `30 [km/h]`; resolving converts it away
     had_unit: bool = field(default=False, compare=False, repr=False, kw_only=True)  # before resolving
+    is_conversion: bool = field(default=False, compare=False, repr=False, kw_only=True)  # put in to make units agree
 
 
 @dataclass(frozen=True, slots=True)

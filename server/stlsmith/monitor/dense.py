@@ -8,19 +8,30 @@ empty, which makes it an instant.
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from stlsmith.errors import InputError
 from stlsmith.monitor import kernels, window_kernels
-from stlsmith.monitor.timeline import Reach, Spans, Steps, Timeline, located, merged
+from stlsmith.monitor.timeline import Reach, Steps, Timeline, located, merged
 from stlsmith.traces.time.clock import Clock, Floats, Ints
 
 _MOST_POSITIONS = 2**59  # leaves room to add windows as long as the trace
 _FAR = 2**61
 _SPARE_TICKS = 64  # room for "just after" a moment, which nested edges can need
+
+
+class Spans(NamedTuple):
+    """Windows over steps, with times in ticks of length `tick`. One that begins before the trace is cut short."""
+
+    starts: Ints  # of the steps
+    firsts: window_kernels.Indices  # the step in which each window begins
+    lasts: window_kernels.Indices
+    stops: Ints  # when each window ends
+    length: int
+    tick: Fraction
 
 
 class Dense(Timeline):
@@ -65,6 +76,8 @@ class Dense(Timeline):
         return Steps(out[:count], keys[:count])
 
     def window(self, steps: Steps, reach: Reach, sign: float, outside: float) -> Steps:
+        if reach.low == 0 and reach.high * self.slots > self.end:
+            return self._to_the_edge(steps, reach.is_past, sign, outside)
         values, edges = self._padded(steps, outside)
         starts, stops = edges[:-1], edges[1:]
         low, high = reach.low * self.slots, reach.high * self.slots
@@ -75,7 +88,7 @@ class Dense(Timeline):
 
     def window_at_rows(self, steps: Steps, reach: Reach, sign: float, outside: float) -> Floats:
         """Spares the work of finding when, between the rows, the result changes."""
-        if steps.keys is not self.rows or self.slots > 2:
+        if steps.keys is not self.rows or self.slots > 2 or reach.high * self.slots > self.end:
             return super().window_at_rows(steps, reach, sign, outside)
         rows, low, high = self.rows, reach.low * self.slots, reach.high * self.slots
         opens, closes = (-high, -low) if reach.is_past else (low, high)
@@ -90,6 +103,7 @@ class Dense(Timeline):
         return out
 
     def spans(self, steps: Steps, at: Ints | None, reach: Reach) -> Spans:
+        """The steps in a past window from each of these rising positions, or else from each row."""
         keys, at = _keys(steps), self.rows if at is None else at
         low, high = reach.low * self.slots, reach.high * self.slots
         if at is keys is self.rows and not (reach.low % self.refinement or reach.high % self.refinement):
@@ -159,6 +173,9 @@ class Dense(Timeline):
         """Just before and just after a time are both that time, which gives what varies its limits there."""
         return (positions + 1) // self.grain * self._spare
 
+    def time_of(self, position: int) -> float:
+        return float((position + (self._spare > 1)) // self.grain * self._spare * self.tick)
+
     def is_between(self, positions: Ints) -> NDArray[np.bool_]:
         """Whether each position is an open stretch, and not an instant."""
         return positions == self._gap(positions)
@@ -166,6 +183,16 @@ class Dense(Timeline):
     def just_past(self, positions: Ints) -> Ints:
         """The open stretch that follows each instant."""
         return self._gap(positions)
+
+    def _to_the_edge(self, steps: Steps, is_past: bool, sign: float, outside: float) -> Steps:
+        """A window that always reaches out of the trace changes only where the values set a record."""
+        keys, places = _keys(steps), np.empty(len(steps.values), np.int64)
+        places = places[: kernels.records(steps.values[:: 1 if is_past else -1], outside, sign, places)]
+        if is_past:
+            return self._clipped(np.append(outside, steps.values[places]), np.append(-1, keys[places]))
+        places = len(keys) - 1 - places[::-1]
+        stops = np.where(places + 1 < len(keys), keys.take(places + 1, mode="clip"), self.end)
+        return self._clipped(np.append(steps.values[places], outside), np.append(0, stops))
 
     def _rows_at(self, offset: int) -> window_kernels.Indices:
         return located(self.rows, self.rows, offset) if offset else np.arange(len(self.rows), dtype=np.uint32)

@@ -94,7 +94,7 @@ class Edges:
             if inside is None:
                 return self._between(-timeline.covered(0, reach)[0], timeline.end)
             return timeline.window(inside, reach, ALL, 0.0)
-        inside = self._all(inside, node.since and self._after(node.since))
+        inside = self._all(inside, self._after(node.since) if node.since else None)
         return timeline.shift(inside or self._everywhere(), -reach.low, 0.0) if reach.low else inside
 
     def _after(self, event: Node) -> Steps:
@@ -109,7 +109,7 @@ class Edges:
         """A signal that stops is no edge to its age, unless its own log has stopped too."""
         first, stop = self._presence.span(Name(name))
         samples = self._evaluation.trace.column(name).samples
-        log_end = samples and samples.last_row_of_log
+        log_end = samples.last_row_of_log if samples else None
         is_log_over = log_end is not None and self._timeline.position_of(log_end) < stop
         return self._between(first, stop if is_log_over else self._timeline.end)
 

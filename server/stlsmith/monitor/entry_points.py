@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from stlsmith import traces
 from stlsmith.logic.declarations import Scope, Signal
@@ -23,6 +24,8 @@ from stlsmith.monitor.violations import violations_in
 from stlsmith.traces.sources import Paths
 from stlsmith.traces.time.clock import Floats, TimeUnit
 from stlsmith.traces.trace import Trace
+
+_parsed = lru_cache(maxsize=256)(parse)  # a script checks the same formulas on log after log
 
 
 @dataclass(frozen=True)
@@ -139,7 +142,7 @@ def _read(
     dbc: Paths | None,
 ) -> tuple[Node, Trace]:
     """With the formula's quantities converted to the units that the log states."""
-    tree = parse(formula) if isinstance(formula, str) else formula
+    tree = _parsed(formula) if isinstance(formula, str) else formula
     names = names_in(tree)
     run = traces.load(source, time, time_unit, names, time_format, dbc)
     columns = {name: run.columns[name] for name in names if name in run.columns}

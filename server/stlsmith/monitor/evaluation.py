@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import weakref
+from functools import cache
 from typing import assert_never
 
 import numpy as np
@@ -41,6 +42,7 @@ from stlsmith.traces.time.clock import Floats
 from stlsmith.traces.trace import Trace
 
 _REMEMBERED_VALUES = 24_000_000
+_MANY_ROWS = 100_000
 
 
 class Evaluation:
@@ -48,6 +50,8 @@ class Evaluation:
 
     def __init__(self, needs: Needs, trace: Trace, remember: bool = True) -> None:
         self.needs, self.trace, self._remember = needs, trace, remember or needs.looks_back
+        if len(trace) > _MANY_ROWS:
+            _keep_freed_memory()
         coverages = coverages_in(needs.names, trace)
         has_hidden_gaps = any(has_gaps_between_rows(coverage, trace.clock) for coverage in coverages.values())
         self.timeline, self.ticks, self._is_dense_for_gaps = lay_out(needs, trace, has_hidden_gaps)
@@ -277,6 +281,15 @@ class Evaluation:
             throughout = timeline.window(hold, reach._replace(low=0), ALL, -beyond)
             result = timeline.combine(ANY, result, throughout)
         return result
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """glibc keeps freed memory up to twice the largest block freed so far, counting blocks of up to 32 MiB.
+
+    Below that, each evaluation would give its arrays back and pay a third of its time to fault them in again.
+    """
+    np.empty(4_000_000)
 
 
 def _sign_and_outside(node: Window) -> tuple[float, float]:

@@ -32,7 +32,7 @@ from stlsmith.monitor.evaluation import Evaluation
 from stlsmith.monitor.gaps import Gaps
 from stlsmith.monitor.judgement import Judgement, overall
 from stlsmith.monitor.obligations import is_unbounded, reaches_back
-from stlsmith.monitor.quantities import is_computed, reading_of
+from stlsmith.monitor.quantities import is_computed, reading_of, unconverted
 from stlsmith.monitor.timeline import Reach
 from stlsmith.traces.wording import duration_text, time_text
 
@@ -142,6 +142,9 @@ class Witness:
             case Call("if", (condition, first, second)):
                 chosen = first if (truth := self._value(condition, position)) > 0 else second
                 return (self.why(condition, position) if truth else []) + self.why(chosen, position, still)
+            case Call("bit", (flags, index)):
+                state = f"bit {to_text(index)} of {to_text(flags)} was {still}{'set' if holds else 'clear'}"
+                return [Fact(position, state), *self._readings(flags, position, "was ")]
             case Call("changed", (operand,)):
                 return self._change(operand, position, holds)
             case Name() | Compare() | Truth() | Call() | Hole() | Number() | Text() | Negate() | Arithmetic():
@@ -202,7 +205,7 @@ class Witness:
         """The value of each signal in a comparison, and of each function of the past."""
         if isinstance(node, Compare) and not self._evaluation.compares_conditions(node):
             return [fact for side in children(node) for fact in self._side(side, position, verb)]
-        if isinstance(node, Call) and node.function == "changed":
+        if isinstance(node, Call) and node.function in ("changed", "bit") and self._value(node, position):
             return self.why(node, position)
         if reaches_back(node):
             return [Fact(position, reading_of(node, position, verb, self._evaluation))]
@@ -219,6 +222,7 @@ class Witness:
 
     def _side(self, node: Node, position: int, verb: str) -> list[Fact]:
         """What it came to, unless that is plain from its parts, and then those."""
+        node = unconverted(node)
         parts = self._readings(node, position, verb)
         if reaches_back(node) or not is_computed(node):
             return parts

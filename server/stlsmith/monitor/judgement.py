@@ -122,7 +122,7 @@ def _judge_at_start(obligation: Obligation, evaluation: Evaluation) -> Judgement
     if value > 0:
         return Judgement(obligation, "pass", value, worst=worst)
     if value < 0:
-        violation = always and first_where(evaluation.of(always.operand), lambda values: values < 0)
+        violation = first_where(evaluation.of(always.operand), lambda values: values < 0) if always else None
         return Judgement(obligation, "fail", value, violation, worst=worst)
     if all(evaluation.at_start(formula, missing) == 0 for missing in (TRUE, FALSE)):
         return Judgement(obligation, "inconclusive", doubt="too short")

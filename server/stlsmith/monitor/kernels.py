@@ -42,22 +42,39 @@ def to_robustness(values: Floats) -> None:
 @kernel
 def ahead(values: Floats, width: int, sign: float, out: Floats) -> None:
     """The maximum (`ANY`) or minimum (`ALL`) of each `values[row : row + width]`, by van Herk's method."""
-    count = len(values)
-    for start in range(0, count, width):
-        stop = min(start + width, count)
-        best = -np.inf
-        for row in range(stop - 1, start - 1, -1):
-            value = values[row] * sign
-            best = value if value > best else best
-            out[row] = best * sign
-        if stop == count:
-            break
-        best = -np.inf
-        for row in range(start + 1, stop):
-            value = values[min(row + width - 1, count - 1)] * sign
-            best = value if value > best else best
-            own = out[row] * sign
-            out[row] = (best if best > own else own) * sign
+    one, count, start = np.uint64(1), np.uint64(len(values)), np.uint64(0)
+    heads = np.empty(min(width, len(values)) + 1)
+    heads[0] = -np.inf
+    while start < count:
+        size, early, late = min(np.uint64(width), count - start), -np.inf, -np.inf
+        last = start + size - one
+        for step in range(size):
+            value = values[last - np.uint64(step)] * sign
+            out[last - np.uint64(step)] = early = value if value > early else early
+            value = values[min(last + one + np.uint64(step), count - one)] * sign
+            heads[np.uint64(step) + one] = late = value if value > late else late
+        for step in range(size):
+            early, late = out[start + np.uint64(step)], heads[step]
+            out[start + np.uint64(step)] = (early if early > late else late) * sign
+        start += size
+
+
+@kernel
+def records(values: Floats, best: float, sign: float, places: Ints) -> int:
+    """Where each new maximum (`ANY`) or minimum (`ALL`) beyond `best` is reached. Returns their number."""
+    count, best = 0, best * sign
+    for index in range(len(values)):
+        if values[index] * sign > best:
+            places[count], best = index, values[index] * sign
+            count += 1
+    return count
+
+
+@kernel
+def truths(values: Floats, out: Floats) -> None:
+    """Decode as 1, 0 and NaN."""
+    for row in range(len(values)):
+        out[row] = 1.0 if values[row] > 0 else (0.0 if values[row] < 0 else np.nan)
 
 
 @kernel
@@ -121,19 +138,22 @@ def combine(
     left_keys: Ints, left: Floats, flip: float, right_keys: Ints, right: Floats, sign: float, keys: Ints, out: Floats
 ) -> int:
     """The maximum or minimum of the step functions `left * flip` and `right`. Returns the number of its steps."""
-    count = i = j = 0
-    never, previous = 2**63 - 1, np.nan
-    while i < len(left_keys) or j < len(right_keys):
-        left_key = left_keys[i] if i < len(left_keys) else never
-        right_key = right_keys[j] if j < len(right_keys) else never
-        keys[count] = min(left_key, right_key)
-        i += int(left_key <= right_key)
-        j += int(right_key <= left_key)
-        first, second = left[i - 1] * flip * sign, right[j - 1] * sign
+    one, count, i, j = np.uint64(1), np.uint64(0), np.uint64(0), np.uint64(0)
+    lefts, rights = np.uint64(len(left_keys)), np.uint64(len(right_keys))
+    never, previous, first, second = 2**63 - 1, np.nan, np.nan, np.nan
+    left_key, right_key = left_keys[0], right_keys[0]
+    while min(left_key, right_key) < never:
+        keys[count] = key = min(left_key, right_key)
+        if left_key == key:
+            first, i = left[i] * flip * sign, i + one
+            left_key = left_keys[i] if i < lefts else never
+        if right_key == key:
+            second, j = right[j] * sign, j + one
+            right_key = right_keys[j] if j < rights else never
         value = out[count] = (first if first > second else second) * sign
-        count += int(value != previous)
+        count += np.uint64(value != previous)
         previous = value
-    return count
+    return int(count)
 
 
 @kernel

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from stlsmith.logic.declarations import Scope, Signal
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.readback import value_text
-from stlsmith.logic.tree import Arithmetic, Call, Name, Node, walk
+from stlsmith.logic.tree import Arithmetic, Call, Interval, Name, Node, Number, bounds_of, map_children, walk
 from stlsmith.logic.units.dimensions import unit_text
 from stlsmith.monitor.evaluation import Evaluation
 from stlsmith.monitor.obligations import reaches_back
@@ -32,7 +33,7 @@ def is_computed(node: Node) -> bool:
 
 def reading_of(node: Node, position: int, verb: str, evaluation: Evaluation) -> str:
     """As in "the mean of current over the last 10 s was 23.1 A"."""
-    value, phrase = float(sampled(term_of(node, evaluation), np.array([position]))[0]), value_text(node)
+    value, phrase = float(sampled(term_of(node, evaluation), np.array([position]))[0]), phrase_of(node, evaluation)
     if math.isnan(value):
         return f"{phrase} had no value"
     if evaluation.terms.is_condition(node):
@@ -41,6 +42,29 @@ def reading_of(node: Node, position: int, verb: str, evaluation: Evaluation) -> 
         return f"{phrase} {verb}{column.labels[int(value)]}"
     digits = 12 if value.is_integer() or all(isinstance(source, Name) for source in sources(node)) else 6
     return f"{phrase} {verb}{value:.{digits}g} {unit_of(node, evaluation) or ''}".rstrip()
+
+
+def phrase_of(node: Node, evaluation: Evaluation) -> str:
+    """In the user's terms: with no conversion of units, and with a bare bound in the seconds that it counts."""
+
+    def as_meant(part: Node) -> Node:
+        part = map_children(unconverted(part), as_meant)
+        if isinstance(part, Call) and part.interval and evaluation.trace.clock.unit == "s":
+            low, high = (
+                replace(bound, unit="s") if bound.unit is None and bound.value not in (0, math.inf) else bound
+                for bound in bounds_of(part)
+            )
+            return replace(part, interval=Interval(low, high))
+        return part
+
+    return value_text(as_meant(node))
+
+
+def unconverted(node: Node) -> Node:
+    """Without the factor or offset that resolving put on it to make units agree."""
+    while isinstance(node, Arithmetic) and isinstance(node.right, Number) and node.right.is_conversion:
+        node = node.left
+    return node
 
 
 def term_of(node: Node, evaluation: Evaluation) -> Term:

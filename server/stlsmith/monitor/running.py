@@ -22,9 +22,9 @@ def at_latest(event: Steps, operand: Term, timeline: Timeline) -> Term:
     """The operand at the latest moment of the event."""
     event = _changes(event)
     values = sampled(operand, last_positions(event.positions(), timeline))
-    kept = np.append(np.nan, np.where(event.values > 0, values, np.nan)[:-1])
+    earlier = np.append(np.nan, np.where(event.values > 0, values, np.nan)[:-1])
     # Only a stretch without the event keeps a value: that of the stretch before it.
-    kept = timeline.from_changes(np.where(event.values == 0, kept, np.nan), event.positions())
+    kept = timeline.from_changes(np.where(event.values == 0, earlier, np.nan), event.positions())
     holds = timeline.from_changes(event.values, event.positions())
     return pointwise(lambda holds, now, kept: np.where(holds > 0, now, kept), timeline, holds, operand, kept)
 

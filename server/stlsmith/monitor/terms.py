@@ -30,7 +30,7 @@ from stlsmith.logic.tree import (
     Window,
     children,
 )
-from stlsmith.monitor import history, running
+from stlsmith.monitor import history, kernels, running
 from stlsmith.monitor.calculation import apply, calculate
 from stlsmith.monitor.obligations import is_unbounded, names_in
 from stlsmith.monitor.ramps import Term, pointwise, turning_at_zeros
@@ -115,8 +115,7 @@ class Terms:
 
     def truth(self, node: Node) -> Steps:
         values, keys = self._evaluation.of(node)
-        truths = (values > 0).astype(float)
-        truths[values == 0] = np.nan
+        kernels.truths(values, truths := np.empty(len(values)))
         return Steps(truths, keys)
 
     def is_condition(self, node: Node) -> bool:
@@ -140,7 +139,7 @@ class Terms:
         term = self.truth(operand) if node.function in ("count", "duration") else self.number(operand)
         if not is_unbounded(node):
             return over_window(node.function, term, evaluation.reach(node), timeline, only_rows)
-        event, inside = node.since and self.truth(node.since), evaluation.edges.inside(operand)
+        event, inside = self.truth(node.since) if node.since else None, evaluation.edges.inside(operand)
         so_far = running.since(node.function, event, term, inside, timeline)
         return shifted(so_far, -low, timeline) if (low := evaluation.reach(node).low) else so_far
 

@@ -61,17 +61,6 @@ class Reach(NamedTuple):
     is_past: bool = False
 
 
-class Spans(NamedTuple):
-    """Windows over steps, with times in ticks of length `tick`. One that begins before the trace is cut short."""
-
-    starts: Ints  # of the steps
-    firsts: Indices  # the step in which each window begins
-    lasts: Indices
-    stops: Ints  # when each window ends
-    length: int
-    tick: Fraction
-
-
 class Timeline(ABC):
     clock: Clock
     end: int  # the position after the last
@@ -131,10 +120,6 @@ class Timeline(ABC):
     @abstractmethod
     def grid_of(self, positions: Ints) -> Ints:
         """Positions in the timeline's own ticks."""
-
-    @abstractmethod
-    def spans(self, steps: Steps, at: Ints | None, reach: Reach) -> Spans:
-        """The steps in a past window from each of these rising positions, or else from each row."""
 
     @abstractmethod
     def unknown_before(self, steps: Steps, position: int) -> Steps:
@@ -225,14 +210,6 @@ class RowTimeline(Timeline):
     def grid_of(self, positions: Ints) -> Ints:
         return self.ticks_of(positions)
 
-    def spans(self, steps: Steps, at: Ints | None, reach: Reach) -> Spans:
-        assert at is None
-        earlier = np.arange(-reach.high, self.end, dtype=np.int32)
-        earlier[: reach.high] = 0
-        firsts, lasts = (earlier[reach.high - back :][: self.end].view(np.uint32) for back in (reach.high, reach.low))
-        ticks = self.clock.ticks
-        return Spans(ticks, firsts, lasts, ticks - reach.low if reach.low else ticks, reach.high - reach.low, self.tick)
-
     def unknown_before(self, steps: Steps, position: int) -> Steps:
         steps.values[:position] = np.nan
         return steps
@@ -249,7 +226,8 @@ def located(keys: Ints, at: Ints, offset: int = 0) -> Indices:
 
 def merged(*keys: Ints) -> Ints:
     """The union of rising positions."""
-    if all(each is keys[0] for each in keys):
+    keys = tuple({id(each): each for each in keys}.values())
+    if len(keys) == 1:
         return keys[0]
     union = np.concatenate(keys)
     union.sort(kind="stable")  # which merges sorted runs in linear time

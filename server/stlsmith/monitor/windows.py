@@ -5,15 +5,16 @@ A condition arrives as 1 and 0. A window that holds an unknown value, or begins 
 
 from __future__ import annotations
 
+from fractions import Fraction
+
 import numpy as np
 
 from stlsmith.monitor import window_kernels
 from stlsmith.monitor.calculation import difference
-from stlsmith.monitor.dense import Dense
+from stlsmith.monitor.dense import Dense, Spans
 from stlsmith.monitor.kernels import ALL, ANY, FALSE
 from stlsmith.monitor.ramps import Ramp, Term, held, outline, pointwise, ramp, turning_at_zeros
 from stlsmith.monitor.timeline import Reach, Steps, Timeline, located, merged
-from stlsmith.traces.rounding import snapped
 from stlsmith.traces.time.clock import Floats, Ints
 
 EXTREMES = {"max": ANY, "min": ALL}
@@ -38,8 +39,9 @@ def over_window(function: str, operand: Term, reach: Reach, timeline: Timeline, 
 
 
 def root(squares: Floats) -> Floats:
-    roots = np.sqrt(squares, out=squares)
-    return snapped(roots, 2 * roots)
+    """It overwrites them."""
+    window_kernels.roots(squares)
+    return squares
 
 
 def shifted(term: Term, offset: int, timeline: Timeline) -> Term:
@@ -111,23 +113,29 @@ def outermost(sign: float, timeline: Timeline, left: Term, right: Term) -> Term:
 
 
 def _count(steps: Steps, reach: Reach, timeline: Timeline, only_rows: bool) -> Steps:
-    holds = timeline.at_rows(steps) > 0
     if not isinstance(timeline, Dense):
-        before = np.zeros(reach.high + 1 + len(holds), np.int32)
-        np.cumsum(holds, dtype=np.int32, out=before[reach.high + 1 :])
-        upto = before[reach.high + 1 - reach.low :][: len(holds)]
-        return _from_rows(np.subtract(upto, before[: len(holds)], dtype=float), reach, timeline)
+        return _from_rows(_rows_that_hold(steps.values, reach), reach, timeline)
+    holds = timeline.at_rows(steps)
+    if only_rows and timeline.slots == 2:
+        counts = _tallies(holds, timeline.spans(timeline.from_rows(holds), None, reach), is_timed=False)
+        return _from_rows(counts, reach, timeline)
     # An edge of the window takes in all rows of a timestamp, except the edge that is the present row.
-    rows = timeline.rows[holds]
+    rows = timeline.rows[holds > 0]
     stamps = rows if timeline.slots == 2 else rows // timeline.slots * timeline.slots
     enter = np.concatenate(([-1], stamps + reach.low * timeline.slots if reach.low else rows))
     leave = np.concatenate(([-1], stamps + (reach.high + 1) * timeline.slots - 1))
-    at = timeline.rows if only_rows else merged(enter, leave).clip(0)
-    at = at if only_rows else merged(at[at < timeline.end], at[:1])
+    at = merged(enter.clip(0), leave.clip(0), enter[:1] + 1)
+    at = at[at < timeline.end]
     counts = np.subtract(located(enter, at), located(leave, at), dtype=float)
-    if only_rows:
-        return _from_rows(counts, reach, timeline)
     return timeline.unknown_before(Steps(counts, at), _first_whole(reach, timeline))
+
+
+def _rows_that_hold(holds: Floats, reach: Reach) -> Floats:
+    counts = np.zeros(len(holds)) if reach.low > reach.high else np.empty(len(holds))
+    if reach.low <= reach.high:
+        later = counts[reach.low :]
+        window_kernels.row_tallies(holds[: len(later)], reach.high - reach.low + 1, later)
+    return counts
 
 
 def _weighted(function: str, steps: Steps, reach: Reach, timeline: Timeline, only_rows: bool) -> Term:
@@ -135,11 +143,18 @@ def _weighted(function: str, steps: Steps, reach: Reach, timeline: Timeline, onl
     if is_average and reach.low == reach.high:
         values, keys = timeline.shift(steps, -reach.low, np.nan)
         return Steps(root(values) if function == "rms" else values.copy(), keys)
+    if not isinstance(timeline, Dense):
+        at_each_row = _from_rows(_sums_at_rows(function, steps.values, reach, timeline.tick), reach, timeline)
+        return Steps(root(at_each_row.values)) if function == "rms" else at_each_row
 
     def values_at(positions: Ints | None) -> Floats:
         spans = timeline.spans(steps, positions, reach)
-        out, scale = np.empty(len(spans.stops)), 1 / spans.length if is_average else float(spans.tick)
-        window_kernels.areas(steps.values, *spans[:4], spans.length, scale, out)
+        if function == "duration":
+            out = _as_time(_tallies(steps.values, spans, is_timed=True), spans.tick)
+        else:
+            out, sizes = np.empty(len(spans.stops)), _sizes(len(spans.stops))
+            window_kernels.areas(steps.values, *spans[:4], spans.length, sizes, out)
+            window_kernels.shorten(out, 1 / spans.length if is_average else float(spans.tick), sizes)
         if positions is not None:
             out[: positions.searchsorted(first)] = np.nan
         return out
@@ -150,6 +165,36 @@ def _weighted(function: str, steps: Steps, reach: Reach, timeline: Timeline, onl
 
     result = _from_rows(values_at(None), reach, timeline) if only_rows else ramp(timeline, values_at, find_keys)
     return pointwise(root, timeline, result) if function == "rms" else result
+
+
+def _sums_at_rows(function: str, values: Floats, reach: Reach, tick: Fraction) -> Floats:
+    """A row holds until the next, so the latest in the window adds nothing yet."""
+    if function == "duration":
+        return _as_time(_rows_that_hold(values, reach._replace(low=reach.low + 1)), tick)
+    if not (width := reach.high - reach.low):
+        return np.zeros(len(values))
+    out = np.empty(len(values))
+    whole, sizes = out[reach.high :], _sizes(len(out))
+    window_kernels.row_sums(values, width, sizes, whole)
+    window_kernels.shorten(whole, float(tick) if function == "integral" else 1 / width, sizes)
+    return out
+
+
+def _sizes(sums: int) -> Floats:
+    return np.zeros(sums // window_kernels.GROUP + 1)
+
+
+def _tallies(holds: Floats, spans: Spans, is_timed: bool) -> Floats:
+    out = np.empty(len(spans.stops))
+    window_kernels.tallies(holds, *spans[:4], spans.length, is_timed, np.empty(len(holds), np.int64), out)
+    return out
+
+
+def _as_time(ticks: Floats, tick: Fraction) -> Floats:
+    """In place. Dividing last gives 0.3 for three ticks of 0.1."""
+    if tick.numerator != 1:
+        ticks *= float(tick.numerator)
+    return np.divide(ticks, float(tick.denominator), out=ticks)
 
 
 def _moved(keys: Ints, ticks: int, timeline: Dense) -> Ints:

@@ -5,16 +5,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from stlsmith.logic.printer import number_text, to_text
-from stlsmith.logic.tree import MIRRORED, Call, Compare, Name, Node, Number, Text, Window, children, walk
+from stlsmith.logic.functions import function_of
+from stlsmith.logic.printer import to_text
+from stlsmith.logic.tree import Call, Compare, Name, Node, Window, children
+from stlsmith.monitor.bounds import Needs
 from stlsmith.monitor.entry_points import result_of
-from stlsmith.monitor.evaluation import Evaluation, Needs
-from stlsmith.monitor.obligations import names_in, split
+from stlsmith.monitor.evaluation import Evaluation
+from stlsmith.monitor.obligations import split
 from stlsmith.monitor.timeline import Steps
+from stlsmith.plot.curves import Curve, Quantity, quantities
 from stlsmith.plot.decimation import Changes, change_points, extremes
-from stlsmith.plot.figure import Band, Panel, Plot, Role, Series, Stretch, Threshold, Truth
+from stlsmith.plot.figure import Band, Panel, Plot, Role, Series, Stretch, Truth
 from stlsmith.traces.time.clock import Floats, TimeUnit
-from stlsmith.traces.trace import Column, Trace
+from stlsmith.traces.trace import Trace
 
 _TRUTHS: tuple[Truth, ...] = ("false", "unknown", "true")
 _MOST_BANDS = 24
@@ -35,25 +38,19 @@ class Chart:
         trace = trace.narrowed(needs.names)
         evaluation = Evaluation(needs, trace)
         self._formula, self._trace, self.result = formula, trace, result_of(formula, evaluation)
-        self._columns = {name: trace.columns[name] for name in names_in(formula) if name in trace.columns}
-        self._thresholds = {name: thresholds(formula, Name(name)) for name in self._columns}
-        held = {name: evaluation.presence.held(name, column.values) for name, column in self._columns.items()}
-        self._curves = {name: _curve(evaluation, steps) for name, steps in held.items()}
-        for term in list(dict.fromkeys(_calculated_terms(formula)))[:_MOST_BANDS]:
-            if isinstance(steps := evaluation.terms.number(term), Steps):
-                self._columns[to_text(term)] = Column(evaluation.timeline.at_rows(steps))
-                self._curves[to_text(term)] = _curve(evaluation, steps)
-                self._thresholds[to_text(term)] = thresholds(formula, term)
+        self._quantities = quantities(formula, evaluation)
         self._modes = {
-            name: _mode_changes(*self._curves[name], trace.clock.duration)
-            for name, column in self._columns.items()
-            if 0 < len(column.labels) <= _MOST_MODES
+            each.curves[0].name: _mode_changes(each.curves[0], trace.clock.duration)
+            for each in self._quantities
+            if 0 < len(each.labels) <= _MOST_MODES
         }
 
         always = [each.formula for each in split(formula) if _is_always(each.formula)]
         parts = [part for part in dict.fromkeys(_sub_formulas(formula)) if part not in always]
         self._bands = {part: _truth(evaluation, evaluation.of(part)) for part in parts[-_MOST_BANDS:]}
-        self._bodies = [_within_reach(evaluation, node) for node in always if isinstance(node, Window)]
+        self._bodies = [
+            _truth(evaluation, evaluation.within_reach(node)) for node in always if isinstance(node, Window)
+        ]
 
     def plot(self, title: str, start: float | None = None, end: float | None = None, width: int = 1000) -> Plot:
         """Without `start` and `end`, the view is what the explanation speaks of, or else everything."""
@@ -66,7 +63,7 @@ class Chart:
             start=0.0,
             end=clock.duration,
             view=view,
-            panels=[self._panel(name, column, view, width) for name, column in self._columns.items()],
+            panels=[self._panel(quantity, view, width) for quantity in self._quantities],
             bands=[Band(to_text(part), _segments(truth, view, width)) for part, truth in self._bands.items()],
             violations=self._violations(view, width),
             trace=self._trace.name,
@@ -82,16 +79,20 @@ class Chart:
         margin = max(2 * (last - first), 25 * duration / len(self._trace))
         return max(first - margin, 0.0), min(last + margin, duration)
 
-    def _panel(self, name: str, column: Column, view: Stretch, width: int) -> Panel:
-        if changes := self._modes.get(name):
-            starts, ends, codes = changes.within(view, width)
-            time, values = np.append(starts, ends[-1]), np.append(codes, codes[-1])
-            values = np.where(values == 0, np.nan, values - 1)
-        else:
-            time, values = extremes(*self._curves[name], view, width)
-        stands_bare = column.type == "real" and Name(name) in self._bands
-        kind, labels = "bool" if stands_bare else column.type, list(column.labels) if column.type == "enum" else None
-        return Panel(name, kind, [_series(name, "signal", time, values)], column.unit, labels, self._thresholds[name])
+    def _panel(self, quantity: Quantity, view: Stretch, width: int) -> Panel:
+        name, lines = quantity.curves[0].name, []
+        for curve in quantity.curves:
+            if changes := self._modes.get(curve.name):
+                starts, ends, codes = changes.within(view, width)
+                time, values = np.append(starts, ends[-1]), np.append(codes, codes[-1])
+                values = np.where(values == 0, np.nan, values - 1)
+            else:
+                time, values = extremes(curve.time, curve.values, view, width)
+            lines.append(_series(curve.name, "signal", time, values))
+        kind = "bool" if quantity.type == "real" and Name(name) in self._bands else quantity.type
+        labels = list(quantity.labels) if quantity.type == "enum" else None
+        label = " against ".join(curve.name for curve in quantity.curves)
+        return Panel(label, kind, lines, quantity.unit, labels, quantity.thresholds)
 
     def _violations(self, view: Stretch, width: int) -> list[Stretch]:
         """Those in view, and always the first of all, so that the view can go back to it."""
@@ -110,19 +111,6 @@ def series(name: str, role: Role, trace: Trace, column_name: str, width: int = 1
     return _series(name, role, *extremes(trace.time, trace.column(column_name).values, view, width))
 
 
-def thresholds(formula: Node, term: Node | str) -> list[Threshold]:
-    """The numbers that a signal, or a calculation, is compared with."""
-    term, found = Name(term) if isinstance(term, str) else term, []
-    for node in walk(formula):
-        if isinstance(node, Compare):
-            for op, side, limit in ((node.op, node.left, node.right), (MIRRORED[node.op], node.right, node.left)):
-                if isinstance(limit, Number) and math.isfinite(limit.value) and side in (term, Call("abs", (term,))):
-                    found.append(Threshold(limit.value, f"{op} {number_text(limit.value)}"))
-                    if side != term:
-                        found.append(Threshold(-limit.value, f"{MIRRORED[op]} {number_text(-limit.value)}"))
-    return list(dict.fromkeys(found))
-
-
 def axis_unit(unit: TimeUnit) -> str:
     return unit or "log units"
 
@@ -131,24 +119,18 @@ def _series(name: str, role: Role, time: Floats, values: Floats) -> Series:
     return Series(name, role, time.tolist(), [value if math.isfinite(value) else None for value in values.tolist()])
 
 
-def _sub_formulas(node: Node) -> Iterator[Node]:
-    """Operands before their operator."""
-    if not isinstance(node, Compare):
-        for child in children(node):
-            yield from _sub_formulas(child)
-    yield node
-
-
-def _calculated_terms(formula: Node) -> Iterator[Node]:
-    """What is compared with a number, unless a signal's own panel shows it."""
-    for node in walk(formula):
-        if isinstance(node, Compare) and any(isinstance(side, Number) for side in children(node)):
-            for side in children(node):
-                if not isinstance(
-                    side.arguments[0] if isinstance(side, Call) and side.function == "abs" else side,
-                    Name | Number | Text,
-                ):
-                    yield side
+def _sub_formulas(node: Node, is_condition: bool = True) -> Iterator[Node]:
+    """Operands before their operator, and with them the events and conditions that functions take."""
+    if isinstance(node, Call):
+        sorts = [*["condition"] * bool(node.since), *function_of(node).sorts_for(len(node.arguments))]
+        passes_on = is_condition and node.function in ("if", "at")
+        are_conditions = [sort == "condition" or sort is None and passes_on for sort in sorts]
+    else:
+        are_conditions = [is_condition and not isinstance(node, Compare)] * len(children(node))
+    for child, is_one in zip(children(node), are_conditions, strict=True):
+        yield from _sub_formulas(child, is_one)
+    if is_condition:
+        yield node
 
 
 def _is_always(node: Node) -> bool:
@@ -162,31 +144,11 @@ def _truth(evaluation: Evaluation, steps: Steps) -> Changes:
     return Changes(time, codes[places], timeline.clock.duration)
 
 
-def _within_reach(evaluation: Evaluation, always: Window) -> Changes:
-    """The truth of an outer `always`'s body, and true outside its window."""
-    first, last = evaluation.timeline.covered(0, evaluation.reach(always))
-    steps = evaluation.of(always.operand)
-    if first > 0 or last < evaluation.timeline.end - 1:
-        positions = np.arange(len(steps.values)) if steps.keys is None else np.union1d(steps.keys, [first, last + 1])
-        positions = positions[positions < evaluation.timeline.end]
-        values = steps.values if steps.keys is None else steps.values[steps.keys.searchsorted(positions, "right") - 1]
-        steps = Steps(np.where((positions >= first) & (positions <= last), values, 1.0), positions)
-    return _truth(evaluation, steps)
-
-
-def _curve(evaluation: Evaluation, steps: Steps) -> tuple[Floats, Floats]:
-    """Times and values: the rows, and where a sample runs out between two of them, that moment too."""
-    timeline = evaluation.timeline
-    if steps.keys is None or len(steps.keys) == len(evaluation.trace) or not evaluation.presence.coverages:
-        return evaluation.trace.time, timeline.at_rows(steps)
-    return timeline.clock.times(timeline.ticks_of(steps.keys)), steps.values
-
-
-def _mode_changes(time: Floats, values: Floats, duration: float) -> Changes:
+def _mode_changes(curve: Curve, duration: float) -> Changes:
     """Codes count from 1 here, and 0 is a gap. The lowest and highest code alone would hide a mode between them."""
-    codes = np.nan_to_num(values + 1, copy=False).astype(np.int8)
+    codes = np.nan_to_num(curve.values + 1, copy=False).astype(np.int8)
     places = change_points(codes)
-    return Changes(time[places], codes[places], duration)
+    return Changes(curve.time[places], codes[places], duration)
 
 
 def _segments(truth: Changes, view: Stretch, width: int) -> list[tuple[float, float, Truth]]:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from stlsmith.learner.result import Alternative
 from stlsmith.logic.tree import Name, Node, Wait, Window, children
-from stlsmith.plot.chart import axis_unit, series, thresholds
+from stlsmith.plot.chart import axis_unit, series
+from stlsmith.plot.curves import thresholds
 from stlsmith.plot.figure import Panel, Plot, Series, Stretch
 from stlsmith.traces.trace import Trace
 

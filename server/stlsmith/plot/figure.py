@@ -50,6 +50,16 @@ class TraceVerdict:
 
 
 @dataclass(frozen=True)
+class Stepping:
+    """Where a view stands among the violations, which count from 0."""
+
+    index: int
+    count: int
+    worst: int
+    stretch: Stretch
+
+
+@dataclass(frozen=True)
 class Plot:
     """`start` and `end` are those of the whole trace; the data covers `view`."""
 
@@ -64,3 +74,5 @@ class Plot:
     violations: list[Stretch] = field(default_factory=list)
     trace: str | None = None
     traces: list[TraceVerdict] = field(default_factory=list)
+    stepping: Stepping | None = None
+    summary: str = ""  # of the violations

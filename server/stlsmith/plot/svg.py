@@ -54,7 +54,8 @@ def _panel(panel: Panel, x: Scale, top: int, height: int) -> Iterator[str]:
     for threshold in [] if labels else panel.thresholds:
         yield f'<path class="threshold" d="M{_LEFT} {y(threshold.value)}h{WIDTH}"/>'
         yield _text(_LEFT + WIDTH + 4, y(threshold.value) + 4, threshold.label, "start")
-    yield from (f'<path class="signal" d="{_steps(series, x, y)}"/>' for series in panel.series)
+    for index, series in enumerate(panel.series):  # any after the first is a limit
+        yield f'<path class="{"threshold" if index else "signal"}" fill="none" d="{_steps(series, x, y)}"/>'
 
 
 def _steps(series: Series, x: Scale, y: Scale) -> str:

@@ -20,7 +20,10 @@ if TYPE_CHECKING:
     from stlsmith.workspace.job import Listener
 
 _SPEC_SUFFIXES = (".req", ".stl")
-_TIMES = ("first_violation", "open_from", "checked_from", "duration", "time_unit")
+_MEASURES = (
+    *("first_violation", "violations", "violation_time", "worst_at"),
+    *("open_from", "checked_from", "duration", "time_unit"),
+)
 _COLOURS = {"pass": "green", "fail": "red", "error": "red", "inconclusive": "yellow", "untriggered": "yellow"}
 
 
@@ -160,4 +163,4 @@ def _result_fields(outcome: "Outcome") -> dict[str, object]:
         "robustness": outcome.robustness,
         "explanation": outcome.explanation,
     }
-    return fields | {name: getattr(outcome.result, name) if outcome.result is not None else None for name in _TIMES}
+    return fields | {name: getattr(outcome.result, name) if outcome.result is not None else None for name in _MEASURES}

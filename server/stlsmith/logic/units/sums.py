@@ -262,7 +262,8 @@ def _rescaled(node: Node, scale: float, offset: float, *, is_limit: bool = False
     ]
     for op, amount, neutral in steps:
         if amount != neutral:
-            node = Arithmetic("-" if amount < 0 else op, node, Number(abs(amount), span=span, had_unit=True), span=span)
+            number = Number(abs(amount), span=span, had_unit=True, is_conversion=True)
+            node = Arithmetic("-" if amount < 0 else op, node, number, span=span)
     return node
 
 

@@ -56,7 +56,10 @@ class Clock:
     @cached_property
     def ranks(self) -> Ints | None:
         """Each row's place among those that share its timestamp; None if no rows do."""
-        return None if self.uneven_ticks is None else ranks_of(self.uneven_ticks)
+        # No step is shorter than the mean step over the spread.
+        if self.uneven_ticks is None or self.last_tick > 2 * self.rows * self.step_spread:
+            return None
+        return ranks_of(self.uneven_ticks)
 
     def times(self, ticks: NDArray) -> Floats:
         # Dividing last gives 0.3 for three ticks of 0.1.

@@ -95,8 +95,10 @@ def make_clock(stamps: Stamps, step_range: tuple[float, float] | None = None) ->
 
 def measure_steps(values: NDArray) -> tuple[float, float]:
     """The shortest and the longest step; the shortest is negative if time runs backwards or is NaN."""
+    room, earlier, later = np.empty(min(len(values), _CACHED_ROWS), values.dtype), values[:-1], values[1:]
+    parts = (slice(row, row + _CACHED_ROWS) for row in range(0, len(later), _CACHED_ROWS))
     with np.errstate(over="ignore", invalid="ignore"):
-        blocks = (np.diff(values[row : row + _CACHED_ROWS + 1]) for row in range(0, len(values) - 1, _CACHED_ROWS))
+        blocks = (np.subtract(later[part], earlier[part], out=room[: len(later[part])]) for part in parts)
         ends = np.array([(steps.min(), steps.max()) for steps in blocks] or [(0, 0)])
     return (ends.min() if ends.min() >= 0 else -1), ends.max()
 
@@ -138,15 +140,13 @@ def _float_ticks(values: NDArray, shortest: float, longest: float) -> tuple[Ints
 
 @kernel
 def _round_to_ticks(values: NDArray, tick: float, tolerance: float, ticks: Ints) -> bool:
-    """Fills in the nearest tick to each time. Gives up, with False, at a time that is further than `tolerance` away."""
-    first = np.float64(values[0])
-    for row in range(len(values)):
+    """Fills in the nearest tick to each time, and says whether all are within `tolerance` of theirs."""
+    first, strays = np.float64(values[0]), 0
+    for row in range(len(values)):  # with no branch, nor a `/` that could raise, it compiles to vector instructions
         elapsed = np.float64(values[row]) - first
-        nearest = np.rint(elapsed / tick)
-        if abs(elapsed - nearest * tick) > tolerance:
-            return False
-        ticks[row] = nearest
-    return True
+        ticks[row] = nearest = np.rint(np.divide(elapsed, tick))
+        strays += int(abs(elapsed - nearest * tick) > tolerance)
+    return strays == 0
 
 
 def _is_even_in_single(values: NDArray, single_noise: float, noise: float) -> bool:
