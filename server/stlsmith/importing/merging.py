@@ -14,10 +14,11 @@ from stlsmith.logic.diagnostic import Edit, apply_edits, insertion, quoted
 from stlsmith.logic.tree import Span
 from stlsmith.spec import ParseCache, Requirement, Spec, parse_spec
 from stlsmith.spec.files import MAX_FILE_SIZE, TOO_LARGE
+from stlsmith.spec.formats.req.layout import ENDS_SENTENCE
 from stlsmith.spec.formats.req.status_lines import REMOVED_FROM
 from stlsmith.spec.review import newline_of, status_edits
 
-_PLAIN_NEXT_LINE = re.compile(r"[^\S\r\n]*+(?:(?:\r\n?|\n)[^\S\r\n]*+#[^\r\n]*+)*+(?=(?:\r\n?|\n)[^\s#])")
+_TEXT_FOLLOWS = re.compile(r"[^\S\r\n]*+(?:(?:\r\n?|\n)[^\S\r\n]*+#[^\r\n]*+)*+(?=(?:\r\n?|\n)[^\S\r\n]*+\S)")
 
 
 @dataclass(frozen=True)
@@ -106,9 +107,9 @@ def _rewording(spec: Spec, requirement: Requirement, sentence: str) -> list[Edit
     later_lines = re.split(r"\r\n?|\n", spec.text[span.start : span.end])[1:]
     comments = "".join(newline + line for line in later_lines if line.lstrip().startswith("#"))
     edits = [Edit(span, sentence + comments)]
-    # Without a full stop, a sentence would run on into an unindented line below.
+    # A sentence that has not ended would run on into an unindented line below.
     is_last = span.end >= requirement.span.end
-    if is_last and sentence[-1] not in ".!?" and (rest := _PLAIN_NEXT_LINE.match(spec.text, span.end)):
+    if is_last and not ENDS_SENTENCE.search(sentence[-16:]) and (rest := _TEXT_FOLLOWS.match(spec.text, span.end)):
         edits.append(insertion(rest.end(), newline))
     return edits
 
@@ -117,7 +118,9 @@ def _unmarking(spec: Spec, requirement: Requirement) -> Edit:
     line = requirement.block.status("removed")
     assert line is not None
     span = line.span.moved(requirement.start)
-    before = spec.text[requirement.start : span.start].rstrip(" \t").removesuffix("\n").removesuffix("\r")
+    before = spec.text[requirement.start : span.start].rstrip(" \t")
+    if span.end < requirement.span.end or not _TEXT_FOLLOWS.match(spec.text, span.end):  # else a blank line parts them
+        before = before.removesuffix("\n").removesuffix("\r")
     return Edit(Span(requirement.start + len(before), span.end), "")
 
 

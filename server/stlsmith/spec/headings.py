@@ -17,6 +17,8 @@ class Heading(NamedTuple):
 def headings(spec: Spec) -> Iterator[Heading]:
     above: list[tuple[int, str]] = []
     for match in _HEADING.finditer(spec.text) if spec.dialect == "req" else ():
+        if spec.block_at(match.start()):
+            continue
         level = len(match["marks"])
         above = [*(each for each in above if each[0] < level), (level, match["title"].strip())]
         yield Heading(match.start(), tuple(title for _, title in above))

@@ -54,7 +54,8 @@ def read(content: bytes, name: str, choice: ColumnChoice) -> Contents:
         elif kind == "table":
             if int(id) in tables:
                 add_table(tables[int(id)], path, contents)
-        elif words and (id or OBLIGATION.search(words) and not (has_ids and kind == "paragraph")) or words and kind == "item" and not has_ids:
+        elif words and (id or sum((kind == "item", not has_ids, bool(OBLIGATION.search(words)))) >= 2):
+            # Without an ID, it takes two signs to tell a requirement from prose.
             contents.add(id, words, path, place)
         elif kind == "item" or OBLIGATION.search(words):
             contents.remark("Left out, as it has no ID", place)

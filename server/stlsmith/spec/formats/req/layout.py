@@ -30,7 +30,7 @@ _BULLET = rf"""(?: [-*+•◦▪‣–—·] | \d++(?:\.\d++)*+[.)] | \d++(?:\.\
 MARKER = re.compile(rf"\s*+(?P<bullet>(?:{_BULLET}){{1,3}})?(?:{_ID})?", re.VERBOSE)
 # Alone on its line above a formula, a word needs no digit to be an ID.
 LONE_ID = re.compile(r"(?!(?i:note|example|formula|rationale):)(?P<id>[^\W\d][\w./]*+):(?=[^\S\n]*+(?:\n|$))")
-_ENDS_SENTENCE = re.compile(r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bapprox)(?<!\bresp)(?<!\bincl)[.!?]["'”’)\]]*$""")
+ENDS_SENTENCE = re.compile(r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bapprox)(?<!\bresp)(?<!\bincl)[.!?]["'”’)\]]*$""")
 _CONTINUES_FORMULA = re.compile(
     r"""  [)&∧∨→⇒⟶⟹↔⇔⟷⟺≤≥≠] | <?--?> | ==?> | [<>!]= | /\\ | \\/ | \|\|
         | \| (?!.*\|\s*$)  # not a row of a table
@@ -85,4 +85,4 @@ def _letter(line: str) -> str:
         letter = "M"
     else:
         letter = "C" if _CONTINUES_FORMULA.match(line) else "E"
-    return letter if _ENDS_SENTENCE.search(content[-16:]) else letter.lower()
+    return letter if ENDS_SENTENCE.search(content[-16:]) else letter.lower()
