@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from heapq import merge
 from typing import Literal, NamedTuple
 
 from stlsmith.analyse.arithmetic import Theory
 from stlsmith.analyse.claims import NOTHING, All, Claim, Claims, Every, Some
 from stlsmith.analyse.leaves import UnsupportedError, vocabulary_of
 from stlsmith.analyse.prover import refute
-from stlsmith.analyse.relevance import Opposites, leaves_of
+from stlsmith.analyse.relevance import Opposites, leaves_of, members, union
+from stlsmith.analyse.rule_index import RuleIndex
 from stlsmith.analyse.ticks import window_of
 from stlsmith.analyse.unknowns import has_unknowns
 from stlsmith.logic.declarations import Signal
@@ -22,6 +24,9 @@ from stlsmith.monitor.obligations import Obligation, split
 
 MAX_GROUP = 10
 MAX_FORMULA_SIZE = 400
+# Comparing requirements with each other is bounded by a count, not a clock, so that every machine finds the same.
+MAX_STEPS = 4_000_000
+_STEPS_PER_TEST, _STEPS_PER_CLAIM = 5, 300
 _CHAIN_LENGTH = 5
 _MAX_RELATED = 40
 # Gives a proof a moment far from the start, where no past window is cut short.
@@ -30,7 +35,7 @@ _LATE = Every(10**21, math.inf, NOTHING)
 
 @dataclass(frozen=True)
 class Fault:
-    code: Literal["unsatisfiable", "tautology", "conflict", "redundant"]
+    code: Literal["unsatisfiable", "tautology", "conflict", "redundant", "unfinished"]
     subject: int  # indexes into the formulas
     others: tuple[int, ...] = ()
     trigger: Node | None = None
@@ -122,6 +127,10 @@ def _trigger(obligation: Obligation, conjuncts: list[Obligation], claims: Claims
     return _Trigger(condition, occurs, is_answered, rest, outer.operand in bans)
 
 
+class _OutOfSteps(Exception):
+    pass
+
+
 class _Search:
     def __init__(self, rules: dict[int, _Rule], memory: Memory, check: Callable[[], None]) -> None:
         self.rules, self.memory, self.check = rules, memory, check
@@ -136,40 +145,65 @@ class _Search:
                 *(claim for t in rule.triggers for claim in (t.occurs, t.is_answered)),
             )
         ]
-        opposites = Opposites(leaves_of(All(tuple(claims))), check)
-        self.users: dict[str, list[int]] = defaultdict(list)
+        self.opposites = opposites = Opposites(leaves_of(All(tuple(claims))), check)
+        self.users: dict[str, int] = defaultdict(int)
         for n, rule in rules.items():
             for name in rule.signals:
-                self.users[name].append(n)
+                self.users[name] |= 1 << n
         self.attacks: dict[Claim, int] = {}
         self.escapes: dict[Claim, list[int]] = {}
         for claim in claims:
             check()
             self.attacks[claim], self.escapes[claim] = opposites.attacked_by(claim), opposites.escapes(claim)
-
-    def _neighbours(self, names: Iterable[str]) -> list[int]:
-        """Only rules that share a signal can bear on each other."""
-        self.check()
-        return sorted({m for name in names for m in self.users[name] if m in self.rules})
+        self.steps_left = math.inf
+        self.first_alike: dict[_Rule, int] = {}
 
     def faults(self) -> Iterator[Fault]:
         alone = {n: fault for n, rule in self.rules.items() if (fault := self._fault_alone(n, rule))}
         yield from alone.values()
         self.rules = {n: rule for n, rule in self.rules.items() if n not in alone}
-        conflicts: list[Fault] = []
-        for n, rule in self.rules.items():
-            self.check()
-            conflicts += self._conflicts(n, rule)
+        self.index = RuleIndex({n: rule.kept for n, rule in self.rules.items()}, self.escapes, self.opposites)
+        self.all_hits = self.index.hits(rule.kept for rule in self.rules.values())
+        conflicts, last_compared = self._within_budget(self._conflicts)
         yield from _smallest(conflicts)
+        redundant, last_ranked = self._within_budget(self._redundancy)
+        yield from redundant
+        if stops := [n for n in (last_compared, last_ranked) if n is not None]:
+            yield Fault("unfinished", min(stops))
+
+    def _within_budget(self, search: Callable[[int, _Rule], Iterator[Fault]]) -> tuple[list[Fault], int | None]:
+        """What it finds for each rule in turn, and the rule at which its steps ran out, if they did."""
+        self.steps_left, found = MAX_STEPS, list[Fault]()
         for n, rule in self.rules.items():
-            stronger = (m for m in self._neighbours(rule.signals) if self._makes_redundant(m, n))
-            if (other := next(stronger, None)) is not None:
-                yield Fault("redundant", n, (other,))
+            try:
+                found.extend(search(n, rule))
+            except _OutOfSteps:
+                return found, n
+        return found, None
+
+    def _spend(self, steps: int) -> None:
+        self.check()
+        self.steps_left -= steps
+        if self.steps_left < 0:
+            raise _OutOfSteps
+
+    def _neighbours(self, n: int) -> int:
+        """Only rules that share a signal can bear on each other."""
+        return union(self.users[name] for name in self.rules[n].signals) & ~(1 << n)
+
+    def _rivals(self, n: int, claim: Claim) -> Iterator[int]:
+        return members(self.index.rivals(claim, self.escapes[claim]) & self._neighbours(n))
+
+    def _redundancy(self, n: int, rule: _Rule) -> Iterator[Fault]:
+        first_alike = self.first_alike.setdefault(rule, n)
+        others = merge(self._rivals(n, rule.broken), [first_alike] if first_alike < n else [])
+        if (other := next((m for m in others if self._makes_redundant(m, n)), None)) is not None:
+            yield Fault("redundant", n, (other,))
 
     def _refute(self, given: Sequence[Claim], optional: Sequence[Claim] = ()) -> list[int] | None:
         key = (tuple(given), tuple(optional))
+        self._spend(_STEPS_PER_CLAIM * (len(given) + len(optional)))  # also if it is known, so that all runs agree
         if key not in self.memory.proofs:
-            self.check()
             self.memory.proofs[key] = refute(given, optional, self.theory)
         self.proofs[key] = self.memory.proofs[key]
         return self.proofs[key]
@@ -179,7 +213,7 @@ class _Search:
         return all(way & attacked for way in self.escapes[claim])
 
     def _is_impossible(self, *claims: Claim) -> bool:
-        self.check()
+        self._spend(_STEPS_PER_TEST)
         attacked = self._attacked(claims)
         return (
             all(self._is_cornered(claim, attacked) for claim in claims) and self._refute([*claims, _LATE]) is not None
@@ -216,16 +250,18 @@ class _Search:
                     yield Fault("conflict", n, group, None if is_unconditional else trigger)
 
     def _is_ruled_out(self, n: int, occurs: Claim) -> bool:
-        return any(
-            m != n and self._is_impossible(occurs, self.rules[m].kept) for m in self._neighbours(self.rules[n].signals)
-        )
+        return any(self._is_impossible(occurs, self.rules[m].kept) for m in self._rivals(n, occurs))
 
     def _clashing_groups(self, n: int, given: list[Claim]) -> Iterator[tuple[int, ...]]:
         """Each rule that contradicts the given claims by itself, or else one larger group that does."""
         related = self._related(n, given)
         if len(related) > MAX_GROUP or (related and self._group(given, related) is not None):
-            single = [(m,) for m in related if self._is_impossible(*given, self.rules[m].kept)]
-            yield from single or filter(None, [self._group(given, related[:MAX_GROUP])])
+            singles = ((m,) for m in related if self._is_impossible(*given, self.rules[m].kept))
+            if first := next(singles, None):
+                yield first
+                yield from singles
+            else:
+                yield from filter(None, [self._group(given, related[:MAX_GROUP])])
 
     def _group(self, given: list[Claim], related: list[int]) -> tuple[int, ...] | None:
         core = self._refute([*given, _LATE], [self.rules[m].kept for m in related])
@@ -233,21 +269,28 @@ class _Search:
 
     def _related(self, n: int, given: list[Claim]) -> list[int]:
         """The rules that the given claims may set off, nearest first, without those that nothing opposes."""
-        related: dict[int, Claim] = {}
-        attacked = self._attacked(given)
+        index, hits = self.index, self.index.hits(given)
+        waiting = index.cornered(hits | self.all_hits) & ~(1 << n)  # no others can be part of a contradiction
+        related: list[int] = []
+        near = self._neighbours(n)
         for _ in range(_CHAIN_LENGTH):
-            for m in self._neighbours({name for member in (n, *related) for name in self.rules[member].signals}):
-                if m != n and m not in related:
-                    open_ways = [not way & attacked for way in self.escapes[self.rules[m].kept]]
-                    if sum(open_ways) <= 1 and not all(open_ways):
-                        related[m] = self.rules[m].kept
-            before, attacked = attacked, self._attacked([*given, *related.values()])
-            if attacked == before or len(related) > _MAX_RELATED:
+            new = index.set_off(hits) & near & waiting
+            self._spend(new.bit_count())
+            if not new:
                 break
-        while spare := [m for m, kept in related.items() if not self._is_cornered(kept, attacked)]:
-            related = {m: kept for m, kept in related.items() if m not in spare}
-            attacked = self._attacked([*given, *related.values()])
-        return list(related) if self._is_cornered(given[0], attacked) else []
+            waiting ^= new
+            related += (added := list(members(new)))
+            if len(related) > _MAX_RELATED:
+                break
+            near |= union(map(self._neighbours, added))
+            hits |= index.hits(self.rules[m].kept for m in added)
+        while True:
+            self._spend(len(related))
+            claims = [*given, *(self.rules[m].kept for m in related)]
+            cornered = index.cornered(index.hits(claims))
+            if len(left := [m for m in related if cornered >> m & 1]) == len(related):
+                return related if self._is_cornered(given[0], self._attacked(claims)) else []
+            related = left
 
     def _attacked(self, claims: Sequence[Claim]) -> int:
         attacked = 0
@@ -269,9 +312,9 @@ class _Search:
 
 def _smallest(conflicts: list[Fault]) -> Iterator[Fault]:
     """One finding for each group, and none for a group that holds a smaller one."""
-    reported: list[set[int]] = []
+    reported: dict[int, list[set[int]]] = defaultdict(list)  # by their first member
     for fault in sorted(conflicts, key=lambda fault: (len(fault.others), fault.trigger is not None)):
-        members = {fault.subject, *fault.others}
-        if not any(group <= members for group in reported):
-            reported.append(members)
+        own = {fault.subject, *fault.others}
+        if not any(group <= own for member in own for group in reported[member]):
+            reported[min(own)].append(own)
             yield fault

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import reduce
+from itertools import accumulate
+from operator import or_
 
 from stlsmith.analyse.claims import All, Any, Claim, Every, Holds, Neighbour, Some, Started
 from stlsmith.analyse.leaves import Above, Mode, signals_of
@@ -11,8 +14,8 @@ from stlsmith.analyse.leaves import Above, Mode, signals_of
 
 def parts_of(claim: Claim) -> tuple[Claim, ...]:
     match claim:
-        case All(members) | Any(members):
-            return members
+        case All(parts) | Any(parts):
+            return parts
         case Some(_, _, body, between, so_far):
             return tuple(part for part in (body, between, so_far) if part)
         case Every(_, _, body) | Neighbour(_, body):
@@ -38,24 +41,39 @@ class Opposites:
         kinds: dict[tuple[object, bool], list[Holds]] = defaultdict(list)
         for leaf in leaves:
             kinds[leaf.atom, leaf.is_true].append(leaf)
-        by_signal: dict[str, list[tuple[Holds, int]]] = defaultdict(list)
-        self.bit: dict[Holds, int] = {}
-        for n, alike in enumerate(kinds.values()):
-            self.bit |= dict.fromkeys(alike, 1 << n)
-            for name in signals_of(alike[0].atom):
-                by_signal[name].append((alike[0], 1 << n))
-        self._against: dict[int, int] = defaultdict(int)
-        for sharing in by_signal.values():
-            for leaf, bit in sharing:
-                check()
-                self._against[bit] |= sum(other_bit for other, other_bit in sharing if _may_clash(leaf, other))
+        self._kinds = [alike[0] for alike in kinds.values()]
+        self.kind = {leaf: n for n, alike in enumerate(kinds.values()) for leaf in alike}
+        self._check = check
+        self._by_signal: dict[str, list[int]] = defaultdict(list)
+        for n, leaf in enumerate(self._kinds):
+            for name in signals_of(leaf.atom):
+                self._by_signal[name].append(n)
+        self._against = self.opposed({n: 1 << n for n in range(len(self._kinds))})
 
     def attacked_by(self, claim: Claim) -> int:
-        """The leaves that this claim may contradict, as bits."""
-        attacked = 0
-        for leaf in leaves_of(claim):
-            attacked |= self._against[self.bit[leaf]]
-        return attacked
+        """The kinds of leaf that this claim may contradict, as bits."""
+        return self.over_leaves(self._against, claim)
+
+    def over_leaves(self, bits: list[int], claim: Claim) -> int:
+        return union(bits[self.kind[leaf]] for leaf in leaves_of(claim))
+
+    def opposed(self, bits: Mapping[int, int]) -> list[int]:
+        """Given bits for kinds of leaf: for each kind, those of all the kinds that it may contradict."""
+        found = [0] * len(self._kinds)
+        for sharing in self._by_signal.values():
+            by_quantity: dict[int, list[tuple[Above, bool, int]]] = defaultdict(list)
+            others = []
+            for n in sharing:
+                if isinstance(atom := self._kinds[n].atom, Above):
+                    by_quantity[id(atom.quantity)].append((atom, self._kinds[n].is_true, n))
+                else:
+                    others.append(n)
+            for n in others:
+                self._check()
+                found[n] |= union(bits.get(m, 0) for m in others if _may_clash(self._kinds[n], self._kinds[m]))
+            for n, opposing in _opposed_limits(list(by_quantity.values()), bits):
+                found[n] |= opposing
+        return found
 
     def escapes(self, claim: Claim) -> list[int]:
         """Ways to satisfy the claim, each as the leaves that it needs. The claim matters only if all are attacked."""
@@ -65,7 +83,7 @@ class Opposites:
         if claim not in memo:
             parts = [self._escapes(part, memo) for part in parts_of(claim)]
             if isinstance(claim, Holds):
-                ways = [self.bit[claim]]
+                ways = [1 << self.kind[claim]]
             elif isinstance(claim, Started):
                 ways = []  # the prover may well rule it out
             elif isinstance(claim, Any):
@@ -78,13 +96,35 @@ class Opposites:
         return memo[claim]
 
 
+def union(bit_sets: Iterable[int]) -> int:
+    return reduce(or_, bit_sets, 0)
+
+
+def members(bits: int) -> Iterator[int]:
+    digits, place = f"{bits:b}"[::-1], -1
+    while (place := digits.find("1", place + 1)) >= 0:
+        yield place
+
+
+def _opposed_limits(groups: list[list[tuple[Above, bool, int]]], bits: Mapping[int, int]) -> Iterator[tuple[int, int]]:
+    """Comparisons of one signal, by quantity. Those of different quantities may always clash."""
+    totals = [union(bits.get(n, 0) for _, _, n in group) for group in groups]
+    before, after = list(accumulate(totals, or_, initial=0)), list(accumulate(reversed(totals), or_, initial=0))[::-1]
+    for at, group in enumerate(groups):
+        rest = before[at] | after[at + 1] | (0 if group[0][0].quantity.is_linear else totals[at])
+        # A lower limit clashes with each upper one that sorts before it.
+        group.sort(key=lambda each: (each[0].limit, each[0].is_strict, each[1]))
+        for is_lower, ordered in ((True, group), (False, group[::-1])):
+            passed = rest
+            for _, is_true, n in ordered:
+                if is_true == is_lower:
+                    yield n, passed
+                else:
+                    passed |= bits.get(n, 0)
+
+
 def _may_clash(first: Holds, second: Holds) -> bool:
     a, b = first.atom, second.atom
-    if isinstance(a, Above) and isinstance(b, Above):
-        if a.quantity is not b.quantity or not a.quantity.is_linear:
-            return True
-        lower, upper = (a, b) if first.is_true else (b, a)
-        return first.is_true != second.is_true and (lower.limit, lower.is_strict) >= (upper.limit, upper.is_strict)
     if isinstance(a, Mode) and isinstance(b, Mode):
         if a.value != b.value:
             return first.is_true == second.is_true and (first.is_true or bool(a.domain))

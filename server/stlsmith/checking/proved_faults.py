@@ -48,6 +48,12 @@ def _remarks(fault: "Fault", indexes: Sequence[int]) -> Iterator[Remark]:
     group, trigger = sorted((subject, *others)), fault.trigger and to_text(fault.trigger)
     words: tuple[str | int, ...]
     match fault.code:
+        case "unfinished":
+            advice = (
+                " on, the search for conflicts and redundancy was cut short. Split the file to have all of it searched."
+            )
+            yield Remark(subject, "warning", "analysis-unfinished", ("From ", subject, advice))
+            return
         case "unsatisfiable":
             words = subject, " can never hold, whatever the signals do. Check its limits and signs."
         case "tautology" if trigger:
