@@ -12,6 +12,8 @@ from stlsmith.errors import InputError
 from stlsmith.logic.tree import Node
 from stlsmith.traces.log_files import Label
 from stlsmith.traces.sources import Source
+from stlsmith.traces.time.log_time import LogStart
+from stlsmith.traces.wording import time_text
 
 if TYPE_CHECKING:
     from stlsmith.monitor import Result
@@ -32,6 +34,7 @@ class Outcome:
     error: str = ""
     is_readable: bool = True
     units: tuple[tuple[str, str], ...] = ()  # the formula's signals, and the units that this log states for them
+    start: LogStart = LogStart()  # noqa: RUF009
 
     @property
     def verdict(self) -> str:
@@ -40,6 +43,14 @@ class Outcome:
     @property
     def explanation(self) -> str:
         return self.error if self.result is None else self.result.explanation
+
+    @property
+    def explanation_in_log(self) -> str:
+        """The explanation, and where its first moment is in a log whose clock does not start at zero."""
+        result = self.result
+        if result is None or not result.evidence or not (own := self.start.text(result.evidence[0])):
+            return self.explanation
+        return f"{self.explanation} ({time_text(result.evidence[0], result.time_unit)} is {own} in the log)"
 
     @property
     def robustness(self) -> float:
@@ -52,15 +63,15 @@ class Outcome:
 
 
 def check_run(formula: Node, run: Trace, source: Source) -> Outcome:
-    from stlsmith.monitor.entry_points import check_resolved
     from stlsmith.monitor.bounds import Needs
+    from stlsmith.monitor.entry_points import check_resolved
 
     names = Needs.of(formula).names
     try:
         run = run.narrowed(names)
         columns = ((name, run.columns.get(name)) for name in names)
         units = tuple((name, column.logged_unit) for name, column in columns if column and column.logged_unit)
-        return Outcome(source, run.name, run.label, check_resolved(formula, run), units=units)
+        return Outcome(source, run.name, run.label, check_resolved(formula, run), units=units, start=run.clock.start)
     except InputError as failure:
         return Outcome(source, run.name, run.label, None, str(failure))
 

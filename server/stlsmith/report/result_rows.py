@@ -30,7 +30,7 @@ def row_of(checked: RequirementReport, outcome: Outcome) -> Row:
         duration_text(result.duration, result.time_unit) if result is not None else "",
         outcome.verdict,
         margin_text(outcome.robustness),
-        outcome.explanation,
+        outcome.explanation_in_log,
     )
 
 

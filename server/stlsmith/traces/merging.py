@@ -84,7 +84,9 @@ def _rows(streams: list[Stamps], name: str) -> tuple[Clock, list[Ints]]:
     is_new = np.append(True, (np.diff(ticks[order]) != 0) | (np.diff(ranks[order]) != 0))
     rows = np.empty(len(values), np.int64)
     rows[order] = np.cumsum(is_new) - 1
-    return make_clock(Stamps(np.sort(values[order[is_new]], kind="stable"), unit)), np.split(rows, cuts)
+    origins = [stream.counts_from for stream in streams if stream.counts_from]
+    origin = max(origins, key=lambda each: isinstance(each, str), default=None)  # a date, before a time of day
+    return make_clock(Stamps(np.sort(values[order[is_new]], kind="stable"), unit, origin)), np.split(rows, cuts)
 
 
 def _spread(columns: dict[str, Column], own: Samples, rows: int) -> dict[str, Column]:

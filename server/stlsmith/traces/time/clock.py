@@ -11,6 +11,8 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from stlsmith.traces.time.log_time import LogStart
+
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 TimeUnit: TypeAlias = Literal["s", "rows"] | None  # None: the log's own numbers, in a unit that it does not state
@@ -36,6 +38,7 @@ class Clock:
     column: str | None = None  # where the unit is unknown, the column to ask about
     doubt: Doubt | None = None
     lookalikes: tuple[str, ...] = ()  # where rows are counted for want of a time column: those that could be one
+    start: LogStart = LogStart()  # noqa: RUF009
 
     @property
     def is_even(self) -> bool:

@@ -15,10 +15,11 @@ from stlsmith.logic.tree import SECONDS_PER_UNIT
 from stlsmith.traces.tables.fields import DAYS, Field, time_unit_of
 from stlsmith.traces.tables.origin import Origin
 from stlsmith.traces.time.clock import Clock, Floats, Ints
+from stlsmith.traces.time.log_time import CALENDAR as CALENDAR
+from stlsmith.traces.time.log_time import LogStart
 from stlsmith.traces.time.packed import is_packed
 
 UNSTATED = ""  # as a unit of `Stamps`: already found to be unknown, from more rows than these
-CALENDAR = "1970"
 _MOST_SECONDS = 1e11  # over 3,000 years, so a count past it is in a finer unit
 SPREADSHEET_DAYS = range(30_000, 60_000)  # 1982 to 2064
 _FIRST_ROWS = 1000  # enough for a guess that all rows then confirm
@@ -90,7 +91,9 @@ def make_clock(stamps: Stamps, step_range: tuple[float, float] | None = None) ->
             ticks = None
     spread = float(longest / shortest) if shortest > 0 else math.inf
     length = tick * SECONDS_PER_UNIT[unit or "s"]
-    return Clock(len(values), length, "s" if unit else None, ticks, float(noise / tick), spread)
+    first = values[0].item() if values.dtype.kind == "i" else float(str(values[0]))  # a float32 as it was written
+    start = LogStart(first, unit, stamps.counts_from)
+    return Clock(len(values), length, "s" if unit else None, ticks, float(noise / tick), spread, start=start)
 
 
 def measure_steps(values: NDArray) -> tuple[float, float]:
@@ -140,13 +143,17 @@ def _float_ticks(values: NDArray, shortest: float, longest: float) -> tuple[Ints
 
 @kernel
 def _round_to_ticks(values: NDArray, tick: float, tolerance: float, ticks: Ints) -> bool:
-    """Fills in the nearest tick to each time, and says whether all are within `tolerance` of theirs."""
-    first, strays = np.float64(values[0]), 0
-    for row in range(len(values)):  # with no branch, nor a `/` that could raise, it compiles to vector instructions
-        elapsed = np.float64(values[row]) - first
-        ticks[row] = nearest = np.rint(np.divide(elapsed, tick))
-        strays += int(abs(elapsed - nearest * tick) > tolerance)
-    return strays == 0
+    """Fills in the nearest tick to each time. Gives up, with False, at a time that is further than `tolerance` away."""
+    first = np.float64(values[0])
+    for start in range(0, len(values), _FIRST_ROWS):
+        part, rounded, strays = values[start : start + _FIRST_ROWS], ticks[start:], 0
+        for row in range(len(part)):  # with no branch, nor a `/` that could raise, it compiles to vector instructions
+            elapsed = np.float64(part[row]) - first
+            rounded[row] = nearest = np.rint(np.divide(elapsed, tick))
+            strays += int(abs(elapsed - nearest * tick) > tolerance)
+        if strays:
+            return False
+    return True
 
 
 def _is_even_in_single(values: NDArray, single_noise: float, noise: float) -> bool:

@@ -23,7 +23,7 @@ def table_runs(table: Table, time_unit: str | None) -> list[Trace]:
     stamps = table.stamps(time_unit)
     if stamps:
         # One unit for the whole set, however the steps of a single run fall.
-        stamps = Stamps(stamps.values, stamps.known_unit() or UNSTATED)
+        stamps = stamps._replace(unit=stamps.known_unit() or UNSTATED)
     columns = table.columns(np.array(starts))
     unread = table.unread([*columns, "trace", "label"])
     clocks: dict[bytes | int, Clock] = {}

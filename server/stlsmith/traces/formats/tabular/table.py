@@ -83,7 +83,7 @@ class Table:
             )
         if step_range[1] == 0 and len(values) >= _SEVERAL_ROWS:
             raise InputError(self._about_time(f"the time is the same on all {len(values)} rows"))
-        clock = make_clock(Stamps(values, stamps.unit), step_range)
+        clock = make_clock(stamps._replace(values=values), step_range)
         if step_range[0] == 0 and len(values) > 1 and (doubt := self._coarseness(clock)):
             clock = replace(clock, doubt=doubt)
         if clock.unit is None and not clock.is_even and is_packed(values):
