@@ -1,8 +1,8 @@
 """What the server must come to say of a text, worked out here with no server, worker or cache."""
 
-from stlsmith.checking.drift_warnings import drift_warnings
 from stlsmith.checking.proved_faults import specification_faults
 from stlsmith.checking.remarks import Remark
+from stlsmith.editor.evidence.solver_findings import find_drift
 from stlsmith.editor.evidence.verdict_lenses import find_verdicts
 from stlsmith.editor.writing.suggestions import translation_hints, translations, untranslated
 from stlsmith.logic.diagnostic import Diagnostic
@@ -11,7 +11,7 @@ from stlsmith.workspace.job import Job
 
 
 def static_diagnostics(document: Document) -> list[Diagnostic]:
-    return [*document.spec.diagnostics, *_shown(drift_warnings(document, Job()), document)]
+    return [*document.spec.diagnostics, *_shown(find_drift(document, Job()).remarks, document)]
 
 
 def faults_of(document: Document) -> list[Diagnostic]:

@@ -7,13 +7,16 @@ import {
   ShowMessageNotification,
 } from "vscode-languageclient/node";
 import { LANGUAGES } from "./languages";
-import { plain } from "./messages";
+import { plain, reason } from "./messages";
 import { serverSettings, workingFolder } from "./settings";
 import type { Python } from "./setup/python";
 
-export function createClient({ path, env }: Python, log: vscode.LogOutputChannel): LanguageClient {
-  const sendSettings = (): Promise<void> =>
-    client.sendNotification(DidChangeConfigurationNotification.type, { settings: { stlsmith: serverSettings() } });
+/** `onProblem` hears the message of each diagnostic and failed request. */
+export function createClient(
+  { path, env }: Python,
+  log: vscode.LogOutputChannel,
+  onProblem: (message: string) => void,
+): LanguageClient {
   const client = new LanguageClient(
     "stlsmith",
     "stlsmith",
@@ -23,8 +26,17 @@ export function createClient({ path, env }: Python, log: vscode.LogOutputChannel
       documentSelector: LANGUAGES.flatMap((language) => ["file", "untitled"].map((scheme) => ({ language, scheme }))),
       outputChannel: log,
       initializationOptions: () => ({ ...serverSettings(), clientCommands: true }),
-      synchronize: { configurationSection: "stlsmith" },
-      middleware: { workspace: { didChangeConfiguration: sendSettings } },
+      middleware: {
+        handleDiagnostics(uri, diagnostics, next) {
+          for (const { message } of diagnostics) onProblem(message);
+          next(uri, diagnostics);
+        },
+        sendRequest: (type, params, token, next) =>
+          next(type, params, token).catch((error) => {
+            onProblem(reason(error));
+            throw error;
+          }),
+      },
     },
   );
   // The library's own handler would let a file's name become a link.
@@ -33,4 +45,8 @@ export function createClient({ path, env }: Python, log: vscode.LogOutputChannel
     void show(plain(message));
   });
   return client;
+}
+
+export function sendSettings(client: LanguageClient): Promise<void> {
+  return client.sendNotification(DidChangeConfigurationNotification.type, { settings: { stlsmith: serverSettings() } });
 }

@@ -5,6 +5,11 @@ export function plain(message: string): string {
   return message.replaceAll("](", "]\u200b(");
 }
 
+/** In a list or the status bar, VS Code would draw `$(name)` as an icon. */
+export function withoutIcons(text: string): string {
+  return plain(text).replaceAll("$(", "$\u200b(");
+}
+
 export function reason(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

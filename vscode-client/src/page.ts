@@ -5,6 +5,8 @@ import type { Plot, PlotQuery } from "./protocol";
 export interface Button<Action = number> {
   label: string;
   action: Action;
+  /** A letter that presses it. */
+  key?: string;
 }
 
 /** One of several results, with a button. Selecting it shows its plot, if it has one. */
@@ -18,9 +20,20 @@ export interface Card<Action = number> {
   button: Button<Action>;
 }
 
+export interface Field {
+  label: string;
+  text: string;
+  style?: "formula" | "doubt";
+}
+
 export interface Page<Action = number> {
   heading?: string;
   note?: string | null;
+  fields?: Field[];
+  /** Buttons that the keyboard also presses. */
+  keys?: Button<Action>[];
+  /** Small plots that are all on show at once. */
+  figures?: Plot[];
   cards?: Card<Action>[];
   plot?: Plot;
   /** A button under the cards. */

@@ -1,4 +1,4 @@
-/** The one webview, beside the editor, that shows every plot. */
+/** The webview that shows plots and results: the one beside the editor, or that of a plot opened by its address. */
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { reportingErrors } from "./messages";
@@ -7,44 +7,56 @@ import type { PlotQuery } from "./protocol";
 
 export type Action = () => unknown;
 
+const VIEW_TYPE = "stlsmith.plot";
+
 /** What currently fills the panel. */
 interface Content extends Partial<vscode.Disposable> {
   title: string;
+  takesFocus?: boolean;
   /** Called once the view can draw, with its width in pixels. */
-  open(post: (page: Page) => void, width: number): void;
+  open(post: (page: Page<Action>) => void, width: number): void;
   query?(query: PlotQuery): void;
-  actions?: Action[];
+}
+
+/** What a panel showed is gone once the window has reloaded, so it closes. */
+export function closeRestoredPanels(): vscode.Disposable {
+  return vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+    deserializeWebviewPanel: async (panel) => void panel.dispose(),
+  });
 }
 
 export class PlotPanel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
   private content: Content | undefined;
+  private actions: Action[] = [];
   private readonly assets: vscode.Uri;
 
-  constructor(extension: vscode.Uri) {
+  /** `given` is an editor's own panel, whose title and place are VS Code's to choose. */
+  constructor(
+    extension: vscode.Uri,
+    private readonly given?: vscode.WebviewPanel,
+  ) {
     this.assets = vscode.Uri.joinPath(extension, "dist");
   }
 
   show(content: Content): void {
     this.content?.dispose?.();
-    this.content = content;
+    [this.content, this.actions] = [content, []];
     this.panel ??= this.create();
-    this.panel.title = content.title;
     // Each page gets a new nonce, so the view reloads and nothing of the last one lingers.
     this.panel.webview.html = this.html(this.panel.webview);
-    this.panel.reveal(undefined, true);
+    if (this.given) return;
+    this.panel.title = content.title;
+    this.panel.reveal(undefined, !content.takesFocus);
   }
 
   /** Shows a page that does not change. */
-  showPage(title: string, { cards, button, ...rest }: Page<Action>): void {
-    const actions: Action[] = [];
-    const numbered = ({ label, action }: Button<Action>): Button => ({ label, action: actions.push(action) - 1 });
-    const page: Page = {
-      ...rest,
-      cards: cards?.map((card) => ({ ...card, button: numbered(card.button) })),
-      button: button && numbered(button),
-    };
-    this.show({ title, actions, open: (post) => post(page) });
+  showPage(title: string, page: Page<Action>): void {
+    this.show({ title, open: (post) => post(page) });
+  }
+
+  focus(): void {
+    this.panel?.reveal();
   }
 
   dispose(): void {
@@ -52,12 +64,12 @@ export class PlotPanel implements vscode.Disposable {
   }
 
   private create(): vscode.WebviewPanel {
-    const panel = vscode.window.createWebviewPanel(
-      "stlsmith.plot",
-      "stlsmith",
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableScripts: true, enableForms: false, retainContextWhenHidden: true, localResourceRoots: [this.assets] },
-    );
+    const options = { enableScripts: true, enableForms: false, localResourceRoots: [this.assets] };
+    const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
+    if (this.given) this.given.webview.options = options;
+    const panel =
+      this.given ??
+      vscode.window.createWebviewPanel(VIEW_TYPE, "stlsmith", place, { ...options, retainContextWhenHidden: true });
     panel.webview.onDidReceiveMessage(reportingErrors((message: ViewMessage) => this.receive(message)));
     panel.onDidDispose(() => {
       this.content?.dispose?.();
@@ -71,13 +83,23 @@ export class PlotPanel implements vscode.Disposable {
     switch (message.type) {
       case "ready":
         return content?.open((page) => {
-          if (content === this.content) void this.panel?.webview.postMessage(page);
+          if (content === this.content) void this.panel?.webview.postMessage(this.numbered(page));
         }, message.width);
       case "query":
         return content?.query?.(message.query);
       case "press":
-        return content?.actions?.[message.action]?.();
+        return this.actions[message.action]?.();
     }
+  }
+
+  private numbered({ cards, button, keys, ...rest }: Page<Action>): Page {
+    const number = (own: Button<Action>): Button => ({ ...own, action: this.actions.push(own.action) - 1 });
+    return {
+      ...rest,
+      cards: cards?.map((card) => ({ ...card, button: number(card.button) })),
+      button: button && number(button),
+      keys: keys?.map(number),
+    };
   }
 
   /** Holds nothing of the user's: that arrives by message and is only ever set as text. */

@@ -42,6 +42,11 @@ export interface Plot {
   panels: Panel[];
   bands: Band[];
   violations: Span[];
+  /** Where the view stands among the violations, which count from 0. */
+  stepping?: { index: number; count: number; worst: number; stretch: Span; startInLog?: string };
+  /** By the log's own clock, where that does not start at zero. */
+  startInLog?: string;
+  summary: string;
 }
 
 export interface RequirementParams {
@@ -55,6 +60,7 @@ export interface PlotQuery {
   trace?: string;
   start?: number;
   end?: number;
+  violation?: number;
   width: number;
 }
 
@@ -91,4 +97,75 @@ export interface Comparison<Edit> {
   plot: Plot;
   csv: string;
   choices: { formula: string; english: string; verdict: string; edit: Edit }[];
+}
+
+export interface Position {
+  line: number;
+  character: number;
+}
+
+export interface Range {
+  start: Position;
+  end: Position;
+}
+
+export type Verdict = "fail" | "error" | "inconclusive" | "pass" | "untriggered";
+
+export interface RunResult {
+  name: string;
+  verdict: Verdict;
+  /** False for a run that is marked bad. */
+  counts: boolean;
+  summary: string;
+  explanation: string;
+}
+
+export interface RequirementResult {
+  id: string;
+  place: string;
+  range: Range;
+  english: string;
+  headings: string[];
+  review: "unformalised" | "unreviewed" | "changed" | "reviewed" | "verified-otherwise";
+  awaitsReview: boolean;
+  verdict?: Verdict;
+  summary: string;
+  problem: string;
+  runs: RunResult[];
+}
+
+export interface FileResults {
+  /** Of the text that they are about; null for a file that is not open. */
+  version: number | null;
+  requirements: RequirementResult[];
+}
+
+export interface Drafts {
+  isWritten: boolean;
+  range: Range;
+  drafts: { formula: string; likelihood: string }[];
+  hint?: string | null;
+}
+
+export interface ReviewStep {
+  id: string;
+  english: string;
+  state: string;
+  formula: string;
+  readBack: string;
+  doubts: string[];
+  canAccept: boolean;
+  fingerprint: string;
+}
+
+export interface Imported {
+  summary: string;
+  notes: string[];
+  question?: { text: string; option: string; columns: string[] };
+}
+
+export interface Signals {
+  declares: boolean;
+  position: Position;
+  signals: { name: string; about: string; text: string }[];
 }

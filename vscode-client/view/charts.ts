@@ -2,11 +2,11 @@
 import uPlot from "uplot";
 import type { Band, Panel, Plot, Series, Span } from "../src/protocol";
 import { colour, drawThreshold, fill, font, heldValues } from "./canvas";
-import { element } from "./dom";
+import { element, optional } from "./dom";
 import { formatTime, withMargin } from "./spans";
 
 const AXIS_WIDTH = 76;
-const HEIGHTS = { real: 130, onlyReal: 240, bool: 52, perLabel: 22, band: 16, time: 34 };
+const HEIGHTS = { real: 130, small: 80, onlyReal: 240, bool: 52, perLabel: 22, band: 16, time: 34 };
 const SIGNAL_COLOURS = 4;
 /** True sits high and false low, so a band reads without its colours. As fractions of the height: top, extent. */
 const BAND_HEIGHTS = { true: [0, 0.6], false: [0.4, 0.6], unknown: [0.3, 0.4] } as const;
@@ -15,6 +15,7 @@ const BAND_HEIGHTS = { true: [0, 0.6], false: [0.4, 0.6], unknown: [0.3, 0.4] } 
 export interface Frame {
   plot: Plot;
   width: number;
+  isSmall: boolean;
   view(): Span;
   zoom(span: Span): void;
 }
@@ -28,7 +29,7 @@ export function panelChart(frame: Frame, panel: Panel): Row {
   const labels = levelLabels(panel);
   const valueText = (value: number) => labels?.[value] ?? `${Number(value.toPrecision(7))}`;
   const stroke = ({ role }: Series, index: number) => (role === "signal" ? `signal-${index % SIGNAL_COLOURS}` : role);
-  const realHeight = frame.plot.panels.length === 1 ? HEIGHTS.onlyReal : HEIGHTS.real;
+  const realHeight = frame.isSmall ? HEIGHTS.small : frame.plot.panels.length === 1 ? HEIGHTS.onlyReal : HEIGHTS.real;
   const signals = panel.series.filter(({ role }) => role === "signal");
   const keys = new Map(
     panel.series.map((each, i) => [each.role === "signal" ? each.name : each.role, stroke(each, i)]),
@@ -80,8 +81,10 @@ export function bandChart(frame: Frame, band: Band): Row {
 export function timeAxis(frame: Frame): Row {
   const truths = frame.plot.bands.length ? Object.keys(BAND_HEIGHTS) : [];
   const legend = truths.map((truth) => element("span", `key ${truth}`, truth));
+  const { timeUnit, startInLog } = frame.plot;
+  const origin = optional("span", "note", startInLog && `0 is ${startInLog} in the log`);
   const axis = row(frame, {
-    label: [element("span", "name", `time [${frame.plot.timeUnit}]`), ...legend],
+    label: [element("span", "name", `time [${timeUnit}]`), ...origin, ...legend],
     height: HEIGHTS.time,
     xAxis: { size: HEIGHTS.time - 6, values: (_, ticks) => ticks.map((tick) => formatTime(tick, frame.view())) },
     readout: (time) => formatTime(time, frame.view()),
@@ -138,7 +141,7 @@ function row(frame: Frame, { series = [], range = [0, 1], ...options }: RowOptio
         dataIdx: () => null,
         drag: { x: true, y: false, setScale: false, dist: 4 },
         bind: { dblclick: () => null },
-        sync: { key: "time", scales: ["x", null], filters: { pub: (type) => type === "mousemove" } },
+        sync: { key: frame.plot.title, scales: ["x", null], filters: { pub: (type) => type === "mousemove" } },
       },
       hooks: {
         drawAxes: [(chart) => options.behind?.(chart)],

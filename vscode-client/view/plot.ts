@@ -13,27 +13,39 @@ export class PlotView {
   private readonly traces = element("select", "");
   private readonly range = element("span", "range note");
   private readonly stack = element("div", "stack");
-  private readonly firstViolation = button("First violation", "secondary", () => this.query(this.plot?.trace));
-  readonly root = element("main", "", this.caption, this.toolbar(), this.stack);
+  private readonly steps = element("div", "toolbar");
+  private readonly zooms = element("span", "zooms", ...this.zoomButtons(), this.range);
+  private readonly toolbar = element("div", "toolbar", this.traces, this.zooms);
+  readonly root = element("main", "", this.caption, this.toolbar, this.steps, this.stack);
+  private readonly resizing: ResizeObserver;
   private charts: uPlot[] = [];
   private plot: Plot | undefined;
   private live = false;
   private view: Span = [0, 1];
   private queryTimer: number | undefined;
 
-  constructor(private readonly ask: (query: PlotQuery) => void) {
+  /** Without `ask` it is a small figure, which has no controls. */
+  constructor(private readonly ask?: (query: PlotQuery) => void) {
     this.root.hidden = true;
+    this.toolbar.hidden = !ask;
     this.traces.ariaLabel = "Log";
     this.traces.addEventListener("change", () => this.query(this.traces.value));
     this.stack.addEventListener("dblclick", () => this.zoom(WHOLE_LOG));
     this.stack.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     // The body, and not the window, also narrows when a scroll bar appears.
     let width = 0;
-    new ResizeObserver(() => {
+    this.resizing = new ResizeObserver(() => {
       if (width === document.body.clientWidth) return;
       width = document.body.clientWidth;
       this.draw();
-    }).observe(document.body);
+    });
+    this.resizing.observe(document.body);
+  }
+
+  dispose(): void {
+    this.resizing.disconnect();
+    for (const chart of this.charts) chart.destroy();
+    this.root.remove();
   }
 
   pixels(): number {
@@ -51,17 +63,19 @@ export class PlotView {
       ...plot.traces.map(({ name, verdict }) => new Option(`${name} (${verdict})`, name, false, name === plot.trace)),
     );
     this.traces.hidden = !live || !plot.traces.length;
-    this.firstViolation.hidden =
-      !live || !plot.traces.some(({ name, verdict }) => name === plot.trace && verdict === "fail");
+    // A log that could not be checked has only its message.
+    this.zooms.hidden = this.stack.hidden = !plot.panels.length && !plot.bands.length;
+    this.showSteps(plot);
     this.draw();
   }
 
   draw(): void {
     const plot = this.plot;
-    if (!plot) return;
+    if (!plot || this.stack.hidden) return;
     const frame: Frame = {
       plot,
       width: this.stack.clientWidth,
+      isSmall: !this.ask,
       view: () => this.view,
       zoom: (span) => this.zoom(span),
     };
@@ -76,17 +90,39 @@ export class PlotView {
     this.showView();
   }
 
-  private toolbar(): HTMLElement {
-    return element(
-      "div",
-      "toolbar",
-      this.traces,
-      this.firstViolation,
-      button("Zoom in", "secondary", () => this.scale(0.5, 0.5)),
+  private showSteps({ stepping, summary, trace, timeUnit }: Plot): void {
+    this.steps.hidden = !this.live || !stepping;
+    if (!stepping) return;
+    const { index, count, worst, stretch, startInLog } = stepping;
+    const focused = this.steps.contains(document.activeElement) && document.activeElement?.textContent;
+    const goTo = (label: string, violation: number) =>
+      button(label, "secondary", () => this.query(trace, undefined, violation));
+    const others = [
+      goTo("Previous", (index + count - 1) % count),
+      goTo("Next", (index + 1) % count),
+      goTo("Worst", worst),
+    ];
+    const buttons = [goTo("First violation", 0), ...(count > 1 ? others : [])];
+    const times = [...new Set(stretch.map((time) => formatTime(time, this.view)))].join(" to ");
+    const own = startInLog ? ` (from ${startInLog} in the log)` : "";
+    const here = count > 1 ? `Violation ${index + 1} of ${count}: ${times} ${timeUnit}${own}` : "";
+    this.steps.replaceChildren(...buttons, ...optional("span", "step", here), ...optional("span", "note", summary));
+    buttons.find(({ textContent }) => textContent === focused)?.focus();
+  }
+
+  /** About the violation, if the view shows it, so that it stays in sight. */
+  private zoomIn(): void {
+    const [from, to] = this.view;
+    const moment = (this.plot?.stepping?.stretch ?? this.plot?.violations[0])?.[0];
+    this.scale(0.5, moment !== undefined && from <= moment && moment <= to ? (moment - from) / (to - from) : 0.5);
+  }
+
+  private zoomButtons(): HTMLElement[] {
+    return [
+      button("Zoom in", "secondary", () => this.zoomIn()),
       button("Zoom out", "secondary", () => this.scale(2, 0.5)),
       button("Whole log", "secondary", () => this.zoom(WHOLE_LOG)),
-      this.range,
-    );
+    ];
   }
 
   /** Ctrl+wheel (or a pinch) zooms about the pointer; Shift+wheel (or a sideways swipe) pans. */
@@ -122,14 +158,16 @@ export class PlotView {
     this.showView();
     if (!this.live) return;
     clearTimeout(this.queryTimer);
-    this.queryTimer = setTimeout(() => this.query(trace, view), QUERY_DELAY_MS);
+    // The whole log stays whole when it grows.
+    const asked: Span = view[0] === start && view[1] === end ? [start, Number.MAX_VALUE] : view;
+    this.queryTimer = setTimeout(() => this.query(trace, asked, this.plot?.stepping?.index), QUERY_DELAY_MS);
   }
 
-  /** With no span, the server chooses one that shows the first violation. */
-  private query(trace?: string | null, span?: Span): void {
+  /** With no span, the server chooses one that shows that violation, or the first. */
+  private query(trace?: string | null, span?: Span, violation?: number): void {
     clearTimeout(this.queryTimer);
     this.queryTimer = undefined;
-    this.ask({ trace: trace ?? undefined, start: span?.[0], end: span?.[1], width: this.pixels() });
+    this.ask?.({ trace: trace ?? undefined, violation, start: span?.[0], end: span?.[1], width: this.pixels() });
   }
 
   private showView(): void {

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
+from itertools import accumulate
 
 from stlsmith.logic.diagnostic import Edit, insertion
 from stlsmith.logic.tree import Span
@@ -10,6 +12,7 @@ from stlsmith.workspace.document import Document
 
 FORMULA_LEAD = "  stl: "
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _OPENING_COMMENTS = re.compile(r"\ufeff?(?:(?:#[^\r\n]*\r?\n)+\s*\n)?")
 
 
@@ -30,6 +33,14 @@ def add_declarations(document: Document, lines: Sequence[str], after: Span | Non
     if after := after or (signals[-1] if signals else None):
         return insertion(line_end(text, after.end), "".join(newline + line for line in lines))
     return insertion(_end_of(_OPENING_COMMENTS, text, 0), "".join(line + newline for line in [*lines, ""]))
+
+
+def edits_between(old: str, new: str) -> list[Edit]:
+    """Only the lines that differ, so that the cursor and the marks on all others stay where they are."""
+    before, after = _LINE.findall(old), _LINE.findall(new)
+    starts = list(accumulate(map(len, before), initial=0))
+    changes = SequenceMatcher(None, before, after).get_opcodes()
+    return [Edit(Span(starts[a], starts[b]), "".join(after[c:d])) for kind, a, b, c, d in changes if kind != "equal"]
 
 
 def newline_of(text: str) -> str:

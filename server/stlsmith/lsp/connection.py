@@ -39,6 +39,9 @@ class Connection(LanguageServer):
         if self.supports("workspace.code_lens.refresh_support"):
             self.workspace_code_lens_refresh(None)
 
+    def results_changed(self, uri: str) -> None:
+        self.protocol.notify("stlsmith/plotChanged", {"uri": uri})
+
     def refresh_colours(self) -> None:
         if self.supports("workspace.semantic_tokens.refresh_support"):
             self.workspace_semantic_tokens_refresh(None)

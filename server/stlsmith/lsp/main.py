@@ -12,13 +12,27 @@ from stlsmith.lsp.features import (
     lifecycle,
     monitoring,
     navigating,
+    picking,
     presenting,
+    reviewing,
     translating,
 )
 from stlsmith.lsp.server import Refusal, Server
 from stlsmith.lsp.worker_process import take_standard_streams
 
-FEATURES = [lifecycle, contributions, completing, monitoring, navigating, presenting, translating, analysing, learning]
+FEATURES = [
+    lifecycle,
+    contributions,
+    completing,
+    monitoring,
+    navigating,
+    presenting,
+    translating,
+    analysing,
+    learning,
+    picking,
+    reviewing,
+]
 
 
 def serve() -> None:

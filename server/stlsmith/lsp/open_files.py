@@ -69,6 +69,7 @@ class OpenFiles:
             _cancel(self._tasks.pop(uri))
             self._clear(uri)
             self._tell_includers(uri, None)
+            self._connection.results_changed(uri)
 
     def restart_all(self) -> None:
         for old in list(self.snapshots.values()):

@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -39,8 +39,12 @@ class Refusal(JsonRpcException):
 
 
 @dataclass
-class RequirementParams:
+class FileParams:
     uri: str
+
+
+@dataclass
+class RequirementParams(FileParams):
     id: str
     place: str | None = None
 
@@ -115,8 +119,10 @@ class Server(Connection):
         snapshot = await self.files.settled(params.uri)
         return snapshot, snapshot.document.index_of(params.id, params.place)
 
-    async def apply(self, snapshot: Snapshot, edits: Iterable[Edit]) -> None:
+    async def apply(self, snapshot: Snapshot, edits: Sequence[Edit]) -> None:
         current = self.files.snapshots.get(snapshot.uri, snapshot)
+        if not edits:
+            return
         if current.text != snapshot.text:
             raise InputError("The file changed in the meantime, so nothing was written. Try again.")
         result = await self.protocol.send_request_async(

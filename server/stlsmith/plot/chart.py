@@ -11,11 +11,13 @@ from stlsmith.logic.tree import Call, Compare, Name, Node, Window, children
 from stlsmith.monitor.bounds import Needs
 from stlsmith.monitor.entry_points import result_of
 from stlsmith.monitor.evaluation import Evaluation
+from stlsmith.monitor.kernels import ANY, FALSE, TRUE
 from stlsmith.monitor.obligations import split
 from stlsmith.monitor.timeline import Steps
 from stlsmith.plot.curves import Curve, Quantity, quantities
 from stlsmith.plot.decimation import Changes, change_points, extremes
 from stlsmith.plot.figure import Band, Panel, Plot, Role, Series, Stretch, Truth
+from stlsmith.plot.stretches import Stretches
 from stlsmith.traces.time.clock import Floats, TimeUnit
 from stlsmith.traces.trace import Trace
 
@@ -48,14 +50,23 @@ class Chart:
         always = [each.formula for each in split(formula) if _is_always(each.formula)]
         parts = [part for part in dict.fromkeys(_sub_formulas(formula)) if part not in always]
         self._bands = {part: _truth(evaluation, evaluation.of(part)) for part in parts[-_MOST_BANDS:]}
-        self._bodies = [
-            _truth(evaluation, evaluation.within_reach(node)) for node in always if isinstance(node, Window)
-        ]
+        self._bodies = [_within_reach(evaluation, node) for node in always if isinstance(node, Window)]
+        is_violated = self._bodies and self.result.first_violation is not None
+        self._stretches = Stretches(self._bodies, self.result.worst_at, trace.clock.start) if is_violated else None
 
-    def plot(self, title: str, start: float | None = None, end: float | None = None, width: int = 1000) -> Plot:
-        """Without `start` and `end`, the view is what the explanation speaks of, or else everything."""
+    def plot(
+        self,
+        title: str,
+        start: float | None = None,
+        end: float | None = None,
+        width: int = 1000,
+        violation: int | None = None,
+    ) -> Plot:
+        """Without `start` and `end`, the view is that violation, or what the explanation speaks of, or everything."""
         clock, width = self._trace.clock, min(max(width, 1), _WIDEST)
-        view = (start, end) if start is not None and end is not None and start < end else self._first_view()
+        asked = self._inside(start, end) if start is not None and end is not None and start < end else None
+        stepping = self._stretches.stepping(violation, asked) if self._stretches else None
+        view = asked or (self._around(*stepping.stretch) if stepping and stepping.index else self._first_view())
         return Plot(
             title=title,
             explanation=self.result.explanation,
@@ -67,6 +78,8 @@ class Chart:
             bands=[Band(to_text(part), _segments(truth, view, width)) for part, truth in self._bands.items()],
             violations=self._violations(view, width),
             trace=self._trace.name,
+            stepping=stepping,
+            start_in_log=clock.start.text(0.0),
         )
 
     def _first_view(self) -> Stretch:
@@ -76,8 +89,19 @@ class Chart:
         first, last = self.result.evidence
         if self.result.first_violation is not None:
             first = min(first, self.result.first_violation)
+        return self._around(first, last)
+
+    def _around(self, first: float, last: float) -> Stretch:
+        duration = self._trace.clock.duration
         margin = max(2 * (last - first), 25 * duration / len(self._trace))
-        return max(first - margin, 0.0), min(last + margin, duration)
+        return max(first - margin, 0.0), min(last + margin, duration) or 1.0
+
+    def _inside(self, start: float, end: float) -> Stretch:
+        """A view that was chosen before the log became shorter moves back into it."""
+        duration = self._trace.clock.duration or 1.0
+        if end > duration:
+            return max(duration - (end - start), 0.0), duration
+        return (max(start, 0.0), end) if end > 0 else (0.0, duration)
 
     def _panel(self, quantity: Quantity, view: Stretch, width: int) -> Panel:
         name, lines = quantity.curves[0].name, []
@@ -142,6 +166,13 @@ def _truth(evaluation: Evaluation, steps: Steps) -> Changes:
     places, timeline = change_points(codes), evaluation.timeline
     time = timeline.clock.times(timeline.ticks_of(places if steps.keys is None else steps.keys[places]))
     return Changes(time, codes[places], timeline.clock.duration)
+
+
+def _within_reach(evaluation: Evaluation, always: Window) -> Changes:
+    """The truth of an outer `always`'s body, and true outside its window."""
+    first, last = evaluation.timeline.covered(0, evaluation.reach(always))
+    outside = evaluation.presence.between(first, last + 1, TRUE, FALSE)
+    return _truth(evaluation, evaluation.timeline.combine(ANY, outside, evaluation.of(always.operand)))
 
 
 def _mode_changes(curve: Curve, duration: float) -> Changes:

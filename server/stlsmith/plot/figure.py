@@ -57,6 +57,7 @@ class Stepping:
     count: int
     worst: int
     stretch: Stretch
+    start_in_log: str | None  # by the log's own clock, where that does not start at zero
 
 
 @dataclass(frozen=True)
@@ -76,3 +77,4 @@ class Plot:
     traces: list[TraceVerdict] = field(default_factory=list)
     stepping: Stepping | None = None
     summary: str = ""  # of the violations
+    start_in_log: str | None = None

@@ -2,6 +2,7 @@
 import { dirname } from "node:path";
 import * as vscode from "vscode";
 import type { LearnParams } from "../protocol";
+import { answered } from "../questions";
 
 const EXTENSIONS = ["csv", "tsv", "parquet", "trace"];
 
@@ -66,10 +67,4 @@ async function pickLogs(question: string, taken: vscode.Uri[]): Promise<vscode.U
 
 async function ask<Answer>(placeHolder: string, options: Option<Answer>[]): Promise<Answer> {
   return (await answered(vscode.window.showQuickPick(options, { placeHolder, ignoreFocusOut: true }))).answer();
-}
-
-async function answered<Answer>(question: Thenable<Answer | undefined>): Promise<Answer> {
-  const answer = await question;
-  if (answer === undefined) throw new vscode.CancellationError();
-  return answer;
 }

@@ -29,12 +29,16 @@ export async function compare(server: Server, panel: PlotPanel, requirement: Req
     requirement,
   );
 
+  let isChosen = false;
   async function choose(edit: WorkspaceEdit): Promise<void> {
+    if (isChosen) return; // the second half of a double click
     // The edit is by position, so in a changed file it would overwrite something else.
     if (document.isClosed || document.getText() !== original) {
       throw new Error("The file has changed since these readings were compared. Compare them again.");
     }
-    if (await vscode.workspace.applyEdit(await client.protocol2CodeConverter.asWorkspaceEdit(edit))) panel.dispose();
+    isChosen = true;
+    isChosen = await vscode.workspace.applyEdit(await client.protocol2CodeConverter.asWorkspaceEdit(edit));
+    if (isChosen) panel.dispose();
   }
 
   const cards = choices.map(({ formula, english, verdict, edit }) => ({

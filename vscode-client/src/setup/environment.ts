@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import * as fs from "node:fs/promises";
 import { join } from "node:path";
 import type * as vscode from "vscode";
+import { installedExtras } from "./extras";
 import { run, succeeds } from "./process";
 import { hasStlsmith, type Python } from "./python";
 
@@ -40,14 +41,16 @@ export class Environment {
     const root = join(this.storage, folder);
     const python = interpreter(root);
     const options = { env: python.env, signal, log: this.log };
+    const extras = installedExtras(this.context);
+    const wanted = extras.length ? `${wheel.path}[${extras}]` : wheel.path;
     try {
       const uv = await succeeds("uv", ["--version"]);
       report("creating a Python environment");
       await (uv ? run("uv", ["venv", "--python", base, root], options) : run(base, ["-m", "venv", root], options));
       report(`installing libraries with ${uv ? "uv" : "pip"}`);
       await (uv
-        ? run("uv", ["pip", "install", "--compile-bytecode", "--python", python.path, wheel.path], options)
-        : run(python.path, ["-m", "pip", "install", "--disable-pip-version-check", wheel.path], options));
+        ? run("uv", ["pip", "install", "--compile-bytecode", "--python", python.path, wanted], options)
+        : run(python.path, ["-m", "pip", "install", "--disable-pip-version-check", wanted], options));
     } catch (error) {
       await this.discard(folder);
       throw error;

@@ -14,6 +14,7 @@ export async function chooseInterpreter(
   log: vscode.LogOutputChannel,
   askAgain: boolean,
   superseded: AbortSignal,
+  onAsking: (isAsking: boolean) => void,
 ): Promise<Python | undefined> {
   const setting = pythonSetting();
   const configured = setting && (await findPython(setting));
@@ -28,7 +29,9 @@ export async function chooseInterpreter(
   const base = configured || (await findPython());
   // The question may sit unanswered for ever, and must not hold up a later launch.
   if (!consent && !superseded.aborted) {
+    onAsking(true);
     consent = await Promise.race([askToInstall(), once(superseded, "abort").then(() => undefined)]);
+    onAsking(false);
   }
   if (superseded.aborted) return undefined;
   await context.globalState.update(CONSENT, consent);

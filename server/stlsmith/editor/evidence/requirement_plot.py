@@ -1,10 +1,10 @@
 """The plot behind a requirement's verdict."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
-from stlsmith.checking.outcomes import worst_first
 from stlsmith.checking.planning import check_attached
-from stlsmith.editor.evidence.verdict_lenses import short_name
+from stlsmith.editor.evidence.run_wording import ranked, short_name, violations_text
 from stlsmith.errors import InputError
 from stlsmith.plot.figure import Plot, TraceVerdict
 from stlsmith.workspace.document import Document, formula_of
@@ -12,20 +12,30 @@ from stlsmith.workspace.job import Job
 from stlsmith.workspace.log_cache import source_version
 
 
-def plot_requirement(
-    document: Document, index: int, trace: str | None, view: tuple[float | None, float | None], width: int, job: Job
-) -> Plot:
+class PlotQuery(NamedTuple):
+    trace: str | None = None
+    start: float | None = None
+    end: float | None = None
+    width: int = 1000
+    violation: int | None = None  # which to go to, from 0
+
+
+def plot_requirement(document: Document, index: int, query: PlotQuery, job: Job) -> Plot:
     """On the named run, or else on the one that did worst."""
     from stlsmith.plot.chart import Chart
 
     requirement = document.spec.requirements[index]
     formula_of(requirement)
     (checked,) = check_attached(document, job, requirement).checked
-    if not (own := checked.outcomes):
+    if not (own := ranked(checked.outcomes)):
         raise InputError('No log is attached. Add a line such as trace "logs/*.csv".')
-    chosen = next((each for each in own if short_name(document, each) == trace), None) or worst_first(own)[0]
-    if chosen.error:
+    chosen = next((each for each in own if short_name(document, each) == query.trace), own[0])
+    title, name = ": ".join(filter(None, (requirement.id, requirement.english))), short_name(document, chosen)
+    traces = [TraceVerdict(short_name(document, each), each.verdict) for each in own]
+    if chosen.error and len(own) == 1:
         raise InputError(chosen.error)
+    if chosen.error:  # with the list, so that another log can be chosen
+        return Plot(title, chosen.error, "", 0.0, 0.0, (0.0, 0.0), [], trace=name, traces=traces)
     subject = checked.formula, chosen.source, source_version(chosen.source), chosen.trace, document.scope.signals
     shown, chart = document.logs.on_show
     if shown != subject:
@@ -33,8 +43,7 @@ def plot_requirement(
             raise InputError(f"{chosen.trace} is no longer in its file.")
         chart = Chart(checked.formula, run.in_units(document.scope.signals))
         document.logs.on_show = subject, chart
+    plot = chart.plot(title, query.start, query.end, query.width, query.violation)
     return replace(
-        chart.plot(": ".join(filter(None, (requirement.id, requirement.english))), *view, width),
-        trace=short_name(document, chosen),
-        traces=[TraceVerdict(short_name(document, each), each.verdict) for each in own],
+        plot, trace=name, traces=traces, summary=violations_text(chosen), explanation=chosen.explanation_in_log
     )

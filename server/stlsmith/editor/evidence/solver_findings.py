@@ -1,10 +1,12 @@
 """What the solver adds: faults and drift in the background, and on request examples and rival readings."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from stlsmith.checking.drift_warnings import drift_warnings
 from stlsmith.checking.proved_faults import specification_faults
+from stlsmith.checking.reviews import review_warnings
 from stlsmith.checking.witnesses import difference_between, examples_of
 from stlsmith.editor.edits import set_formula
 from stlsmith.editor.offers import Action, Command, Findings
@@ -12,6 +14,7 @@ from stlsmith.errors import InputError
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.readback import explain
 from stlsmith.logic.tree import Node, Span
+from stlsmith.plot.figure import Plot
 from stlsmith.spec import Requirement
 from stlsmith.workspace.document import Document, formula_of
 from stlsmith.workspace.job import Job
@@ -27,7 +30,7 @@ def find_faults(document: Document, job: Job) -> Findings:
 
 
 def find_drift(document: Document, job: Job) -> Findings:
-    return Findings(remarks=drift_warnings(document, job))
+    return Findings(remarks=[*review_warnings(document, job), *drift_warnings(document, job)])
 
 
 def example_actions(document: Document, span: Span) -> Iterator[Action]:
@@ -74,8 +77,19 @@ def compare_readings(document: Document, index: int, suggestions: Sequence[Node]
         }
         for reading, verdict in zip(readings, example.verdicts, strict=True)
     ]
-    plot = plot_formula(difference.formulas[example.verdicts.index("fail")], example.table.as_trace(), requirement.id)
+    plots = [plot_formula(formula, example.table.as_trace(), requirement.id) for formula in difference.formulas]
+    plot = _joined(*(plots[::-1] if example.verdicts[1] == "fail" else plots))
     return {"question": difference.summary, "plot": plot, "csv": example.table.as_csv(), "choices": choices}
+
+
+def _joined(main: Plot, other: Plot) -> Plot:
+    """With the signals, thresholds and parts that only the other reading has."""
+    panels = {panel.label: panel for panel in main.panels}
+    for panel in other.panels:
+        known = panels.get(panel.label, panel)
+        panels[panel.label] = replace(known, thresholds=list(dict.fromkeys([*known.thresholds, *panel.thresholds])))
+    bands = {band.label: band for band in (*main.bands, *other.bands)}
+    return replace(main, panels=list(panels.values()), bands=list(bands.values()))
 
 
 def _rivals(requirement: Requirement, suggestions: Sequence[Node]) -> tuple[Node, Node]:

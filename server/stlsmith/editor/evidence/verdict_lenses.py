@@ -2,13 +2,12 @@
 
 import textwrap
 
-from stlsmith.checking.outcomes import Outcome, tally, worst_first
+from stlsmith.checking.outcomes import Outcome, tally
 from stlsmith.checking.planning import check_attached
+from stlsmith.editor.evidence.run_wording import ranked, short_name, violations_text
 from stlsmith.editor.offers import Findings, Lens
 from stlsmith.logic.diagnostic import error
 from stlsmith.spec import Requirement
-from stlsmith.traces.log_files import display_name
-from stlsmith.traces.sources import folder_of
 from stlsmith.traces.wording import duration_text, margin_text
 from stlsmith.workspace.document import Document
 from stlsmith.workspace.job import Job
@@ -24,6 +23,8 @@ def find_verdicts(document: Document, job: Job) -> Findings:
     diagnostics, lenses = [*file.unread, *file.diagnostics], {}
     for checked in job.each(file.checked if document.spec.traces else ()):
         block, own = checked.requirement.block, checked.outcomes
+        if not own:  # the only logs are other requirements' examples
+            continue
         if (entry := known.get(block)) is None or entry[0] != own:
             entry = known[block] = own, _lens(document, own)
         lenses[indexes[block]] = entry[1]
@@ -38,16 +39,9 @@ def awaited_verdict(document: Document, requirement: Requirement) -> Lens | None
     return ("checking…", "") if document.spec.traces and requirement.formula is not None else None
 
 
-def short_name(document: Document, outcome: Outcome) -> str:
-    """A run's name, relative to the file as its `trace` lines are."""
-    names = document.kept("folder")
-    folder = names.get(None) or names.setdefault(None, display_name(folder_of(document.spec)) + "/")
-    return " + ".join(part.removeprefix(folder) for part in outcome.trace.split(" + "))
-
-
 def _lens(document: Document, outcomes: list[Outcome]) -> Lens:
-    ranked = worst_first(outcomes)
-    worst, counted = ranked[0], [each.verdict for each in ranked if each.counts]
+    runs = ranked(outcomes)
+    worst, counted = runs[0], [each.verdict for each in runs if each.counts]
     parts = []
     if counted:
         share = f" on {counted.count(worst.verdict)} of {len(counted)} traces" if len(counted) > 1 else ""
@@ -56,13 +50,17 @@ def _lens(document: Document, outcomes: list[Outcome]) -> Lens:
             parts[0] += f" ({others})"
         if margin := margin_text(worst.robustness):
             parts.append(f"margin {margin}")
+        if worst.result is not None and worst.result.violations > 1:
+            parts.append(violations_text(worst))
         if len(outcomes) == 1 and worst.result is not None:
             parts.append(f"{duration_text(worst.result.duration, worst.result.time_unit)} read")
-    if bad := [each.verdict for each in ranked if not each.counts]:
+    if bad := [each.verdict for each in runs if not each.counts]:
         parts.append(f"rejects {bad.count('fail')} of {len(bad)} bad")
     if counted and worst.explanation:
-        parts.append(textwrap.shorten(worst.explanation, _LONGEST_REASON, placeholder=" …"))
-    lines = [_tooltip_line(document, each) for each in ranked[:_MOST_TOOLTIP_LINES]]
+        parts.append(textwrap.shorten(worst.explanation_in_log, _LONGEST_REASON, placeholder=" …"))
+    lines = [_tooltip_line(document, each) for each in runs[:_MOST_TOOLTIP_LINES]]
+    if (unlisted := len(runs) - len(lines)) > 0:
+        lines.append(f"… and {unlisted} more. Click to see them all.")
     # VS Code would draw "$(name)" in a title as an icon.
     title = " · ".join(parts).replace("$(", "$\u200b(")
     return title, "\n".join(lines)
@@ -71,4 +69,4 @@ def _lens(document: Document, outcomes: list[Outcome]) -> Lens:
 def _tooltip_line(document: Document, outcome: Outcome) -> str:
     result = outcome.result
     read = "" if result is None else f" ({duration_text(result.duration, result.time_unit)})"
-    return f"{short_name(document, outcome)}{read}: {outcome.verdict}. {outcome.explanation}".rstrip(". ")
+    return f"{short_name(document, outcome)}{read}: {outcome.verdict}. {outcome.explanation_in_log}".rstrip(". ")
