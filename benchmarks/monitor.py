@@ -83,6 +83,7 @@ def _beside_sentil() -> None:
     for is_noise, is_even in product((True, False), repeat=2):
         data = _signals(is_even, is_noise)
         loaded = sentil.Trace(data["time"], {"x": data["x"], "y": data["y"]})
+        run = traces.load(data)
         for name, text in FORMULAS.items():
             theirs = partial(sentil.Formula.parse(text.replace(":", ",")).robustness_signal, loaded)
             ours = partial(stlsmith.robustness, text, data)
@@ -90,10 +91,11 @@ def _beside_sentil() -> None:
                 np.testing.assert_array_equal(ours()[:-1000], theirs()[:-1000])
             their_time, our_time = best_time(theirs, 1 if "until[0:1000]" in text else 5), best_time(ours, 9)
             case = "noise" if is_noise else "waves", _spacing(is_even), name
-            rows.append((*case, their_time * 1e3, our_time * 1e3, their_time / our_time))
+            alone = best_time(partial(stlsmith.robustness, text, run), 9)
+            rows.append((*case, their_time * 1e3, our_time * 1e3, their_time / our_time, their_time / alone))
     print(f"Robustness of {SAMPLES:,} samples, CPU time\n")
     timed = "sentil, evaluation alone (ms)", "stlsmith, from arrays (ms)"
-    print_table(("Signals", "Times", "Formula", *timed, "Ratio"), rows)
+    print_table(("Signals", "Times", "Formula", *timed, "Ratio", "Ratio, both loaded"), rows)
 
 
 def _beside_data_frames() -> None:

@@ -16,6 +16,7 @@ from stlsmith.logic.tree import Window
 from stlsmith.monitor.bounds import Needs
 from stlsmith.monitor.evaluation import Evaluation
 from stlsmith.monitor.kernels import FALSE, TRUE, UNKNOWN
+from stlsmith.monitor.window_kernels import locate
 from stlsmith.traces.time.stamps import Stamps, make_clock
 from tests.monitor import plain
 from tests.monitor.generate import STEPS, random_trace
@@ -91,7 +92,7 @@ def test_values_at_the_rows_agree_with_brute_force(kind, either_way):
     for _ in range(CASES):
         text, (run, recorded) = f"{rng.choice([stepping(rng, 2), varying(rng)])} > 0", recording(rng, kind)
         expected = PlainWithValues(tree_of(text), *recorded).robustness(tree_of(text))
-        for formula in (text, f"{text} and true"):  # alone, a comparison is worked out only at the rows
+        for formula in (text, f"false until {text}"):  # which is worked out between the rows too
             np.testing.assert_allclose(robustness(formula, run), expected, atol=1e-9, err_msg=f"{formula} {recorded}")
 
 
@@ -151,6 +152,15 @@ def test_long_logs_agree_with_pandas_on_the_values_held_at_every_tick(is_even, l
     for term, values in expected.items():
         ours = robustness(f"{term.format(length)} > 0", run, time_unit="s")
         np.testing.assert_allclose(ours, values[time], atol=1e-9, err_msg=term)
+
+
+def test_the_search_for_a_windows_rows_agrees_with_numpy(either_way):
+    numbers = np.random.default_rng(3)
+    for _ in range(300):
+        keys, at = (np.sort(numbers.integers(0, 60, numbers.integers(1, 40))) for _ in range(2))
+        offset, found = int(numbers.integers(-70, 70)), np.empty(len(at), np.uint32)
+        locate(at, offset, keys, found)
+        np.testing.assert_array_equal(found, np.maximum(keys.searchsorted(at + offset, "right") - 1, 0))
 
 
 def test_sums_do_not_drift_on_ten_million_rows():

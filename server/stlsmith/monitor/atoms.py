@@ -15,7 +15,7 @@ from stlsmith.monitor.calculation import difference
 from stlsmith.monitor.dense import Dense
 from stlsmith.monitor.kernels import FALSE, TINY, TRUE, UNKNOWN
 from stlsmith.monitor.modes import check_spelling, code_of
-from stlsmith.monitor.ramps import Ramp, Term, at_rows, held, pointwise, signed
+from stlsmith.monitor.ramps import Ramp, Term, held, pointwise, signed
 from stlsmith.monitor.terms import Codes, sources
 from stlsmith.monitor.timeline import Steps
 from stlsmith.traces.tables.cells import composed, to_number, truth_of
@@ -48,16 +48,15 @@ class Atoms:
             term = self._terms.call(node, {}) if isinstance(node, Call) else self._terms.of(node, {})
         return _equal(held(term, self._timeline), 1.0)
 
-    def compare(self, node: Compare, only_rows: bool = False) -> Atom:
-        """With `only_rows`, what lies between the rows may be wrong."""
+    def compare(self, node: Compare) -> Atom:
         op, is_equality = node.op, node.op in ("==", "!=")
         if is_equality and (codes := self.codes(node.left, node.right)):
-            left, right = (self._terms.of(side, codes, only_rows) for side in (node.left, node.right))
+            left, right = (self._terms.of(side, codes) for side in (node.left, node.right))
         else:
-            left, right = (self._terms.number(side, only_rows) for side in (node.left, node.right))
+            left, right = (self._terms.number(side) for side in (node.left, node.right))
         if isinstance(left, float):
             op, left, right = MIRRORED[op], right, left
-        steps, limit = self._on_shared_keys(left, right, only_rows)
+        steps, limit = self._on_shared_keys(left, right)
         if is_equality:
             return _equal(steps, limit, wanted=op == "==")
         values = steps.values
@@ -67,7 +66,7 @@ class Atoms:
         is_column = any(values is column.values for column in self._trace.columns.values())
         out = np.empty(len(values)) if is_column else values
         sign, tie = 1.0 if ">" in op else -1.0, TINY if "=" in op else -TINY
-        return Atom(Steps(out, steps.keys), kernels.margins(values, limit, sign, tie, out))
+        return Atom(Steps(out, steps.keys), kernels.margins(out, values if is_column else None, limit, sign, tie))
 
     def codes(self, *sides: Node) -> Codes:
         """Numbers for the modes that the sides may have, the same for the same word; none if they are no text."""
@@ -85,11 +84,8 @@ class Atoms:
                 return codes
         return {}
 
-    def _on_shared_keys(self, left: Term, right: Term, only_rows: bool) -> tuple[Steps, Floats | float]:
+    def _on_shared_keys(self, left: Term, right: Term) -> tuple[Steps, Floats | float]:
         timeline = self._timeline
-        if only_rows:
-            limit = right if isinstance(right, float) else at_rows(right, timeline)
-            return timeline.from_rows(at_rows(left, timeline)), limit
         if isinstance(left, Ramp) or isinstance(right, Ramp):
             apart = pointwise(difference, timeline, left, right)
             assert isinstance(apart, Ramp) and isinstance(timeline, Dense)

@@ -14,6 +14,7 @@ from stlsmith.monitor.dense import Dense
 from stlsmith.monitor.obligations import looks_back, names_in
 from stlsmith.monitor.terms import refuse_hole
 from stlsmith.monitor.timeline import RowTimeline, Timeline
+from stlsmith.monitor.uneven_rows import UnevenRows
 from stlsmith.traces.trace import Trace
 
 _REMEMBERED_FORMULAS = 2000
@@ -77,13 +78,17 @@ def require_clock(formula: Node, trace: Trace, declared: Collection[str] = ()) -
         )
 
 
-def lay_out(needs: Needs, trace: Trace, has_hidden_gaps: bool) -> tuple[Timeline, dict[Bound, int], bool]:
+def lay_out(
+    needs: Needs, trace: Trace, has_hidden_gaps: bool, only_rows: bool
+) -> tuple[Timeline, dict[Bound, int], bool]:
     """The timeline for a formula, each bound in its ticks, and whether gaps alone call for moments between the rows."""
     clock = trace.clock
     if timed := needs.functions & _TIMED:
         _require_seconds(min(timed), needs, trace)
     exact = {bound: clock.in_ticks(_amount(bound, trace)) for bound in needs.bounds}
     divisions = math.lcm(*(ticks.denominator for ticks in exact.values()))
+    if only_rows and divisions == 1 and not clock.is_even and clock.ranks is None:
+        return UnevenRows(clock), {bound: min(int(ticks), clock.last_tick + 1) for bound, ticks in exact.items()}, False
     rows_suffice = divisions == 1 if clock.is_even else not any(exact.values())
     if needs.varies:
         # An age is highest just before a sample, where there is no row.

@@ -8,30 +8,19 @@ empty, which makes it an instant.
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from stlsmith.errors import InputError
-from stlsmith.monitor import kernels, window_kernels
-from stlsmith.monitor.timeline import Reach, Steps, Timeline, located, merged
+from stlsmith.monitor import kernels
+from stlsmith.monitor.timeline import Reach, Spans, Steps, Timeline, located, merged
 from stlsmith.traces.time.clock import Clock, Floats, Ints
 
 _MOST_POSITIONS = 2**59  # leaves room to add windows as long as the trace
 _FAR = 2**61
 _SPARE_TICKS = 64  # room for "just after" a moment, which nested edges can need
-
-
-class Spans(NamedTuple):
-    """Windows over steps, with times in ticks of length `tick`. One that begins before the trace is cut short."""
-
-    starts: Ints  # of the steps
-    firsts: window_kernels.Indices  # the step in which each window begins
-    lasts: window_kernels.Indices
-    stops: Ints  # when each window ends
-    length: int
-    tick: Fraction
 
 
 class Dense(Timeline):
@@ -86,32 +75,11 @@ class Dense(Timeline):
             return self._envelope(values, self._floor(starts) if low else starts, low, self._ceil(stops), high, sign)
         return self._envelope(values, self._floor(starts), -high, self._ceil(stops) if low else stops, -low, sign)
 
-    def window_at_rows(self, steps: Steps, reach: Reach, sign: float, outside: float) -> Floats:
-        """Spares the work of finding when, between the rows, the result changes."""
-        if steps.keys is not self.rows or self.slots > 2 or reach.high * self.slots > self.end:
-            return super().window_at_rows(steps, reach, sign, outside)
-        rows, low, high = self.rows, reach.low * self.slots, reach.high * self.slots
-        opens, closes = (-high, -low) if reach.is_past else (low, high)
-        out = np.empty(len(rows))
-        window_kernels.extremes(steps.values, self._rows_at(opens), self._rows_at(closes), sign, out)
-        partly, wholly = (
-            slice(rows.searchsorted(far)) if reach.is_past else slice(rows.searchsorted(self.end - far), None)
-            for far in (high, low)
-        )
-        (np.maximum if sign == kernels.ANY else np.minimum)(out[partly], outside, out=out[partly])
-        out[wholly] = outside
-        return out
-
-    def spans(self, steps: Steps, at: Ints | None, reach: Reach) -> Spans:
-        """The steps in a past window from each of these rising positions, or else from each row."""
-        keys, at = _keys(steps), self.rows if at is None else at
-        low, high = reach.low * self.slots, reach.high * self.slots
-        if at is keys is self.rows and not (reach.low % self.refinement or reach.high % self.refinement):
-            ticks, back = self.clock.ticks, reach.low // self.refinement
-            stops, length = ticks - back if back else ticks, (reach.high - reach.low) // self.refinement
-            return Spans(ticks, self._rows_at(-high), self._rows_at(-low), stops, length, self.clock.tick)
-        firsts, lasts, stops = located(keys, at, -high), located(keys, at, -low), self.grid_of(at) - reach.low
-        return Spans(self.grid_of(keys), firsts, lasts, stops, reach.high - reach.low, self.tick)
+    def spans(self, steps: Steps, at: Ints, reach: Reach) -> Spans:
+        """The steps in a past window from each of these rising positions."""
+        keys, (low, high, _) = _keys(steps), reach
+        firsts, lasts = located(keys, at, -high * self.slots), located(keys, at, -low * self.slots)
+        return Spans(self.grid_of(keys), firsts, lasts, self.grid_of(at) - low, high - low, self.tick)
 
     def unknown_before(self, steps: Steps, position: int) -> Steps:
         if position <= 0:
@@ -193,9 +161,6 @@ class Dense(Timeline):
         places = len(keys) - 1 - places[::-1]
         stops = np.where(places + 1 < len(keys), keys.take(places + 1, mode="clip"), self.end)
         return self._clipped(np.append(steps.values[places], outside), np.append(0, stops))
-
-    def _rows_at(self, offset: int) -> window_kernels.Indices:
-        return located(self.rows, self.rows, offset) if offset else np.arange(len(self.rows), dtype=np.uint32)
 
     def _gap(self, positions: Any) -> Any:
         return positions // self.slots * self.slots + self.slots - 1

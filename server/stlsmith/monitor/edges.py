@@ -92,7 +92,7 @@ class Edges:
         timeline, reach = self._timeline, self._evaluation.reach(node)
         if not is_unbounded(node):
             if inside is None:
-                return self._between(-timeline.covered(0, reach)[0], timeline.end)
+                return self._between(timeline.first_whole(reach), timeline.end)
             return timeline.window(inside, reach, ALL, 0.0)
         inside = self._all(inside, self._after(node.since) if node.since else None)
         return timeline.shift(inside or self._everywhere(), -reach.low, 0.0) if reach.low else inside

@@ -88,8 +88,8 @@ def robustness(
     """The margin at each row: positive where the formula holds, negative where not, NaN where that is unknown."""
     tree, run = _read(formula, trace, time, time_unit, time_format, dbc)
     require_clock(tree, run, run.claimed)
-    evaluation = Evaluation(Needs.of(tree), run, remember=False)
-    values = evaluation.at_rows(tree)
+    evaluation = Evaluation(Needs.of(tree), run, only_rows_of=tree)
+    values = evaluation.timeline.at_rows(evaluation.of(tree))
     kernels.to_robustness(values)
     return values
 

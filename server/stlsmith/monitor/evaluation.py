@@ -38,7 +38,7 @@ from stlsmith.monitor.obligations import is_unbounded
 from stlsmith.monitor.presence import Presence, coverages_in, has_gaps_between_rows
 from stlsmith.monitor.terms import Terms, refuse_hole
 from stlsmith.monitor.timeline import Reach, RowTimeline, Steps
-from stlsmith.traces.time.clock import Floats
+from stlsmith.monitor.uneven_rows import is_told_by_rows
 from stlsmith.traces.trace import Trace
 
 _REMEMBERED_VALUES = 24_000_000
@@ -48,18 +48,21 @@ _MANY_ROWS = 100_000
 class Evaluation:
     """A formula and its parts over one trace."""
 
-    def __init__(self, needs: Needs, trace: Trace, remember: bool = True) -> None:
-        self.needs, self.trace, self._remember = needs, trace, remember or needs.looks_back
+    def __init__(self, needs: Needs, trace: Trace, only_rows_of: Node | None = None) -> None:
+        """`only_rows_of` is the formula, if nothing will be asked but its values at the rows."""
+        self.needs, self.trace, self._remember = needs, trace, only_rows_of is None or needs.looks_back
         if len(trace) > _MANY_ROWS:
             _keep_freed_memory()
         coverages = coverages_in(needs.names, trace)
         has_hidden_gaps = any(has_gaps_between_rows(coverage, trace.clock) for coverage in coverages.values())
-        self.timeline, self.ticks, self._is_dense_for_gaps = lay_out(needs, trace, has_hidden_gaps)
+        runs_out = any(coverage.has_gaps or coverage.ends_at_edge for coverage in coverages.values())
+        only_rows = only_rows_of is not None and not runs_out and is_told_by_rows(only_rows_of)
+        self.timeline, self.ticks, self._is_dense_for_gaps = lay_out(needs, trace, has_hidden_gaps, only_rows)
         self.presence = Presence(coverages, self.timeline)
         this = weakref.proxy(self)  # a cycle would keep a long log's arrays until the collector next ran
         self.terms, self.edges = Terms(this), Edges(this)
         self.atoms = Atoms(this)
-        self.met_missing_data = False
+        self.met_missing_data = only_rows_of is not None  # to assume so is safe, and spares finding out
         self._memo: dict[tuple[int, float], tuple[Node, Steps]] = {}
         self._memo_size = 0
 
@@ -78,20 +81,19 @@ class Evaluation:
         self._memo[key] = (node, steps)
         return steps
 
-    def at_rows(self, node: Node) -> Floats:
-        """The values at the rows, without working out more of what lies between them than that takes."""
-        if isinstance(node, Compare) and not self.compares_conditions(node):
-            return self.atoms.compare(node, only_rows=True).steps.values
-        if isinstance(node, Window) and not (is_unbounded(node) and (self.presence.has_edges or self.needs.looks_back)):
-            return self.timeline.window_at_rows(self.of(node.operand), self.reach(node), *_sign_and_outside(node))
-        return self.timeline.at_rows(self.of(node))
-
-    def within_reach(self, always: Window) -> Steps:
-        """The body of an outer `always`, and true outside its window."""
+    def within_reach(self, node: Node, always: Window) -> tuple[Steps, int, int]:
+        """Its steps in the window of an outer `always`, counted from that window's first position; and its ends."""
         first, last = self.timeline.covered(0, self.reach(always))
-        if first <= 0 and last >= self.timeline.end - 1:
-            return self.of(always.operand)
-        return self.timeline.combine(ANY, self.presence.between(first, last + 1, TRUE, FALSE), self.of(always.operand))
+        steps, stop = self.of(node), min(last + 1, self.timeline.end)
+        if first >= stop:
+            return Steps(np.empty(0)), first, first
+        part = slice(steps.index_of(first), steps.index_of(stop - 1) + 1)
+        keys = steps.keys if steps.keys is None else steps.keys[part]
+        return (
+            Steps(steps.values[part], np.maximum(keys - first, 0) if first and keys is not None else keys),
+            first,
+            stop,
+        )
 
     def compares_conditions(self, node: Compare) -> bool:
         """`x == true` is no such comparison, as it may be about a column of text."""

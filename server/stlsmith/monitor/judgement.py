@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,7 +13,6 @@ from stlsmith.monitor.evaluation import Evaluation
 from stlsmith.monitor.kernels import ALL, ANY, FALSE, TINY, TRUE
 from stlsmith.monitor.obligations import Obligation, is_unbounded
 from stlsmith.monitor.timeline import Reach, Steps
-from stlsmith.traces.time.clock import Floats
 
 Verdict: TypeAlias = Literal["pass", "fail", "inconclusive", "untriggered"]
 Doubt: TypeAlias = Literal["missing data", "too short", "open triggers"]
@@ -97,39 +95,38 @@ def _onwards(steps: Steps, start: int) -> Steps:
 
 
 def _judge_at_start(obligation: Obligation, evaluation: Evaluation) -> Judgement:
-    formula, _, trigger = obligation
+    formula = obligation.formula
     value = evaluation.at_start(formula)
 
-    def first_where(steps: Steps, test: Callable[[Floats], NDArray]) -> int | None:
-        """Within the window of a bounded outer `always`."""
-        assert isinstance(formula, Window)
-        start, last = evaluation.timeline.covered(0, evaluation.reach(formula))
-        if start >= evaluation.timeline.end:
-            return None
-        steps = _onwards(steps, start)
-        found = test(steps.values[: steps.index_of(last - start) + 1])
-        return start + steps.position(int(np.argmax(found))) if found.any() else None
-
-    always = formula if isinstance(formula, Window) and formula.op == "always" else None
-    worst = _lowest(evaluation.within_reach(always))[1] if always and value else None
-    if value > 0 and always and trigger is not None:
-        triggers = evaluation.of(trigger)
-        if (first := first_where(triggers, lambda values: values > 0)) is None:
-            return Judgement(obligation, "untriggered", value, worst=worst)
-        decided = evaluation.timeline.combine(ALL, triggers, evaluation.of(always.operand))
-        if first_where(decided, lambda values: values > 0) is None:
-            return Judgement(obligation, "inconclusive", doubt="open triggers", doubted_at=first)
-    if value > 0:
-        return Judgement(obligation, "pass", value, worst=worst)
-    if value < 0:
-        violation = first_where(evaluation.of(always.operand), lambda values: values < 0) if always else None
-        return Judgement(obligation, "fail", value, violation, worst=worst)
+    if value and isinstance(formula, Window) and formula.op == "always":
+        return _judge_bounded(obligation, formula, value, evaluation)
+    if value:
+        return Judgement(obligation, "pass" if value > 0 else "fail", value)
     if all(evaluation.at_start(formula, missing) == 0 for missing in (TRUE, FALSE)):
         return Judgement(obligation, "inconclusive", doubt="too short")
     opens = evaluation.timeline.covered(0, evaluation.reach(formula))[0] if isinstance(formula, Window | Wait) else 0
     return Judgement(
         obligation, "inconclusive", doubt="missing data", doubted_at=min(max(opens, 0), evaluation.timeline.end - 1)
     )
+
+
+def _judge_bounded(obligation: Obligation, always: Window, value: float, evaluation: Evaluation) -> Judgement:
+    """For a bounded outer `always` whose value is known."""
+    steps, start, _ = evaluation.within_reach(always.operand, always)
+    worst = _lowest(steps, start)[1] if len(steps.values) else None
+
+    def first_where(steps: Steps, found: NDArray) -> int | None:
+        return start + steps.position(int(np.argmax(found))) if found.any() else None
+
+    if value < 0:
+        return Judgement(obligation, "fail", value, first_where(steps, steps.values < 0), worst=worst)
+    if obligation.trigger is not None:
+        triggers = evaluation.within_reach(obligation.trigger, always)[0]
+        if (first := first_where(triggers, triggers.values > 0)) is None:
+            return Judgement(obligation, "untriggered", value, worst=worst)
+        if evaluation.timeline.combine(ALL, triggers, steps).values.max() <= 0:
+            return Judgement(obligation, "inconclusive", doubt="open triggers", doubted_at=first)
+    return Judgement(obligation, "pass", value, worst=worst)
 
 
 def _unknown_moments(obligation: Obligation, evaluation: Evaluation, start: int) -> tuple[int | None, int | None]:

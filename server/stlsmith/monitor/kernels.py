@@ -20,11 +20,14 @@ ANY, ALL = 1.0, -1.0  # as a `sign`: take the maximum, or the minimum
 
 
 @kernel
-def margins(values: Floats, limit: float, sign: float, tie: float, out: Floats) -> bool:
-    """How far each value is above (`sign` 1) or below (-1) the limit. Returns whether any is missing."""
+def margins(out: Floats, values: Floats | None, limit: float, sign: float, tie: float) -> bool:
+    """How far each value is above (`sign` 1) or below (-1) the limit. Returns whether any is missing.
+
+    With no `values` it works in place, as one array under two names would not compile to vector instructions.
+    """
     met_missing = False
-    for row in range(len(values)):
-        value = values[row]
+    for row in range(len(out)):
+        value = out[row] if values is None else values[row]
         margin = (value - limit) * sign if value != limit else tie
         out[row] = margin if value == value else UNKNOWN
         met_missing |= value != value
@@ -48,6 +51,12 @@ def ahead(values: Floats, width: int, sign: float, out: Floats) -> None:
     while start < count:
         size, early, late = min(np.uint64(width), count - start), -np.inf, -np.inf
         last = start + size - one
+        if last + one == count:  # nothing follows, as in any window with no upper bound
+            for step in range(size):
+                value = values[last - np.uint64(step)] * sign
+                early = value if value > early else early
+                out[last - np.uint64(step)] = early * sign
+            break
         for step in range(size):
             value = values[last - np.uint64(step)] * sign
             out[last - np.uint64(step)] = early = value if value > early else early

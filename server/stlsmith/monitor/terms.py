@@ -49,13 +49,12 @@ class Terms:
     def __init__(self, evaluation: Evaluation) -> None:
         self._evaluation, self._trace, self._timeline = evaluation, evaluation.trace, evaluation.timeline
 
-    def number(self, node: Node, only_rows: bool = False) -> Term:
-        """With `only_rows`, what lies between the rows may be wrong."""
+    def number(self, node: Node) -> Term:
         if not isinstance(node, Truth) and sort_of(node) == "condition":
             _refuse(node)
-        return self.of(node, {}, only_rows)
+        return self.of(node, {})
 
-    def of(self, node: Node, codes: Codes, only_rows: bool = False) -> Term:
+    def of(self, node: Node, codes: Codes) -> Term:
         """A condition is 1 or 0."""
         timeline = self._timeline
         if id(node) in codes:
@@ -68,9 +67,9 @@ class Terms:
             case Name(name):
                 return self._evaluation.presence.held(name, self.numeric(name).values)
             case Negate(operand):
-                return pointwise(np.negative, timeline, self.number(operand, only_rows))
+                return pointwise(np.negative, timeline, self.number(operand))
             case Arithmetic(op, left, right):
-                sides = self.number(left, only_rows), self.number(right, only_rows)
+                sides = self.number(left), self.number(right)
                 return pointwise(partial(calculate, op), timeline, *sides)
             case Shifted(operand, offset):
                 return shifted(self.of(operand, codes), self._evaluation.ticks[offset], timeline)
@@ -78,21 +77,21 @@ class Terms:
                 rows = history.sample_rows(operand, self._trace)
                 return self._lapsing(history.previous(self.of(operand, codes), rows, timeline, np.nan, np.nan), operand)
             case Call():
-                return self.call(node, codes, only_rows)
+                return self.call(node, codes)
             case Hole():
                 refuse_hole()
             case Text() | Compare() | Unary() | Connective() | Window() | Wait():
                 _refuse(node)
         assert_never(node)
 
-    def call(self, node: Call, codes: Codes, only_rows: bool = False) -> Term:
+    def call(self, node: Call, codes: Codes) -> Term:
         """`codes` are those of the modes that it passes on, or that `changed` looks at."""
         timeline, function = self._timeline, function_of(node)
         match node.function, node.arguments:
             case _, (operand,) if function.reach == "window":
-                return self._window(node, operand, only_rows)
+                return self._window(node, operand)
             case "if", (condition, first, second):
-                branches = (self.of(each, codes, only_rows) for each in (first, second))
+                branches = (self.of(each, codes) for each in (first, second))
                 return pointwise(choose, timeline, self.truth(condition), *branches)
             case "at", (event, operand):
                 return running.at_latest(self.truth(event), self.of(operand, codes), timeline)
@@ -105,7 +104,7 @@ class Terms:
                 return self._evaluation.edges.cut(history.time_since(self._recorded(operand), timeline), node)
             case "time", _:
                 return history.time_since(np.zeros(1, np.int64), timeline)
-        result, *others = (self.number(argument, only_rows) for argument in node.arguments)
+        result, *others = (self.number(argument) for argument in node.arguments)
         if function.name in EXTREMES:
             for other in others:
                 result = outermost(EXTREMES[function.name], timeline, result, other)
@@ -134,11 +133,11 @@ class Terms:
         known = (self._trace.columns.get(name), self._trace.declared.get(name))
         return "condition" if any(each is not None and each.type == "bool" for each in known) else None
 
-    def _window(self, node: Call, operand: Node, only_rows: bool) -> Term:
+    def _window(self, node: Call, operand: Node) -> Term:
         evaluation, timeline = self._evaluation, self._timeline
         term = self.truth(operand) if node.function in ("count", "duration") else self.number(operand)
         if not is_unbounded(node):
-            return over_window(node.function, term, evaluation.reach(node), timeline, only_rows)
+            return over_window(node.function, term, evaluation.reach(node), timeline)
         event, inside = self.truth(node.since) if node.since else None, evaluation.edges.inside(operand)
         so_far = running.since(node.function, event, term, inside, timeline)
         return shifted(so_far, -low, timeline) if (low := evaluation.reach(node).low) else so_far

@@ -61,6 +61,17 @@ class Reach(NamedTuple):
     is_past: bool = False
 
 
+class Spans(NamedTuple):
+    """Windows over steps, with times in ticks of length `tick`. One that begins before the trace is cut short."""
+
+    starts: Ints  # of the steps
+    firsts: Indices  # the step in which each window begins
+    lasts: Indices
+    stops: Ints  # when each window ends
+    length: int
+    tick: Fraction
+
+
 class Timeline(ABC):
     clock: Clock
     end: int  # the position after the last
@@ -130,8 +141,9 @@ class Timeline(ABC):
         """The length of the timeline's own tick."""
         return self.clock.tick / self.refinement
 
-    def window_at_rows(self, steps: Steps, reach: Reach, sign: float, outside: float) -> Floats:
-        return self.at_rows(self.window(steps, reach, sign, outside))
+    def first_whole(self, reach: Reach) -> int:
+        """The first position whose past window lies within the trace."""
+        return -self.covered(0, reach)[0]
 
     def time_of(self, position: int) -> float:
         return float(self.clock.times(self.ticks_of(np.array(position))))
@@ -231,7 +243,7 @@ def merged(*keys: Ints) -> Ints:
         return keys[0]
     union = np.concatenate(keys)
     union.sort(kind="stable")  # which merges sorted runs in linear time
-    return union[np.append(True, union[1:] != union[:-1])]
+    return union[np.append(True, union[1:] != union[:-1])] if len(union) else union
 
 
 def _extreme(sign: float) -> np.ufunc:

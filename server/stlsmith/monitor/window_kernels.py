@@ -28,21 +28,24 @@ def locate(at: Ints, offset: int, keys: Ints, out: Indices) -> None:
     Four parts take turns and count steps instead of branching, since each search must wait for the one before it.
     """
     one, two, three = np.uint64(1), np.uint64(2), np.uint64(3)
-    count, total = np.uint64(len(at)), np.uint64(len(keys))
-    share = (count + three) >> two
-    cursors = np.zeros(4, np.uint64)
+    count, total, cursors = np.uint64(len(at)), np.uint64(len(keys)), np.zeros(4, np.uint64)
+    # Targets before the third key from the end let a search look three keys ahead unchecked.
+    share = np.uint64(np.searchsorted(at, keys[-3] - offset) if total > three else 0) >> two
     for part in range(4):
-        cursors[part] = max(np.searchsorted(keys, at[min(np.uint64(part) * share, count - one)] + offset) - 1, 0)
+        cursors[part] = max(np.searchsorted(keys, at[np.uint64(part) * share] + offset) - 1, 0)
     for step in range(share):
         for part in range(4):
-            place = min(np.uint64(part) * share + np.uint64(step), count - one)
+            place = np.uint64(part) * share + np.uint64(step)
             index, target = cursors[part], at[place] + offset
-            if index + three < total and keys[index + three] > target:
-                index += np.uint64(keys[index + one] <= target) + np.uint64(keys[index + two] <= target)
-            else:
-                while index + one < total and keys[index + one] <= target:
-                    index += one
+            while keys[index + three] <= target:
+                index += three
+            index += np.uint64(keys[index + one] <= target) + np.uint64(keys[index + two] <= target)
             cursors[part] = out[place] = index
+    index = cursors[3]
+    for place in range(share << two, count):
+        while index + one < total and keys[index + one] <= at[place] + offset:
+            index += one
+        out[place] = index
 
 
 @kernel

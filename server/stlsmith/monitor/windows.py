@@ -11,31 +11,29 @@ import numpy as np
 
 from stlsmith.monitor import window_kernels
 from stlsmith.monitor.calculation import difference
-from stlsmith.monitor.dense import Dense, Spans
+from stlsmith.monitor.dense import Dense
 from stlsmith.monitor.kernels import ALL, ANY, FALSE
 from stlsmith.monitor.ramps import Ramp, Term, held, outline, pointwise, ramp, turning_at_zeros
-from stlsmith.monitor.timeline import Reach, Steps, Timeline, located, merged
+from stlsmith.monitor.timeline import Reach, Spans, Steps, Timeline, located, merged
+from stlsmith.monitor.uneven_rows import UnevenRows
 from stlsmith.traces.time.clock import Floats, Ints
 
 EXTREMES = {"max": ANY, "min": ALL}
 
 
-def over_window(function: str, operand: Term, reach: Reach, timeline: Timeline, only_rows: bool) -> Term:
-    """With `only_rows`, what lies between the rows may be wrong."""
+def over_window(function: str, operand: Term, reach: Reach, timeline: Timeline) -> Term:
     if function in EXTREMES and isinstance(operand, Ramp):
         return _extreme_of_ramp(operand, reach, EXTREMES[function], timeline)
-    steps = held(operand, timeline)
-    steps, unusable = _usable(function, steps)
-    only_rows |= not isinstance(timeline, Dense)
-    if function in EXTREMES:
-        result: Term = _extreme(steps, reach, EXTREMES[function], timeline, only_rows)
-    elif function == "count":
-        result = _count(steps, reach, timeline, only_rows)
+    steps, unusable = _usable(function, held(operand, timeline))
+    if function in ("mean", "rms") and reach.low == reach.high:
+        values, keys = timeline.shift(steps, -reach.low, np.nan)
+        result: Term = Steps(values.copy(), keys)
+    elif function in EXTREMES or function == "count" or not isinstance(timeline, Dense):
+        result = timeline.unknown_before(_stepping(function, steps, reach, timeline), timeline.first_whole(reach))
     else:
-        result = _weighted(function, steps, reach, timeline, only_rows)
-    if unusable is None:
-        return result
-    return pointwise(np.add, timeline, result, _blanks(unusable, reach, timeline))
+        result = _varying(function, steps, reach, timeline)
+    result = pointwise(root, timeline, result) if function == "rms" else result
+    return result if unusable is None else pointwise(np.add, timeline, result, _blanks(unusable, reach, timeline))
 
 
 def root(squares: Floats) -> Floats:
@@ -74,21 +72,24 @@ def _blanks(unusable: Steps, reach: Reach, timeline: Timeline) -> Steps:
     return Steps(np.where(values > 0, np.nan, 0.0), keys)
 
 
-def _first_whole(reach: Reach, timeline: Timeline) -> int:
-    """The first position whose window lies within the trace."""
-    return -timeline.covered(0, reach)[0]
+def _stepping(function: str, steps: Steps, reach: Reach, timeline: Timeline) -> Steps:
+    if function in EXTREMES:
+        return timeline.window(steps, reach, EXTREMES[function], EXTREMES[function] * FALSE)
+    if isinstance(timeline, Dense):
+        return _count(timeline.at_rows(steps), reach, timeline)
+    if isinstance(timeline, UnevenRows):
+        return Steps(_sums(function, steps.values, timeline.spans(reach)))
+    return Steps(_even_sums(function, steps.values, reach, timeline.tick))
 
 
-def _from_rows(values: Floats, reach: Reach, timeline: Timeline) -> Steps:
-    first = _first_whole(reach, timeline)
-    values[: timeline.row_of(first - 1) + 1 if first else 0] = np.nan
-    return timeline.from_rows(values)
+def _varying(function: str, steps: Steps, reach: Reach, timeline: Dense) -> Term:
+    def values_at(positions: Ints) -> Floats:
+        sums = _sums(function, steps.values, timeline.spans(steps, positions, reach))
+        sums[: positions.searchsorted(timeline.first_whole(reach))] = np.nan
+        return sums
 
-
-def _extreme(steps: Steps, reach: Reach, sign: float, timeline: Timeline, only_rows: bool) -> Steps:
-    if only_rows:
-        return _from_rows(timeline.window_at_rows(steps, reach, sign, sign * FALSE), reach, timeline)
-    return timeline.unknown_before(timeline.window(steps, reach, sign, sign * FALSE), _first_whole(reach, timeline))
+    keys = steps.positions()
+    return ramp(timeline, values_at, lambda _: merged(*(_moved(keys, back, timeline) for back in reach[:2])))
 
 
 def _extreme_of_ramp(operand: Ramp, reach: Reach, sign: float, timeline: Timeline) -> Term:
@@ -98,7 +99,7 @@ def _extreme_of_ramp(operand: Ramp, reach: Reach, sign: float, timeline: Timelin
     positions = merged(keys, (keys + 1)[keys + 1 < timeline.end])
     peaks = np.where(np.isnan(Steps(values, keys).sampled(positions)), np.nan, sign * FALSE)
     peaks[positions.searchsorted(keys)] = values
-    result = over_window("max" if sign == ANY else "min", Steps(peaks, positions), reach, timeline, False)
+    result = over_window("max" if sign == ANY else "min", Steps(peaks, positions), reach, timeline)
     for back in {reach.low, reach.high}:
         result = outermost(sign, timeline, result, shifted(operand, -back, timeline))
     return result
@@ -112,13 +113,7 @@ def outermost(sign: float, timeline: Timeline, left: Term, right: Term) -> Term:
     return turning_at_zeros(chosen, timeline, pointwise(difference, timeline, left, right))
 
 
-def _count(steps: Steps, reach: Reach, timeline: Timeline, only_rows: bool) -> Steps:
-    if not isinstance(timeline, Dense):
-        return _from_rows(_rows_that_hold(steps.values, reach), reach, timeline)
-    holds = timeline.at_rows(steps)
-    if only_rows and timeline.slots == 2:
-        counts = _tallies(holds, timeline.spans(timeline.from_rows(holds), None, reach), is_timed=False)
-        return _from_rows(counts, reach, timeline)
+def _count(holds: Floats, reach: Reach, timeline: Dense) -> Steps:
     # An edge of the window takes in all rows of a timestamp, except the edge that is the present row.
     rows = timeline.rows[holds > 0]
     stamps = rows if timeline.slots == 2 else rows // timeline.slots * timeline.slots
@@ -126,8 +121,7 @@ def _count(steps: Steps, reach: Reach, timeline: Timeline, only_rows: bool) -> S
     leave = np.concatenate(([-1], stamps + (reach.high + 1) * timeline.slots - 1))
     at = merged(enter.clip(0), leave.clip(0), enter[:1] + 1)
     at = at[at < timeline.end]
-    counts = np.subtract(located(enter, at), located(leave, at), dtype=float)
-    return timeline.unknown_before(Steps(counts, at), _first_whole(reach, timeline))
+    return Steps(np.subtract(located(enter, at), located(leave, at), dtype=float), at)
 
 
 def _rows_that_hold(holds: Floats, reach: Reach) -> Floats:
@@ -138,37 +132,21 @@ def _rows_that_hold(holds: Floats, reach: Reach) -> Floats:
     return counts
 
 
-def _weighted(function: str, steps: Steps, reach: Reach, timeline: Timeline, only_rows: bool) -> Term:
-    is_average, first = function in ("mean", "rms"), _first_whole(reach, timeline)
-    if is_average and reach.low == reach.high:
-        values, keys = timeline.shift(steps, -reach.low, np.nan)
-        return Steps(root(values) if function == "rms" else values.copy(), keys)
-    if not isinstance(timeline, Dense):
-        at_each_row = _from_rows(_sums_at_rows(function, steps.values, reach, timeline.tick), reach, timeline)
-        return Steps(root(at_each_row.values)) if function == "rms" else at_each_row
-
-    def values_at(positions: Ints | None) -> Floats:
-        spans = timeline.spans(steps, positions, reach)
-        if function == "duration":
-            out = _as_time(_tallies(steps.values, spans, is_timed=True), spans.tick)
-        else:
-            out, sizes = np.empty(len(spans.stops)), _sizes(len(spans.stops))
-            window_kernels.areas(steps.values, *spans[:4], spans.length, sizes, out)
-            window_kernels.shorten(out, 1 / spans.length if is_average else float(spans.tick), sizes)
-        if positions is not None:
-            out[: positions.searchsorted(first)] = np.nan
-        return out
-
-    def find_keys(dense: Dense) -> Ints:
-        keys = steps.positions()
-        return merged(_moved(keys, reach.low, dense), _moved(keys, reach.high, dense), keys[:1])
-
-    result = _from_rows(values_at(None), reach, timeline) if only_rows else ramp(timeline, values_at, find_keys)
-    return pointwise(root, timeline, result) if function == "rms" else result
+def _sums(function: str, values: Floats, spans: Spans) -> Floats:
+    out = np.empty(len(spans.stops))
+    if function in ("count", "duration"):
+        is_timed = function == "duration"
+        window_kernels.tallies(values, *spans[:4], spans.length, is_timed, np.empty(len(values), np.int64), out)
+        return _as_time(out, spans.tick) if is_timed else out
+    window_kernels.areas(values, *spans[:4], spans.length, sizes := _sizes(len(out)), out)
+    window_kernels.shorten(out, float(spans.tick) if function == "integral" else 1 / spans.length, sizes)
+    return out
 
 
-def _sums_at_rows(function: str, values: Floats, reach: Reach, tick: Fraction) -> Floats:
-    """A row holds until the next, so the latest in the window adds nothing yet."""
+def _even_sums(function: str, values: Floats, reach: Reach, tick: Fraction) -> Floats:
+    """A row holds until the next, so the latest in the window has no weight yet."""
+    if function == "count":
+        return _rows_that_hold(values, reach)
     if function == "duration":
         return _as_time(_rows_that_hold(values, reach._replace(low=reach.low + 1)), tick)
     if not (width := reach.high - reach.low):
@@ -182,12 +160,6 @@ def _sums_at_rows(function: str, values: Floats, reach: Reach, tick: Fraction) -
 
 def _sizes(sums: int) -> Floats:
     return np.zeros(sums // window_kernels.GROUP + 1)
-
-
-def _tallies(holds: Floats, spans: Spans, is_timed: bool) -> Floats:
-    out = np.empty(len(spans.stops))
-    window_kernels.tallies(holds, *spans[:4], spans.length, is_timed, np.empty(len(holds), np.int64), out)
-    return out
 
 
 def _as_time(ticks: Floats, tick: Fraction) -> Floats:
