@@ -16,7 +16,7 @@ def test_saved_examples_have_the_verdicts_that_they_claim(editor):
         expect(editor.view.locator("h2")).to_contain_text(label.lower())
         card.get_by_role("button", name="Save as CSV").click()
         editor.page.locator(".quick-input-widget").get_by_role("button", name="OK").click()
-        saved = editor.workspace / f"E-1-{label}.csv"
+        saved = editor.workspace / f"E-1.{label.lower()}-example.csv"
         editor.wait_for(lambda saved=saved: saved.exists() and saved.stat().st_size)
         assert stlsmith.check(FORMULA, saved).verdict == verdict
 
@@ -31,9 +31,9 @@ def compare(editor, name):
     return file, other.get_by_role("button", name="I mean this")
 
 
-def test_choosing_a_reading_writes_it(editor):
+def test_choosing_a_reading_writes_it_once(editor):
     file, choice = compare(editor, "choose.req")
-    choice.click()
+    choice.evaluate("button => { button.click(); button.click(); }")  # as a fast double click does
     assert editor.save(file, "<=") == "C-1: The speed shall never exceed 130.\n  stl: always(speed <= 130)\n"
 
 

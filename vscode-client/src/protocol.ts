@@ -88,7 +88,7 @@ export interface Learned {
 }
 
 export interface Examples {
-  examples: { label: string; plot: Plot; csv: string }[];
+  examples: { label: string; plot: Plot; csv: string; fileName: string }[];
   note?: string | null;
 }
 
@@ -96,6 +96,7 @@ export interface Comparison<Edit> {
   question: string;
   plot: Plot;
   csv: string;
+  fileName: string;
   choices: { formula: string; english: string; verdict: string; edit: Edit }[];
 }
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from stlsmith.checking.agreement import reconciled, unseen_modes
 from stlsmith.checking.executors import Executor, Task
 from stlsmith.checking.outcomes import Outcome, unreadable
+from stlsmith.checking.saved_examples import checked_on
 from stlsmith.checking.verdicts import FileReport
 from stlsmith.errors import InputError
 from stlsmith.logic.diagnostic import error
@@ -54,7 +55,8 @@ class _Share:
         old_version, old = kept.get(source, (None, {}))
         valid = old.copy() if version and version == old_version else {}
         self.known: dict[Block, list[Outcome]] = {block: valid[block] for block in valid.keys() & document.requirements}
-        self.pending = [each for each in file.checked if each.requirement.block not in self.known]
+        self.checked = checked_on(source, file)
+        self.pending = [each for each in self.checked if each.requirement.block not in self.known]
         self.signals = document.scope.signals
         kept[source] = version, self.known
 
@@ -64,7 +66,7 @@ def _conclude(file: FileReport, shares: dict[Source, _Share], failures: dict[Sou
     for source, share in job.each(shares.items()):
         failed = [unreadable(source, failures[source])] if source in failures else []
         file.unread += (error("trace", file.sources[source], each.error) for each in failed)
-        for each in file.checked:
+        for each in share.checked:
             each.outcomes += failed or share.known[each.requirement.block]
     for each in job.each(file.checked):
         each.outcomes = reconciled(each.requirement, document.scope, each.outcomes)

@@ -10,10 +10,10 @@ import { slowRequest } from "./slowRequest";
 export async function showExamples(server: Server, panel: PlotPanel, requirement: RequirementParams): Promise<void> {
   const client = await server.running();
   const { examples, note } = await slowRequest<Examples>(client, "Finding examples", "stlsmith/examples", requirement);
-  const cards = examples.map(({ label, plot, csv }) => ({
+  const cards = examples.map(({ label, plot, csv, fileName }) => ({
     text: label,
     plot,
-    button: saveButton(requirement, label, csv),
+    button: saveButton(requirement, fileName, csv),
   }));
   panel.showPage(`Examples: ${requirement.id}`, { heading: `Examples of ${requirement.id}`, note, cards });
 }
@@ -22,7 +22,7 @@ export async function compare(server: Server, panel: PlotPanel, requirement: Req
   const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(requirement.uri));
   const original = document.getText();
   const client = await server.running();
-  const { question, plot, csv, choices } = await slowRequest<Comparison<WorkspaceEdit>>(
+  const { question, plot, csv, fileName, choices } = await slowRequest<Comparison<WorkspaceEdit>>(
     client,
     "Comparing the readings",
     "stlsmith/compare",
@@ -47,14 +47,13 @@ export async function compare(server: Server, panel: PlotPanel, requirement: Req
     facts: `On the trace below: ${verdict}`,
     button: { label: "I mean this", action: () => choose(edit) },
   }));
-  const button = saveButton(requirement, "difference", csv);
+  const button = saveButton(requirement, fileName, csv);
   panel.showPage(`Compare: ${requirement.id}`, { heading: question, cards, plot, button });
 }
 
-function saveButton({ uri, id }: RequirementParams, kind: string, csv: string): Button<Action> {
+function saveButton({ uri }: RequirementParams, fileName: string, csv: string): Button<Action> {
   const file = vscode.Uri.parse(uri);
-  const name = `${id} ${kind}`.replace(/[^\p{L}\p{N}]+/gu, "-");
-  const defaultUri = file.scheme === "file" ? vscode.Uri.joinPath(file, "..", `${name}.csv`) : undefined;
+  const defaultUri = file.scheme === "file" ? vscode.Uri.joinPath(file, "..", fileName) : undefined;
   return {
     label: "Save as CSV",
     async action() {

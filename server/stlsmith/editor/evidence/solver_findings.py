@@ -7,6 +7,7 @@ from typing import Any
 from stlsmith.checking.drift_warnings import drift_warnings
 from stlsmith.checking.proved_faults import specification_faults
 from stlsmith.checking.reviews import review_warnings
+from stlsmith.checking.saved_examples import example_file_name
 from stlsmith.checking.witnesses import difference_between, examples_of
 from stlsmith.editor.edits import set_formula
 from stlsmith.editor.offers import Action, Command, Findings
@@ -53,6 +54,7 @@ def show_examples(document: Document, index: int, job: Job) -> dict[str, object]
             "label": kind.capitalize(),
             "plot": plot_formula(result.formula, example.table.as_trace(), f"{requirement.id}, {kind}"),
             "csv": example.table.as_csv(),
+            "fileName": example_file_name(requirement.id, kind),
         }
         for kind, example in result.found.items()
     ]
@@ -79,7 +81,8 @@ def compare_readings(document: Document, index: int, suggestions: Sequence[Node]
     ]
     plots = [plot_formula(formula, example.table.as_trace(), requirement.id) for formula in difference.formulas]
     plot = _joined(*(plots[::-1] if example.verdicts[1] == "fail" else plots))
-    return {"question": difference.summary, "plot": plot, "csv": example.table.as_csv(), "choices": choices}
+    saved = {"csv": example.table.as_csv(), "fileName": example_file_name(requirement.id, "difference")}
+    return {"question": difference.summary, "plot": plot, **saved, "choices": choices}
 
 
 def _joined(main: Plot, other: Plot) -> Plot:
