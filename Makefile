@@ -5,7 +5,7 @@ BIN := .venv/$(if $(IS_WINDOWS),Scripts,bin)
 CLIENT := vscode-client
 NPM := npm --prefix $(CLIENT)
 
-.PHONY: demo test lint test-editor screenshots benchmark vsix
+.PHONY: demo test lint test-editor screenshots benchmark model vsix
 
 demo: vsix
 	$(BIN)/stlsmith translate "If the temperature exceeds 90, the fan shall be on within 2 seconds."
@@ -32,11 +32,21 @@ test-editor: vsix .venv/.test .tools/code-server .tools/nvim
 
 screenshots: vsix .venv/.test .tools/code-server
 	$(BIN)/python -m tests.editor.screenshots
+	STLSMITH_PICTURES=build/pictures $(BIN)/pytest tests/editor/test_vscode_specification.py
+	cp build/pictures/testing.png build/pictures/review.png docs/images
 
 benchmark: .venv/.test .tools/scarlet
 	$(BIN)/python -m pip install --quiet --editable ".[benchmarks]"
 	$(BIN)/python -m compileall -q server
 	$(BIN)/python -m benchmarks
+
+model: .venv/.training
+	test -f runs/corpus.jsonl || $(BIN)/python -m training.corpus runs/corpus.jsonl --pairs 230000
+	$(BIN)/python -m training.train runs/corpus.jsonl runs/model.pt --pairs 230000 \
+		--base server/stlsmith/translator/model $(TRAINING)
+	$(BIN)/python -m training.export runs/model.pt runs/model
+	$(BIN)/python -m training.calibrate runs/model --people $(PEOPLE)
+	$(BIN)/python -m training.score --model runs/model training/data/blind/test*.jsonl
 
 vsix: .venv/.runtime $(CLIENT)/node_modules
 	rm -rf $(CLIENT)/wheel build

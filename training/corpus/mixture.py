@@ -14,7 +14,7 @@ from .untidying import joined
 from .variation import varied, with_typo
 from .written import declined_pairs, document_pairs, written_pairs
 
-DOCUMENT_SHARE = 0.45
+DOCUMENT_SHARE = 0.5
 _JOINED_SHARE_OF_DOCUMENTS = 0.05
 _OTHER_SHARES = (0.3, 0.3, 0.36, 0.04)  # generated, composed, written and declined
 _LONG = 21  # words; real sentences are longer than the written ones, so the long ones count twice
