@@ -58,6 +58,11 @@ def test_tables_as_people_save_them(run, table):
     assert sentences(run(table)) == BOTH
 
 
+def test_markup_in_a_cell_goes_but_comparisons_stay(run):
+    cells = [("R-1", "<b>Always</b> x<y and z>0<br>for <speed>."), ("R-2", "a<b and c>d &amp; so on.")]
+    assert sentences(run(cells)) == [("R-1", "Always x<y and z>0 for <speed>."), cells[1]]
+
+
 def test_a_doubt_names_the_columns_and_an_option_settles_it(run):
     table = f"Ours;Theirs;Old;New\nR-1;K-1;{C};{A}\nR-2;K-2;{C};{B}\n"
     with pytest.raises(ColumnDoubt, match="'Old', 'New' with --text-column"):
@@ -177,7 +182,8 @@ def reqif(*objects):
 
 
 def test_reqif_bare_and_zipped(run, tmp_path):
-    rich = "<x:p>Flow shall be &lt; 10<x:sup>3</x:sup> <x:del>l</x:del> if:</x:p><x:ul><x:li>hot</x:li><x:li>dry</x:li></x:ul>"
+    rich = "<x:p>Flow shall be &lt; 10<x:sup>3</x:sup> <x:del>l</x:del> if:</x:p>"
+    rich += "<x:ul><x:li>hot</x:li><x:li>dry</x:li></x:ul>"
     document = reqif(
         {"ForeignID": 41, "Text": rich}, {"Text": B}, {"ForeignID": 43, "Text": C, "ForeignDeleted": "true"}
     )

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from stlsmith.errors import InputError
-from stlsmith.importing.contents import OBLIGATION, listed
-from stlsmith.logic.diagnostic import quoted
+from stlsmith.importing.contents import OBLIGATION
+from stlsmith.logic.diagnostic import listed, quoted
 
 _OWNER = r"(?:(?:sw|hw|sys|system|software|functional) )?(?:req|reqs|requirements?|anforderungs?)"
 # Headings, the most telling first.

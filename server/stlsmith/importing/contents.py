@@ -13,13 +13,12 @@ from typing import NamedTuple
 
 from stlsmith.charsets import decode
 from stlsmith.errors import InputError
-from stlsmith.logic.diagnostic import quoted
+from stlsmith.logic.diagnostic import listed, quoted
 
 MOST_BYTES = 100_000_000  # of a document, and of the text that it unpacks to
 MOST_ROWS = 50_000
 OBLIGATION = re.compile(r"\b(?:shall|must|should|will|is required to|muss|müssen|darf|soll|doit)\b", re.IGNORECASE)
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff\ud800-\udfff]")
-_MOST_NAMED = 5
 
 
 class Entry(NamedTuple):
@@ -68,13 +67,14 @@ class Contents:
         return [entry for entry in self.entries if not entry.text or first.pop(entry.id, None)]
 
 
-def listed(names: list[str], most: int = _MOST_NAMED) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
-
-
 def one_line(text: str) -> str:
     """On one line, after an ID, no text can declare anything."""
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", without_colours(text))).split())
+
+
+def without_colours(text: str) -> str:
+    """For text that was copied from a terminal."""
+    return re.sub(r"\x1b\[[0-9;]*m", "", text)
 
 
 def usable_id(id: str) -> str:

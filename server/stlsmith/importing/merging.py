@@ -7,10 +7,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 from stlsmith.errors import InputError
-from stlsmith.importing.contents import Contents, listed, one_line
+from stlsmith.importing.contents import Contents, one_line
 from stlsmith.importing.placing import additions
 from stlsmith.importing.record import listing_of, record_line, records_in
-from stlsmith.logic.diagnostic import Edit, apply_edits, insertion, quoted
+from stlsmith.logic.diagnostic import Edit, apply_edits, insertion, listed, quoted
 from stlsmith.logic.tree import Span
 from stlsmith.spec import ParseCache, Requirement, Spec, parse_spec
 from stlsmith.spec.files import MAX_FILE_SIZE, TOO_LARGE

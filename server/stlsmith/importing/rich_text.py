@@ -7,12 +7,13 @@ from stlsmith.importing.contents import one_line
 
 INLINE_TAGS = frozenset("a b code del em font i ins kbd mark s small span strike strong sub sup tt u".split())
 BLOCK_TAGS = frozenset("br div h1 h2 h3 h4 h5 h6 img li object ol p pre table tbody td th thead tr ul".split())
-_OPENS_WITH_TAG = re.compile(r"\s*<(?:[\w-]+:)?(?:p|div|span|html)[\s>]")
+_SILENT_TAGS = frozenset("abbr blockquote body caption col colgroup dd dl dt hr html style tfoot".split())
+_SURELY_HTML = re.compile(rf"</(?:[\w-]{{1,20}}:)?(?:{'|'.join(sorted(INLINE_TAGS | BLOCK_TAGS))})>|<br ?/?>")
 
 
 def cell_text(text: str) -> str:
     """Some tools export HTML in a plain cell."""
-    return html_text(text) if _OPENS_WITH_TAG.match(text) else one_line(text)
+    return html_text(text) if _SURELY_HTML.search(text) else one_line(text)
 
 
 def html_text(markup: str) -> str:
@@ -40,6 +41,9 @@ class _Text(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         name = tag.rpartition(":")[2]
+        if name not in INLINE_TAGS | BLOCK_TAGS | _SILENT_TAGS and ":" not in tag:
+            self.handle_data(self.get_starttag_text() or "")  # such as <speed>, or the middle of x<y and z>0
+            return
         if name == "li":
             while self.parts and not self.parts[-1].strip():
                 self.parts.pop()

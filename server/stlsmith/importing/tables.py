@@ -55,7 +55,7 @@ def table_of(rows: Sequence[Row], choice: ColumnChoice, where: str) -> Table:
     rows = [row._replace(cells=(row.cells + [""] * width)[:width]) for row in rows]
     at = header_index(rows, choice)[1]
     header = rows[at].cells if at >= 0 else [""] * width
-    body = [row for row in rows[at + 1 :] if row.cells != header]
+    body = [row for row in rows[at + 1 :] if row.cells != header and any(re.search(r"\w", cell) for cell in row.cells)]
     return Table(where, header, body, choose_columns(header, [row.cells for row in body], choice, where))
 
 

@@ -93,3 +93,7 @@ def quoted(text: str) -> str:
     """Users' text inside a message: on one line, and short."""
     line = " ".join(text[:200].split())
     return f"'{line}'" if len(line) <= 60 else f"'{line[:57]}...'"
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -10,7 +10,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from stlsmith.errors import InputError
 from stlsmith.importing.columns import ColumnChoice
-from stlsmith.importing.contents import OBLIGATION, Contents, text_of
+from stlsmith.importing.contents import OBLIGATION, Contents, text_of, without_colours
 from stlsmith.importing.rich_text import BLOCK_TAGS, INLINE_TAGS, html_text, list_gap
 from stlsmith.importing.tables import Row, add_table, requirement_tables
 from stlsmith.spec.files import MAX_FILE_SIZE
@@ -37,7 +37,8 @@ class _Passage(NamedTuple):
 def read(content: bytes, name: str, choice: ColumnChoice) -> Contents:
     if len(content) > MAX_FILE_SIZE:
         raise InputError(f"{name} is larger than {MAX_FILE_SIZE // 10**6} MB. Split it.")
-    text = re.sub(r"\r\n?", "\n", text_of(content, name))
+    text = re.sub(r"\r\n?", "\n", text_of(content, name)).replace("\u00a0", " ")
+    text = re.sub(r"^( *)[•◦▪]", r"\1-", without_colours(text), flags=re.MULTILINE)  # as pasted from other programs
     text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
     root = SyntaxTreeNode(MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(text))
     walk, contents = _Walk(text.split("\n"), name), Contents(name)
@@ -58,7 +59,7 @@ def read(content: bytes, name: str, choice: ColumnChoice) -> Contents:
             # Without an ID, it takes two signs to tell a requirement from prose.
             contents.add(id, words, path, place)
         elif kind == "item" or OBLIGATION.search(words):
-            contents.remark("Left out, as it has no ID", place)
+            contents.remark(f"Left out, as it has no {'sentence' if id else 'ID'}", place)
     if miss and not any(entry.text for entry in contents.entries):
         raise miss
     return contents
