@@ -1,8 +1,9 @@
 import math
+import sys
 
 import pytest
 
-from stlsmith import jit
+from stlsmith import cli, jit
 
 
 @pytest.fixture(autouse=True)
@@ -15,3 +16,17 @@ def _as_in_a_new_process():
 def either_way(request, _as_in_a_new_process):
     jit.compile_after(math.inf if request.param == "interpreted" else 0)
     return request.param
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Runs `stlsmith` in the test's folder, and gives its status, output and messages."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["stlsmith", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run

@@ -25,7 +25,7 @@ from stlsmith.monitor.obligations import Obligation, split
 MAX_GROUP = 10
 MAX_FORMULA_SIZE = 400
 # Comparing requirements with each other is bounded by a count, not a clock, so that every machine finds the same.
-MAX_STEPS = 4_000_000
+CONFLICT_STEPS, REDUNDANCY_STEPS = 2_400_000, 4_000_000
 _STEPS_PER_TEST, _STEPS_PER_CLAIM = 5, 300
 _CHAIN_LENGTH = 5
 _MAX_RELATED = 40
@@ -164,16 +164,18 @@ class _Search:
         self.rules = {n: rule for n, rule in self.rules.items() if n not in alone}
         self.index = RuleIndex({n: rule.kept for n, rule in self.rules.items()}, self.escapes, self.opposites)
         self.all_hits = self.index.hits(rule.kept for rule in self.rules.values())
-        conflicts, last_compared = self._within_budget(self._conflicts)
+        conflicts, last_compared = self._within_budget(self._conflicts, CONFLICT_STEPS)
         yield from _smallest(conflicts)
-        redundant, last_ranked = self._within_budget(self._redundancy)
+        redundant, last_ranked = self._within_budget(self._redundancy, REDUNDANCY_STEPS)
         yield from redundant
         if stops := [n for n in (last_compared, last_ranked) if n is not None]:
             yield Fault("unfinished", min(stops))
 
-    def _within_budget(self, search: Callable[[int, _Rule], Iterator[Fault]]) -> tuple[list[Fault], int | None]:
+    def _within_budget(
+        self, search: Callable[[int, _Rule], Iterator[Fault]], steps: int
+    ) -> tuple[list[Fault], int | None]:
         """What it finds for each rule in turn, and the rule at which its steps ran out, if they did."""
-        self.steps_left, found = MAX_STEPS, list[Fault]()
+        self.steps_left, found = steps, list[Fault]()
         for n, rule in self.rules.items():
             try:
                 found.extend(search(n, rule))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -88,11 +89,28 @@ def absent(line: TraceLine, message: str) -> Outcome:
 def worst_first(outcomes: Sequence[Outcome]) -> list[Outcome]:
     """The first outcome's verdict is the requirement's. So it is untriggered only if it is so on every run."""
 
-    def rank(outcome: Outcome) -> tuple[bool, int, float]:
+    def rank(outcome: Outcome) -> tuple[bool, int, float, str]:
         margin = 0.0 if math.isnan(outcome.robustness) else outcome.robustness
-        return not outcome.counts, WORST_FIRST.index(outcome.verdict), margin
+        return not outcome.counts, WORST_FIRST.index(outcome.verdict), margin, natural_key(outcome.trace)
 
     return sorted(outcomes, key=rank)
+
+
+def natural_key(name: str) -> str:
+    """Puts run_2 before run_10."""
+    return re.sub(r"[0-9]+", lambda number: number[0].zfill(20), name)
+
+
+def violations_text(result: Result | None) -> str:
+    """Such as "2 violations, 4.1 s in all, worst at 50 s"."""
+    if result is None or result.first_violation is None:
+        return ""
+    unit, parts = result.time_unit, [f"{result.violations} violation{'s' * (result.violations != 1)}"]
+    if total := float(f"{result.violation_time:.6g}"):
+        parts.append(f"{time_text(total, unit)} in all" if unit == "s" else f"{total:g} {unit or 'log units'} in all")
+    if result.worst_at is not None:
+        parts.append(f"worst at {time_text(result.worst_at, unit)}")
+    return ", ".join(parts)
 
 
 def tally(verdicts: Sequence[str]) -> str:

@@ -11,9 +11,9 @@ from stlsmith.checking.outcomes import absent
 from stlsmith.checking.proved_faults import specification_faults
 from stlsmith.checking.reviews import review_warnings
 from stlsmith.checking.running import check
-from stlsmith.checking.verdicts import FileReport, Report, RequirementReport
+from stlsmith.checking.verdicts import CheckOptions, FileReport, Report, RequirementReport
 from stlsmith.errors import InputError
-from stlsmith.logic.diagnostic import error
+from stlsmith.logic.diagnostic import error, quoted
 from stlsmith.logic.tree import Span
 from stlsmith.spec import Requirement, Spec, TraceLine
 from stlsmith.traces.sources import (
@@ -28,6 +28,7 @@ from stlsmith.traces.sources import (
 )
 from stlsmith.workspace.document import Document
 from stlsmith.workspace.job import Job
+from stlsmith.workspace.log_cache import source_version
 from stlsmith.workspace.state import Workspace
 
 
@@ -41,18 +42,27 @@ class StatedTime(NamedTuple):
 
 def check_attached(document: Document, job: Job, only: Requirement | None = None) -> FileReport:
     """The verdicts of a file in the editor, whose logs stay loaded for the next edit."""
-    file = _plan(document.spec, document, *_attached(document.spec), only)
+    file = _plan(document.spec, document, *_attached(document.spec), [only] if only else document.spec.requirements)
     check([file], on_kept_logs(document.logs, job), job)
     return file
 
 
-def check_file(path: str | os.PathLike[str], logs: Paths | None = None, *, dbc: Paths | None = None) -> Report:
+def check_file(
+    path: str | os.PathLike[str],
+    logs: Paths | None = None,
+    *,
+    dbc: Paths | None = None,
+    ids: str | Iterable[str] = (),
+    strict: bool = False,
+    analysis: bool = True,
+) -> Report:
     """What `stlsmith check` finds. `logs` are paths or globs, which replace those that the file attaches."""
     patterns = [logs] if isinstance(logs, str | os.PathLike) else list(logs or ())
     if logs is not None and not patterns:
         raise InputError("The list of logs is empty. Leave it out to check those that the file attaches.")
     given = expanded(os.fspath(each) for each in patterns)
-    return check_files([Path(path)], given, StatedTime(), in_process, Job(), paths_of(dbc))
+    options = CheckOptions((ids,) if isinstance(ids, str) else tuple(ids), strict, analysis)
+    return check_files([Path(path)], given, StatedTime(), in_process, Job(), paths_of(dbc), options)
 
 
 def check_files(
@@ -62,14 +72,18 @@ def check_files(
     executor: Executor,
     job: Job,
     databases: Sequence[Path] = (),
+    options: CheckOptions = CheckOptions(),  # noqa: B008
 ) -> Report:
     """Every finding but the model's hints. `logs` and `databases`, if any, replace those that the files name."""
-    workspace, report = Workspace(), Report([])
+    workspace, report = Workspace(), Report([], options=options)
     for path in paths:
         try:
-            report.files.append(_prepare(workspace, path, logs, time, databases, job))
+            if file := _prepare(workspace, path, logs, time, databases, options, job):
+                report.files.append(file)
         except InputError as failure:
             report.failures.append(str(failure))
+    found = {each.id for file in report.files for each in file.requirements} if options.ids else set()
+    report.failures += (f"There is no requirement {quoted(id)}." for id in options.ids if id not in found)
     check(report.files, executor, job)
     return report
 
@@ -86,11 +100,20 @@ def expanded(patterns: Iterable[str]) -> list[Path]:
 
 
 def _prepare(
-    workspace: Workspace, path: Path, logs: list[Path], time: StatedTime, databases: Sequence[Path], job: Job
-) -> FileReport:
+    workspace: Workspace,
+    path: Path,
+    logs: list[Path],
+    time: StatedTime,
+    databases: Sequence[Path],
+    options: CheckOptions,
+    job: Job,
+) -> FileReport | None:
+    """None for a file that has none of the requirements that were asked for."""
     find_files(str(path), Path())
     text = workspace.read_text(path)
     bare = workspace.parse(text, path)
+    if options.ids and not any(each.id in options.ids for each in bare.spec.requirements):
+        return None
     if logs:
         sources, missing = dict.fromkeys(given_sources(logs, bare.spec, *time), Span(0, 0)), dict[TraceLine, str]()
     else:
@@ -98,15 +121,23 @@ def _prepare(
         sources = {source.timed(*time): span for source, span in sources.items()}
         missing = {line: f"{path}:{bare.spec.position(line.span.start)[0]}: {why}" for line, why in missing.items()}
     sources = {source.decoded_by(databases): span for source, span in sources.items()}
+    versions = {source: source_version(source) for source in sources}
     columns = signals_of(list(sources))
     informed = workspace.parse(text, path, columns) if columns else bare
     # In a file with no signals and no logs of its own any name is a signal, and one that is missing is the log's fault.
     is_open = not (bare.spec.traces or bare.scope.signals)
     measured = {name: column for name, column in columns.items() if column.unit}
     own = workspace.parse(text, path, measured, closed=False) if columns and is_open else informed
-    remarks = [*review_warnings(own, job), *drift_warnings(own, job), *specification_faults(own, job)]
-    file = _plan(own.spec, informed, sources, missing)
-    file.diagnostics += [*own.spec.diagnostics, *(remark.diagnostic(own.spec.requirements) for remark in remarks)]
+    remarks = [*review_warnings(own, job), *drift_warnings(own, job)]
+    remarks += specification_faults(own, job) if options.analyses else ()
+    spec = own.spec
+    chosen = [each for each in spec.requirements if not options.ids or each.id in options.ids]
+    file = _plan(spec, informed, sources, missing, chosen)
+    file.versions = versions
+    for found in (*spec.diagnostics, *(remark.diagnostic(spec.requirements) for remark in remarks)):
+        subject = own.requirement_at(found.span.start) if options.ids else None
+        if subject is None or subject.id in options.ids:
+            file.diagnostics.append(found)
     return file
 
 
@@ -115,16 +146,16 @@ def _plan(
     document: Document,
     sources: dict[Source, Span],
     missing: dict[TraceLine, str],
-    only: Requirement | None = None,
+    chosen: Sequence[Requirement],
 ) -> FileReport:
     absences = [absent(line, why) for line, why in missing.items()]
     checked = [
         RequirementReport(each, document.resolved(each) if sources else each.formula, list(absences))
-        for each in ([only] if only else spec.requirements)
+        for each in chosen
         if each.formula is not None
     ]
     unread = [error("trace", line.span, why) for line, why in missing.items()]
-    return FileReport(spec, document, sources, checked, unread)
+    return FileReport(spec, document, sources, checked, unread, chosen)
 
 
 def _attached(spec: Spec) -> tuple[dict[Source, Span], dict[TraceLine, str]]:

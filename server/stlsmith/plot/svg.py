@@ -8,10 +8,11 @@ from typing import TypeAlias
 from stlsmith.plot.figure import Band, Panel, Plot, Series
 
 WIDTH = 800
-_LEFT, _RIGHT, _CAPTION = 90, 60, 18
-_HEIGHTS = {"real": 90, "bool": 30, "enum": 60}
+_LEFT, _RIGHT, _CAPTION, _LINE = 140, 140, 18, 14
+_MARGIN_LETTERS, _MOST_MODES = 16, 24
+_HEIGHTS = {"real": 90, "bool": 30, "enum": 42}
 _BAND = 10
-_LONGEST_CAPTION = 130
+_LONGEST_CAPTION = 120
 Scale: TypeAlias = Callable[[float], float]
 
 
@@ -23,7 +24,7 @@ def to_svg(plot: Plot) -> str:
 
     parts, top = [], 0
     for panel in plot.panels:
-        height = _HEIGHTS[panel.kind]
+        height = max(_HEIGHTS[panel.kind], _LINE * (len(_modes(panel)) or len(panel.thresholds)))
         parts.append(_caption(panel.label + (f" [{panel.unit}]" if panel.unit else ""), top))
         top += _CAPTION
         parts.append(_box(_LEFT, _LEFT + WIDTH, top, height, "frame"))
@@ -40,22 +41,48 @@ def to_svg(plot: Plot) -> str:
 
 
 def _panel(panel: Panel, x: Scale, top: int, height: int) -> Iterator[str]:
-    labels = panel.labels or (["false", "true"] if panel.kind == "bool" else [])
+    modes = _modes(panel)
+    rows = {code: row for row, code in enumerate(modes)}
     levels = [value for series in panel.series for value in series.values if value is not None]
-    levels += [0, len(labels) - 1] if labels else [threshold.value for threshold in panel.thresholds]
+    levels = [0, len(rows) - 1] if modes else levels + [threshold.value for threshold in panel.thresholds]
     low, high = min(levels, default=0), max(levels, default=0)
 
     def y(value: float) -> float:
-        share = (value / 2 - low / 2) / (high / 2 - low / 2) if high / 2 > low / 2 else 0.5
+        level = rows.get(value, 0) if modes else value
+        share = (level / 2 - low / 2) / (high / 2 - low / 2) if high / 2 > low / 2 else 0.5
         return round(top + height - 6 - share * (height - 12), 1)
 
-    marks = dict(enumerate(labels)) if 0 < len(labels) <= 6 else {low: f"{low:.5g}", high: f"{high:.5g}"}
-    yield from (_text(_LEFT - 6, y(value) + 4, label[:12], "end") for value, label in marks.items())
-    for threshold in [] if labels else panel.thresholds:
+    marks = modes or dict(zip((low, high), _told_apart(low, high), strict=True))
+    yield from (_text(_LEFT - 6, y(value) + 4, _cut(label, _MARGIN_LETTERS), "end") for value, label in marks.items())
+    limits = [] if modes else sorted(panel.thresholds, key=lambda each: -each.value)
+    place = top - _LINE + 0.0
+    for index, threshold in enumerate(limits):
         yield f'<path class="threshold" d="M{_LEFT} {y(threshold.value)}h{WIDTH}"/>'
-        yield _text(_LEFT + WIDTH + 4, y(threshold.value) + 4, threshold.label, "start")
+        # Labels of close limits move apart, and leave room for those that are still to come.
+        place = max(place + _LINE, min(y(threshold.value), top + height - _LINE * (len(limits) - index - 1)))
+        yield _text(_LEFT + WIDTH + 4, place + 4, _cut(threshold.label, _MARGIN_LETTERS), "start")
     for index, series in enumerate(panel.series):  # any after the first is a limit
         yield f'<path class="{"threshold" if index else "signal"}" fill="none" d="{_steps(series, x, y)}"/>'
+
+
+def _modes(panel: Panel) -> dict[float, str]:
+    """A row for each label; of many, only for those in view. None for numbers, or where there are too many."""
+    labels = dict[float, str](enumerate(panel.labels or (["false", "true"] if panel.kind == "bool" else [])))
+    if len(labels) > 6:
+        seen = {value for series in panel.series for value in series.values}
+        labels = {code: label for code, label in labels.items() if code in seen}
+    return labels if len(labels) <= _MOST_MODES else {}
+
+
+def _told_apart(low: float, high: float) -> tuple[str, str]:
+    """With enough digits to show three of their difference."""
+    size, spread = max(abs(low), abs(high)), high / 2 - low / 2
+    digits = min(max(6, 3 + math.ceil(math.log10(size / spread))), 12) if spread > 0 else 9
+    return f"{low:.{digits}g}", f"{high:.{digits}g}"
+
+
+def _cut(text: str, letters: int) -> str:
+    return text if len(text) <= letters else text[: letters - 1] + "…"
 
 
 def _steps(series: Series, x: Scale, y: Scale) -> str:
@@ -87,7 +114,7 @@ def _box(left: float, right: float, top: int, height: int, style: str) -> str:
 
 
 def _caption(text: str, top: int) -> str:
-    return _text(_LEFT, top + 14, text if len(text) <= _LONGEST_CAPTION else text[:_LONGEST_CAPTION] + "…", "start")
+    return _text(_LEFT, top + 14, _cut(text, _LONGEST_CAPTION), "start")
 
 
 def _text(x: float, y: float, text: str, anchor: str) -> str:

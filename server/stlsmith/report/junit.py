@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from stlsmith.checking.verdicts import NOTHING_CHECKED, FileReport, Report, RequirementReport
+from stlsmith.checking.verdicts import FileReport, Report, RequirementReport
 from stlsmith.report.result_rows import row_of
 
 _TAGS = {"fail": "failure", "error": "error", "inconclusive": "error", "untriggered": "skipped"}
@@ -15,7 +15,7 @@ def to_junit(report: Report) -> str:
     root = Element("testsuites", name="stlsmith")
     for file in report.files:
         _fill(_Suite(root, file.name), file)
-    if problems := [*report.failures, *([NOTHING_CHECKED] if report.has_checked_nothing else [])]:
+    if problems := [*report.failures, *report.shortfalls()]:
         suite = _Suite(root, "stlsmith")
         for message in problems:
             suite.case("the check", None, "error", message)
@@ -58,6 +58,8 @@ def _fill(suite: _Suite, file: FileReport) -> None:
         _add_outcomes(suite, checked)
     for requirement in file.without_formula:
         suite.case(requirement.id, requirement.line, "skipped", "no formula")
+    for requirement in file.verified_otherwise:
+        suite.case(requirement.id, requirement.line, "skipped", f"verified another way: {requirement.verify}")
 
 
 def _add_outcomes(suite: _Suite, checked: RequirementReport) -> None:

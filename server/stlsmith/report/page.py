@@ -1,111 +1,106 @@
 """The HTML report: one file with no scripts, which loads nothing."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime
 from html import escape
 from importlib.resources import files
 
-from stlsmith.checking.outcomes import Outcome, worst_first
-from stlsmith.checking.verdicts import NOTHING_CHECKED, FileReport, Report, RequirementReport
-from stlsmith.errors import InputError
-from stlsmith.plot.svg import WIDTH, to_svg
+from stlsmith.checking.outcomes import WORST_FIRST, Outcome, natural_key, tally, worst_first
+from stlsmith.checking.reviews import state_of
+from stlsmith.checking.verdicts import FileReport, Report, RequirementReport
+from stlsmith.report.baseline import change_text
+from stlsmith.report.figures import LEGEND, MOST_PLOTS, figures
+from stlsmith.report.inputs import checksums
+from stlsmith.report.markup import folded, table, tag, verdict_word
+from stlsmith.report.matrix import matrix
 from stlsmith.report.result_rows import HEADINGS, row_of
-from stlsmith.traces.sources import Source
+from stlsmith.spec.review import STATE_WORDS
 
-_MOST_PLOTS = 3  # for one requirement
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_MOST_OPEN_ROWS = 3  # for one requirement; the matrix has the others' verdicts
 
 
 def to_html(report: Report) -> str:
     style = files(__package__).joinpath("report.css").read_text("utf-8")
     head = f'<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
-    parts = ["<h1>Requirements check</h1>", _tag("p", report.summary())]
-    parts += (_tag("p", message, "error") for message in report.errors)
-    if report.has_checked_nothing:
-        parts.append(_tag("p", NOTHING_CHECKED, "inconclusive"))
+    parts = list(_opening(report))
     for number, file in enumerate(report.files):
         parts += _file(file, f"r{number}")
+    if sums := checksums(report.files):
+        rows = (
+            [escape(name), tag("code", digest)]
+            for name, digest in sorted(sums.items(), key=lambda each: natural_key(each[0]))
+        )
+        parts += ["<h2>Files read</h2>", table(["File", "SHA-256"], rows)]
     body = "\n".join(parts)
     return f'<!doctype html>\n<html lang="en">{head}<title>Requirements check</title><style>{style}</style>\n{body}\n'
 
 
+def _opening(report: Report) -> Iterator[str]:
+    from importlib.metadata import version
+
+    yield "<h1>Requirements check</h1>"
+    yield tag("p", report.summary(), "summary")
+    states = Counter(state_of(file.document, each) for file in report.files for each in file.requirements)
+    if reviews := ", ".join(f"{states[state]} {words}" for state, words in STATE_WORDS.items() if states[state]):
+        yield tag("p", f"Review: {reviews}.")
+    made = f"stlsmith {version('stlsmith')}, {datetime.now(UTC):%Y-%m-%d %H:%M} UTC, exit status {report.exit_status}"
+    yield tag("p", made, "quiet")
+    if left_out := sum(len(file.spec.requirements) - len(file.requirements) for file in report.files):
+        yield tag("p", f"Only chosen requirements were checked. Left out: {left_out}.", "warning")
+    if not report.options.analyses:
+        yield tag("p", "Conflicts and other faults in the specification were not searched for.", "warning")
+    yield from (tag("p", message, "error") for message in report.errors)
+    yield from (tag("p", message, "inconclusive") for message in report.shortfalls())
+    if report.changes is not None:
+        yield "<h2>Since the baseline</h2>"
+        lines = [tag("li", change_text(each, len(report.files) > 1)) for each in report.changes]
+        yield f"<ul>{''.join(lines)}</ul>" if lines else "<p>No verdict has changed.</p>"
+
+
 def _file(file: FileReport, anchor: str) -> Iterator[str]:
-    yield _tag("h2", file.name)
-    for diagnostic in file.diagnostics:
-        line = file.spec.position(diagnostic.span.start)[0]
-        severity = _tag("span", diagnostic.severity, diagnostic.severity)
-        yield f"<p>{severity} Line {line}: {escape(diagnostic.message)}</p>"
-    overview = [
-        [
-            f'<a href="#{anchor}-{index}">{escape(each.requirement.id)}</a>',
-            _verdict(each.verdict),
-            escape(each.requirement.english),
-        ]
-        for index, each in enumerate(file.checked)
-    ]
-    for note, requirements in (("error in the formula", file.invalid), ("no formula", file.without_formula)):
-        overview += ([escape(each.id), note, escape(each.english)] for each in requirements)
-    yield _table(["Requirement", "Verdict", "Text"], overview)
-    figures = _figures(file)
-    for index, checked in enumerate(file.checked):
-        requirement = checked.requirement
-        yield f'<h3 id="{anchor}-{index}">{escape(requirement.id)} {_verdict(checked.verdict)}</h3>'
-        yield _tag("p", requirement.english) + _tag("pre", requirement.formula_text)
-        if checked.outcomes:
-            yield _table(HEADINGS[1:], (_cells(checked, outcome) for outcome in worst_first(checked.outcomes)))
-        yield from (figures[index, outcome.trace] for outcome in _worth_plotting(checked))
+    ranked = sorted(file.checked, key=lambda each: (*WORST_FIRST[:3], "untriggered", "pass", None).index(each.verdict))
+    detailed = [each for each in ranked if each.outcomes]
+    anchors = {each.requirement.start: f"{anchor}-{index}" for index, each in enumerate(detailed)}
+    yield tag("h2", file.name)
+    yield from matrix(file, ranked, anchors)
+    if file.diagnostics:
+        yield "<h3>Problems in the file</h3>"
+        rows = (
+            [
+                str(file.spec.position(each.span.start)[0]),
+                tag("span", each.severity, each.severity),
+                escape(each.message),
+            ]
+            for each in sorted(file.diagnostics, key=lambda each: each.severity != "error")
+        )
+        yield table(["Line", "Severity", "Message"], rows)
+    if detailed:
+        yield "<h3>Results</h3>" + LEGEND
+        if len(detailed) > MOST_PLOTS:
+            yield tag("p", f"The first {MOST_PLOTS} are plotted. For another, check it alone with --id.", "quiet")
+        for checked, plots in zip(detailed, figures(file, detailed), strict=True):
+            yield f'<section id="{anchors[checked.requirement.start]}">{_result(checked, plots)}</section>'
 
 
-def _worth_plotting(checked: RequirementReport) -> list[Outcome]:
-    """The worst run, and the next few if they failed too."""
-    ranked = [outcome for outcome in worst_first(checked.outcomes) if outcome.result is not None][:_MOST_PLOTS]
-    return ranked[:1] + [outcome for outcome in ranked[1:] if outcome.verdict == "fail" and outcome.counts]
+def _result(checked: RequirementReport, plots: list[str]) -> str:
+    """A pass is folded, and so is all of a failure but its worst runs."""
+    requirement, outcomes = checked.requirement, worst_first(checked.outcomes)
+    title = f"{tag('strong', requirement.id)} {verdict_word(checked.verdict)}"
+    words = [tag("p", requirement.english), tag("pre", requirement.formula_text)]
+    if checked.verdict in ("pass", None):
+        return folded(title, [*words, _runs(checked, outcomes), *plots])
+    shown = [each for each in outcomes[:_MOST_OPEN_ROWS] if each.counts and each.verdict != "pass"]
+    rest = outcomes[len(shown) :]
+    others = f"Other logs: {tally([each.verdict for each in rest])}" if rest else "More plots"
+    more = [_runs(checked, rest)] * bool(rest) + plots[1:]
+    return "".join(
+        [f"<h4>{title}</h4>", *words, _runs(checked, shown), *plots[:1], folded(others, more) if more else ""]
+    )
 
 
-def _figures(file: FileReport) -> dict[tuple[int, str], str]:
-    """By the requirement's index and the trace's name. Logs are read one at a time."""
-    wanted: dict[Source, list[tuple[int, str]]] = {}
-    for index, checked in enumerate(file.checked):
-        for outcome in _worth_plotting(checked):
-            wanted.setdefault(outcome.source, []).append((index, outcome.trace))
-    return {key: figure for source, keys in wanted.items() for key, figure in _draw(file, source, keys)}
-
-
-def _draw(file: FileReport, source: Source, keys: list[tuple[int, str]]) -> Iterator[tuple[tuple[int, str], str]]:
-    from stlsmith.monitor.obligations import names_in
-    from stlsmith.plot.chart import Chart
-    from stlsmith.traces.loading import load_runs
-    from stlsmith.traces.names import columns_for
-
-    names = {name for index, _ in keys for name in names_in(file.checked[index].formula)}
-    runs = {run.name: run for run in load_runs(source, columns_for(names, file.document.scope.signals))}
-    for index, name in keys:
-        checked = file.checked[index]
-        if name not in runs:
-            raise InputError(f"{source.name} changed while it was being checked. Check again.")
-        run = runs[name].in_units(file.document.scope.signals)
-        plot = Chart(checked.formula, run).plot(checked.requirement.id, width=WIDTH)
-        caption = _tag("figcaption", f"{name}: {plot.explanation}" if plot.explanation else name)
-        yield (index, name), f"<figure>{caption}{to_svg(plot)}</figure>"
-
-
-def _cells(checked: RequirementReport, outcome: Outcome) -> list[str]:
-    row = row_of(checked, outcome)
-    return [escape(row.trace), escape(row.read), _verdict(row.verdict), row.margin, escape(row.explanation)]
-
-
-def _table(headings: Iterable[str], rows: Iterable[list[str]]) -> str:
-    """The rows' cells are HTML already."""
-    lines = [
-        "".join(_tag("th", heading) for heading in headings),
-        *("".join(f"<td>{cell}</td>" for cell in row) for row in rows),
-    ]
-    return "<table>" + "".join(f"<tr>{line}</tr>\n" for line in lines) + "</table>"
-
-
-def _verdict(verdict: str | None) -> str:
-    return _tag("span", verdict, verdict) if verdict else "not checked"
-
-
-def _tag(name: str, text: str, style: str = "") -> str:
-    attribute = f' class="{style}"' if style else ""
-    return f"<{name}{attribute}>{escape(text)}</{name}>"
+def _runs(checked: RequirementReport, outcomes: list[Outcome]) -> str:
+    rows = (row_of(checked, outcome) for outcome in outcomes)
+    cells = ([escape(r.trace), escape(r.read), verdict_word(r.verdict), r.margin, escape(r.explanation)] for r in rows)
+    return table(HEADINGS[1:], cells, "runs")

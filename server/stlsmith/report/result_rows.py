@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from stlsmith.checking.outcomes import Outcome, tally, worst_first
+from stlsmith.checking.outcomes import Outcome, tally, violations_text, worst_first
 from stlsmith.checking.verdicts import FileReport, RequirementReport
 from stlsmith.traces.wording import duration_text, margin_text
 
@@ -23,14 +23,16 @@ HEADINGS = Row("Requirement", "Trace", "Read", "Verdict", "Margin", "Why")
 
 
 def row_of(checked: RequirementReport, outcome: Outcome) -> Row:
-    result = outcome.result
+    result, why = outcome.result, outcome.explanation_in_log
+    if result is not None and result.violations > 1:
+        why += f"; {violations_text(result)}"
     return Row(
         checked.requirement.id,
         outcome.trace + (" (bad)" if outcome.label == "bad" else ""),
         duration_text(result.duration, result.time_unit) if result is not None else "",
         outcome.verdict,
         margin_text(outcome.robustness),
-        outcome.explanation_in_log,
+        why,
     )
 
 

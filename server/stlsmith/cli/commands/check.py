@@ -53,6 +53,18 @@ def check(
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML.")] = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML report with plots.")] = None,
     show_all: Annotated[bool, typer.Option("--all", help="List every trace, however many there are.")] = False,
+    ids: Annotated[
+        list[str] | None, typer.Option("--id", metavar="ID", help="Check only this requirement; repeat for several.")
+    ] = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Exit with 3 if a requirement lacks a formula or a current review.")
+    ] = False,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="OLD.json", help="List the verdicts that differ from this --json output.")
+    ] = None,
+    no_analysis: Annotated[
+        bool, typer.Option("--no-analysis", help="Do not search for conflicts and other faults in the specification.")
+    ] = False,
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Check the logs on the workers of this Dask scheduler.")
     ] = None,
@@ -61,8 +73,9 @@ def check(
     from stlsmith.checking.cluster import on_cluster
     from stlsmith.checking.executors import on_all_cores
     from stlsmith.checking.planning import StatedTime, check_files, expanded
-    from stlsmith.checking.verdicts import NOTHING_CHECKED, Report
+    from stlsmith.checking.verdicts import CheckOptions, Report
     from stlsmith.cli.report_files import ReportFiles
+    from stlsmith.report.baseline import changes_since, read_baseline
     from stlsmith.workspace.job import Job
 
     report_files = ReportFiles(junit, html)
@@ -70,8 +83,12 @@ def check(
         report_files.begin()
         specs, logs = _sort_out(expanded(paths))
         stated = StatedTime(time, time_unit, time_format)
+        options = CheckOptions(tuple(dict.fromkeys(ids or ())), strict, not no_analysis)
+        earlier = None if baseline is None else read_baseline(baseline)
         with nullcontext(on_all_cores) if cluster is None else on_cluster(cluster) as executor, _progress() as listener:
-            report = check_files(specs, logs, stated, executor, Job(listener), dbc or ())
+            report = check_files(specs, logs, stated, executor, Job(listener), dbc or (), options)
+        if earlier is not None:
+            report.changes = changes_since(earlier, report, options.ids)
     except FAULTS as fault:
         report = Report([], [message_of(fault)])
     report_files.write(report)  # first, since whoever reads the output may have gone
@@ -82,8 +99,8 @@ def check(
     _note_open_ends(report)
     for message in report.errors:
         print_message(f"error: {message}")
-    if report.has_checked_nothing:
-        print_message(NOTHING_CHECKED)
+    for message in report.shortfalls():
+        print_message(message)
     raise typer.Exit(report.exit_status)
 
 
@@ -122,6 +139,7 @@ def _progress() -> Iterator["Listener"]:
 
 
 def _print_text(report: "Report", show_all: bool) -> None:
+    from stlsmith.report.baseline import change_text
     from stlsmith.report.result_rows import table_lines
 
     def paint(cell: str, verdict: str) -> str:
@@ -134,10 +152,16 @@ def _print_text(report: "Report", show_all: bool) -> None:
             lines.append(inert(file.name))
         if lines or table:
             typer.echo("\n".join([*lines, *table, ""]))
+    if report.changes is not None:
+        changes = [inert(f"  {change_text(each, len(report.files) > 1)}") for each in report.changes]
+        title = "Changed since the baseline:" if changes else "No verdict has changed since the baseline."
+        typer.echo("\n".join([title, *changes, ""]))
     typer.echo(report.summary())
 
 
 def _document(report: "Report") -> dict[str, object]:
+    from stlsmith.checking.reviews import state_of
+
     results = [
         {"id": checked.requirement.id, **_result_fields(outcome), "file": file.name}
         for file, checked, outcome in report.results()
@@ -148,11 +172,18 @@ def _document(report: "Report") -> dict[str, object]:
         for diagnostic in file.diagnostics
     ]
     summary = {
-        "requirements": sum(len(file.spec.requirements) for file in report.files),
+        "requirements": sum(len(file.requirements) for file in report.files),
         "without_formula": sum(len(file.without_formula) for file in report.files),
         "text": report.summary(),
     }
-    return {"diagnostics": diagnostics, "results": results, "errors": report.errors, "summary": summary}
+    reviews = [
+        {"id": each.id, "review": state_of(file.document, each), "verify": each.verify, "file": file.name}
+        for file in report.files
+        for each in file.requirements
+    ]
+    document = {"diagnostics": diagnostics, "results": results, "errors": report.errors, "summary": summary}
+    changes = {} if report.changes is None else {"changes": [each._asdict() for each in report.changes]}
+    return {**document, "requirements": reviews, **changes}
 
 
 def _result_fields(outcome: "Outcome") -> dict[str, object]:
@@ -163,4 +194,6 @@ def _result_fields(outcome: "Outcome") -> dict[str, object]:
         "robustness": outcome.robustness,
         "explanation": outcome.explanation,
     }
-    return fields | {name: getattr(outcome.result, name) if outcome.result is not None else None for name in _MEASURES}
+    measures = {name: getattr(outcome.result, name) if outcome.result is not None else None for name in _MEASURES}
+    in_log = {name: outcome.start.text(measures[name]) for name in ("first_violation", "worst_at")}
+    return fields | measures | {"log_time": in_log if any(in_log.values()) else None}
