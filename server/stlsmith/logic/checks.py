@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
-from typing import assert_never
+from typing import NamedTuple, assert_never
 
 from stlsmith.logic import tree
 from stlsmith.logic.calls import Inliner, own_call_problems
@@ -59,12 +59,20 @@ class Survey:
             self.diagnostics.append(diagnostic)
 
 
+class Declaring(NamedTuple):
+    """How the file's dialect declares a name, for advice that can be followed."""
+
+    signal: str = "signal {}: real"
+    constant: str = "const {} = 100 ms"
+
+
 @dataclass
 class Checker:
     scope: Scope
     closed: bool
     broken: Collection[str] = ()  # constants and lets whose declarations do not parse
     undeclared: Collection[str] = ()  # signals known only from a log, whose types and values are guesses
+    declaring: Declaring = field(default_factory=Declaring)
     _lets: dict[str, Survey] = field(default_factory=dict)
     _uses: dict[str, list[str]] = field(default_factory=dict)
 
@@ -234,7 +242,7 @@ class Checker:
             survey.add(error("wrong-arguments", node.span, f"{quoted(name)} takes arguments. Add them in brackets."))
         elif self.closed and name:
             advice, fixes = _keyword_advice(name, node.span) or self._speller.did_you_mean(name, node.span)
-            advice = advice or f" Declare it, as in 'signal {name_text(name[:60])}: real'."
+            advice = advice or f" Declare it, as in '{self.declaring.signal.format(name_text(name[:60]))}'."
             message = f"{quoted(name)} is neither declared nor a column of an attached log.{advice}"
             survey.add(error("unknown-signal", node.span, message, *fixes))
         return None
@@ -271,7 +279,7 @@ class Checker:
         elif name not in self.scope.constants:
             advice, fixes = _keyword_advice(name, span) or did_you_mean(name, self.scope.constants, span, name_text)
             example = "T" if self.scope.defines(name) else name_text(name[:60])
-            advice = advice or f" Declare one, as in 'const {example} = 100 ms'."
+            advice = advice or f" Declare one, as in '{self.declaring.constant.format(example)}'."
             message = f"A bound is a number or a constant, and {quoted(name)} is neither.{advice}"
             survey.add(error("unknown-constant", span, message, *fixes))
 

@@ -16,6 +16,7 @@ from stlsmith.spec.files import read_text
 from stlsmith.spec.model import Declaration, Include, Placed, TraceLine
 
 MAX_INCLUDES = 100
+STANDARD_LIBRARY = Path(__file__).resolve().with_name("std.req")
 
 
 @dataclass
@@ -26,6 +27,15 @@ class Included:
     databases: list[str] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
     is_complete: bool = True
+
+    def give_way(self, own: Sequence[Declaration]) -> None:
+        """A file's own definitions hide the library's, so a library that grows breaks no file."""
+        for index, library in enumerate(self.files):
+            if library.path == STANDARD_LIBRARY:
+                shared = (each for file in self.files if file is not library for each in file.declarations)
+                taken = {each.block.key for each in (*own, *shared)}
+                kept = tuple(each for each in library.declarations if each.block.key not in taken)
+                self.files[index] = library._replace(declarations=kept)
 
 
 def follow_includes(
@@ -57,18 +67,20 @@ def follow_includes(
         blocks = [placed for placed in blocks_of(target, text) if placed.block.kind != "requirement"]
         declarations = tuple(placed for placed in blocks if isinstance(placed, Declaration))
         found.files.append(Include(target, text, declarations, span))
-        pending += _take_in(blocks, written, span, found)
+        pending += _take_in(blocks, written, target, span, found)
     return found
 
 
 def _locate(written: str, path: Path | None) -> Path:
+    if written == "std" and not (path and os.path.isfile(path.parent / written)):
+        return STANDARD_LIBRARY
     if "\0" in written or path is None and not os.path.isabs(written):
         raise InputError(f"Cannot tell where {quoted(written)} is. Save this file first, or give a full path.")
     return Path(os.path.realpath(path.parent / written if path else written))
 
 
-def _take_in(blocks: Sequence[Placed], written: str, span: Span, found: Included) -> list[tuple[str, Span]]:
-    """Adds a file's traces, databases and its first mistake, and returns its own includes, all as seen from the top file."""
+def _take_in(blocks: Sequence[Placed], written: str, path: Path, span: Span, found: Included) -> list[tuple[str, Span]]:
+    """Adds a file's traces, databases and first mistake, and returns its own includes, as seen from the top file."""
     folder = posixpath.dirname(written)
     further = []
     for placed in blocks:
@@ -79,7 +91,9 @@ def _take_in(blocks: Sequence[Placed], written: str, span: Span, found: Included
         elif block.kind == "dbc" and block.name:
             found.databases.append(os.path.join(folder, block.name))
         elif block.kind == "include" and block.name:
-            further.append((block.name if os.path.isabs(block.name) else posixpath.join(folder, block.name), span))
+            is_library = block.name == "std" and _locate(block.name, path) == STANDARD_LIBRARY
+            name = STANDARD_LIBRARY.as_posix() if is_library else block.name
+            further.append((name if os.path.isabs(name) else posixpath.join(folder, name), span))
     faulty = next((placed for placed in blocks if has_error(placed.block.diagnostics)), None)
     if faulty:
         message = f"In {quoted(written)}, line {faulty.line}: {faulty.block.diagnostics[0].message}"

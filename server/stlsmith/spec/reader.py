@@ -88,6 +88,7 @@ class _Reader:
             lambda path, content: cache.reader(path).blocks(content)[1],
             unsaved,
         )
+        included.give_way(declarations)
         traces = included.traces + [
             placed.block.value._replace(span=placed.span)
             for placed in lines
@@ -101,7 +102,7 @@ class _Reader:
         knows_all = closed and included.is_complete and not any(placed.block.diagnostics for placed in lines)
         lists_signals = kind.lists_every_signal and not traces and any(block.kind == "signal" for block in declared)
         with self._checking:
-            names = self._current_names(declared, columns, knows_all and (columns is not None or lists_signals))
+            names = self._current_names(declared, columns, knows_all and (columns is not None or lists_signals), kind)
             requirements, diagnostics = _check(blocks, names)
             diagnostics += _included_mistakes(included, names)
         diagnostics += included.diagnostics
@@ -124,11 +125,19 @@ class _Reader:
             databases,
         )
 
-    def _current_names(self, declared: list[Block], columns: Mapping[str, Signal] | None, closed: bool) -> Names:
+    def _current_names(
+        self, declared: list[Block], columns: Mapping[str, Signal] | None, closed: bool, kind: SpecFormat
+    ) -> Names:
         old = self._names.get(columns is None)
-        if old and old.blocks == declared and old.closed == closed and old.columns == (columns or {}):
+        if (
+            old
+            and old.kind is kind
+            and old.blocks == declared
+            and old.closed == closed
+            and old.columns == (columns or {})
+        ):
             return old
-        names = self._names[columns is None] = Names(declared, columns or {}, closed, not is_stl(self._path))
+        names = self._names[columns is None] = Names(declared, columns or {}, closed, kind)
         if old:
             names.inherit(old)
         return names

@@ -15,6 +15,7 @@ from stlsmith.logic.syntax.parser import Parsed
 from stlsmith.logic.tree import Node
 from stlsmith.logic.units.sums import Assumption
 from stlsmith.spec.first_row import first_row_only
+from stlsmith.spec.formats import SpecFormat
 from stlsmith.spec.logged_signals import LoggedSignals, endings
 from stlsmith.spec.model import Block
 
@@ -30,8 +31,8 @@ class Checked(NamedTuple):
 class Names:
     """One state of a file's declarations and columns, and what checking each block against it gave."""
 
-    def __init__(self, blocks: list[Block], columns: Mapping[str, Signal], closed: bool, is_req: bool) -> None:
-        self.is_req = is_req
+    def __init__(self, blocks: list[Block], columns: Mapping[str, Signal], closed: bool, kind: SpecFormat) -> None:
+        self.kind, self.is_req = kind, kind.name == "req"
         self.blocks, self.columns, self.closed = blocks, dict(columns), closed
         self.checked: dict[Block, Checked] = {}
         self.first: dict[str, Block] = {}
@@ -67,7 +68,7 @@ class Names:
         }
         signals.update(undeclared)
         signals.allow_endings(columns, self.first)
-        self.checker = Checker(self.scope, closed, broken, undeclared)
+        self.checker = Checker(self.scope, closed, broken, undeclared, kind.declaring)
 
     def inherit(self, old: Names) -> None:
         """Keep the clean results that rest on no changed name; a spelling suggestion rests on all names."""

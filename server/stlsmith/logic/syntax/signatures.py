@@ -55,5 +55,6 @@ def unknown_function(name: str, span: Span, defined: Iterable[str] = ()) -> Diag
     elif meant := _SYNONYMS.get(name.lower()):
         advice = f" Did you mean {' or '.join(map(quoted, meant))}?"
         fixes = tuple(replacement(f"Change to {quoted(each)}", span, each) for each in meant)
-    advice = advice or f" Define it, as in 'let {name[:60]}(x) = ...'; a column name with brackets goes in backticks."
+    defining = f"In a .req file, define it, as in 'let {name[:60]}(x) = ...'"
+    advice = advice or f" {defining}; a column name with brackets goes in backticks."
     return error("syntax", span, f"{quoted(name)} is not an operator or a function.{advice}", *fixes)

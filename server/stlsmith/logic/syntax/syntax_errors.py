@@ -15,6 +15,8 @@ from stlsmith.logic.speller import did_you_mean
 from stlsmith.logic.syntax.recovery import bracket_end
 from stlsmith.logic.syntax.signatures import unknown_function
 from stlsmith.logic.syntax.spellings import (
+    COMPARISONS,
+    CONNECTIVES,
     ENDS_OPERAND,
     STARTS_OPERAND,
     STEPS,
@@ -137,7 +139,9 @@ def _other_mistake(text: str, tokens: Sequence[Token], index: int) -> Diagnostic
         return error("unbalanced-bracket", span_of(unclosed[-1]), message)
     if token is None and after_operand and unclosed:
         closing = Fix("Close it at the end", (insertion(span_of(tokens[-1]).end, ")" * len(unclosed)),))
-        return error("unbalanced-bracket", span_of(unclosed[-1]), "This '(' is never closed. Add a ')'.", closing)
+        opening, sooner = _sooner_closings(tokens) if len(unclosed) == 1 else (None, [])
+        span = span_of(opening or unclosed[-1])
+        return error("unbalanced-bracket", span, "This '(' is never closed. Add a ')'.", *sooner, closing)
     if token is None or (token.type == "RPAR" and unclosed and last is not None):
         last = tokens[index - 1]
         return error("syntax", span_of(last), f"Something is missing after {quoted(last)}. Add {_wanted(last)}.")
@@ -168,6 +172,46 @@ def _other_mistake(text: str, tokens: Sequence[Token], index: int) -> Diagnostic
         message = f"'={token}' is not an operator. Write '{token}='."
         return error("syntax", both, message, replacement(f"Write '{token}='", both, f"{token}="))
     return error("syntax", span, f"Something is missing before {quoted(token)}. Add {_wanted(token)}.")
+
+
+def _sooner_closings(tokens: Sequence[Token]) -> tuple[Token | None, list[Fix]]:
+    """A bracket that holds too much, as in `rise(a -> b)` or `abs(x < 1)`, and where it may have ended."""
+    opened: list[tuple[int, list[int]]] = []  # each open bracket, and the connectives straight inside it
+    has_rule = False
+    for index, token in enumerate(tokens):
+        if token.type == "LPAR":
+            opened.append((index, []))
+        elif token.type == "RPAR":
+            opened.pop()
+        elif opened and token.type in CONNECTIVES | COMPARISONS:
+            start, links = opened[-1]
+            callee = _callee(tokens, start)
+            is_rule = token.type in ("IMPLIES", "IFF")
+            is_turn = callee is not None and callee.type in ("RISE", "FALL", "FUNCTION")
+            takes_numbers = (
+                callee is not None and callee in FORMS and {*FORMS[callee][0].parameters.values()} == {"number"}
+            )
+            if (
+                takes_numbers
+                and "if" not in tokens[start:index]
+                or is_rule
+                and (is_turn or len(opened) > 1 and not has_rule)
+            ):
+                ends = [index, *links[:1]]
+                return tokens[start], [
+                    Fix(f"Close it before {quoted(tokens[end])}", (insertion(span_of(tokens[end - 1]).end, ")"),))
+                    for end in ends
+                ]
+            links += [index] * (token.type in CONNECTIVES)
+            has_rule |= is_rule
+    return None, []
+
+
+def _callee(tokens: Sequence[Token], opening: int) -> Token | None:
+    """The word before a bracket, or before the window that stands there."""
+    if opening and tokens[opening - 1].type == "RSQB":
+        opening = next((at for at in range(opening, 0, -1) if tokens[at].type == "LSQB"), 0)
+    return tokens[opening - 1] if opening else None
 
 
 def _missing_operator(text: str, last: Token, token: Token) -> Diagnostic:

@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
+from stlsmith.logic.checks import Declaring
 from stlsmith.spec.model import Placed
 
 # Where several share a suffix, the first that recognises the text reads it. Any other suffix counts as .req.
@@ -18,6 +19,7 @@ class SpecFormat(NamedTuple):
     blocks: Callable[[str, str, list[Placed]], list[Placed]]  # of a text, given the text and the blocks before an edit
     recognises: Callable[[str], bool] = lambda text: True
     lists_every_signal: bool = True  # if it declares any
+    declaring: Declaring = Declaring()
 
 
 def format_for(path: Path | None, text: str) -> SpecFormat:

@@ -12,6 +12,7 @@ from functools import partial
 
 from lark import Token
 
+from stlsmith.logic.checks import Declaring
 from stlsmith.logic.declarations import Constant, Signal
 from stlsmith.logic.diagnostic import Diagnostic, FormulaError, error, quoted, warning
 from stlsmith.logic.syntax.parser import parse_tokens
@@ -49,7 +50,13 @@ def _read(file: File) -> None:
     )
 
 
-FORMAT = SpecFormat("breach", partial(foreign_blocks, "breach", _read), _recognises, lists_every_signal=False)
+FORMAT = SpecFormat(
+    "breach",
+    partial(foreign_blocks, "breach", _read),
+    _recognises,
+    lists_every_signal=False,
+    declaring=Declaring("signal {}", "param {} = 0.1"),
+)
 
 
 def _statements(tokens: Tokens) -> Iterator[Tokens]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from stlsmith.logic import tree
+from stlsmith.logic.checks import Declaring
 from stlsmith.logic.declarations import Constant, Signal
 from stlsmith.logic.diagnostic import MOST_REPORTED, Diagnostic, Fix, error, insertion, quoted, replacement, warning
 from stlsmith.logic.sorts import sort_of
@@ -52,7 +53,9 @@ def _read(file: File) -> None:
     _declare_signals(file, variables, definitions)
 
 
-FORMAT = SpecFormat("rtamt", partial(foreign_blocks, "rtamt", _read))
+FORMAT = SpecFormat(
+    "rtamt", partial(foreign_blocks, "rtamt", _read), declaring=Declaring("float {}", "const float {} = 0.1")
+)
 
 
 def _statements(tokens: Tokens) -> Iterator[tuple[Tokens, bool]]:
