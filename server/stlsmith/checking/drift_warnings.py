@@ -1,6 +1,7 @@
 """Warnings where a sentence and its formula have come apart."""
 
 from stlsmith.checking.remarks import Remark
+from stlsmith.checking.reviews import state_of
 from stlsmith.spec import Requirement
 from stlsmith.workspace.document import Document
 from stlsmith.workspace.job import Job
@@ -16,6 +17,8 @@ def drift_warnings(document: Document, job: Job) -> list[Remark]:
 
 def drift_of(document: Document, requirement: Requirement) -> list[str]:
     if not requirement.english or requirement.formula is None:
+        return []
+    if requirement.block.status("reviewed") and state_of(document, requirement) == "reviewed":
         return []
     table = document.kept_by_block("drift")
     if (messages := table.get(requirement.block)) is None:

@@ -2,29 +2,29 @@
 
 from __future__ import annotations
 
-import re
-
 from stlsmith.logic.declarations import Scope
 from stlsmith.logic.tree import Node
-from stlsmith.translator.drift.contents import contents_of
+from stlsmith.translator.drift.connectives import swapped_connectives
 from stlsmith.translator.drift.direction import reversed_comparisons
-from stlsmith.translator.drift.name_drift import name_drift
+from stlsmith.translator.drift.function_drift import function_drift
+from stlsmith.translator.drift.name_drift import mode_drift, name_drift
 from stlsmith.translator.drift.number_drift import number_drift
-from stlsmith.translator.english.sentence import MAX_CHARACTERS, split_sentence
+from stlsmith.translator.drift.pair import pair_of
+from stlsmith.translator.drift.states import reversed_states
+from stlsmith.translator.drift.windows import swapped_windows
 
-_CITATION = re.compile(
-    r"\b(?:ISO|IEC|IEEE|EN|DO|SAE|UL|MIL|DIN|ARINC)[ -]\d[\w.:-]*|\b(?i:section|table|fig(?:ure|\.)|clause) \d[\w.-]*"
+_RULES = (
+    number_drift,
+    name_drift,
+    mode_drift,
+    reversed_comparisons,
+    reversed_states,
+    swapped_connectives,
+    swapped_windows,
+    function_drift,
 )
 
 
 def find_drift(english: str, formula: Node, scope: Scope) -> list[str]:
-    if len(english) > MAX_CHARACTERS:
-        return []
-    words = split_sentence(_CITATION.sub("", english))
-    written, opened = contents_of(formula, Scope()), contents_of(formula, scope)
-    found = [
-        *number_drift(words, written, opened, scope),
-        *name_drift(words, written, opened, scope),
-        *reversed_comparisons(words, formula),
-    ]
-    return list(dict.fromkeys(found))
+    pair = pair_of(english, formula, scope)
+    return list(dict.fromkeys(message for rule in _RULES for message in rule(pair))) if pair else []

@@ -7,23 +7,26 @@ from collections.abc import Iterator
 
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.tree import Compare, Connective, Name, Node, Number, Unary, Wait, Window, children, walk
-from stlsmith.translator.english.sentence import Kind, Word
+from stlsmith.translator.drift.pair import NEGATION, Pair
+from stlsmith.translator.english.sentence import Kind
 
-_UPWARD = r"above|over|exceed(?:s|ing|ed)?|beyond|(?:greater|higher|more|larger|faster|hotter) than|at least|>=?"
-_DOWNWARD = r"below|under|(?:less|lower|smaller|slower|colder) than|at most|<=?"
+_UPWARD = (
+    r"above|over|exceed(?:s|ing|ed)?|beyond|(?:greater|higher|more|larger|faster|hotter|warmer|older) than|at least|>=?"
+)
+_DOWNWARD = r"below|under|(?:less|fewer|lower|smaller|slower|colder|cooler) than|at most|<=?"
 _COMPARISON = re.compile(rf"(?:^| )(?P<no>no )?(?:(?P<up>{_UPWARD})|{_DOWNWARD})(?: or equal to)?$")
-_NEGATION = re.compile(r"\b(?:not|never|no|nor|neither|none|nothing)\b")
 # Wording whose reach these rules cannot tell.
 _INDIRECT = re.compile(
     r"\b(?:unless|except|otherwise|without|prevent|prohibit|forbid|forbidden|prohibited|inhibit|avoid|stop|from|before|"
-    r"impossible|violat\w+|unacceptable|failure|tolerated|for (?:more|longer|no|at most|up to|over))\b"
+    r"impossible|incapable|violat\w+|unacceptable|inadmissible|fail(?:ure|s|ed)|"
+    r"tolerated|for (?:more|longer|no|at most|up to|over))\b"
 )
 _NEGATED_VERB = re.compile(r"\b(?:not|never)(?: (?:ever|be|go|get|rise|climb|fall|drop|dip|sink|stay|remain))?$")
 _CLAUSE_START = re.compile(r".*(?:[,:;]|\b(?:when|whenever|if|while|until|then|once|after)\b)")
 
 
-def reversed_comparisons(words: list[Word], formula: Node) -> Iterator[str]:
-    texts = [word.text.lower() for word in words]
+def reversed_comparisons(pair: Pair) -> Iterator[str]:
+    words, texts, formula = pair.words, pair.texts, pair.formula
     if _INDIRECT.search(" ".join(texts)):
         return
     comparisons = list(_comparisons(formula, is_negated=False))
@@ -46,7 +49,7 @@ def _bare(node: Node) -> Node:
 def _spoken_direction(said: re.Match[str], sentence: str, formula: Node) -> bool | None:
     """Whether the sentence asks for larger values; None if a negation elsewhere might turn it round."""
     says_up = bool(said["up"]) != bool(said["no"])
-    negations = len(_NEGATION.findall(sentence)) - len(re.findall(r"\bno \w+ than", sentence))
+    negations = len(NEGATION.findall(sentence)) - len(re.findall(r"\bno \w+ than", sentence))
     if negations == 0:
         # "x may be above 5 for 2 s at most" negates with no negative word.
         return None if any(map(_may_limit_a_duration, walk(formula))) else says_up
@@ -54,7 +57,7 @@ def _spoken_direction(said: re.Match[str], sentence: str, formula: Node) -> bool
     if negations == 1 and _NEGATED_VERB.search(clause):
         return not says_up
     has_condition = any(isinstance(node, Connective) and node.op == "->" for node in walk(formula))
-    is_own_clause = clause != said.string[: said.start()] and not _NEGATION.search(clause)
+    is_own_clause = clause != said.string[: said.start()] and not NEGATION.search(clause)
     return says_up if has_condition and is_own_clause and re.search(r"\b(?:is|are|\w+s)$", clause.strip()) else None
 
 
