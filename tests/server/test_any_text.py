@@ -11,6 +11,7 @@ from stlsmith.editor.naming.rename import rename, renameable_at
 from stlsmith.editor.writing.colours import colours
 from stlsmith.editor.writing.completion import completions_at
 from stlsmith.editor.writing.hover import hover_at
+from stlsmith.editor.writing.signatures import signature_at
 from stlsmith.editor.writing.suggestions import slot_at
 from stlsmith.errors import InputError
 from stlsmith.logic.tree import Span
@@ -38,6 +39,7 @@ def check_features(document, offsets):
     for offset in offsets:
         for found in (hover_at(document, offset), completions_at(document, offset), slot_at(document, offset)):
             assert found is None or 0 <= found.span.start <= offset <= found.span.end <= size
+        signature_at(document, offset)
         assert all(found.span.end <= size for found in definitions_at(document, offset))
     for entry in outline(document):
         assert entry.name.strip()
@@ -68,11 +70,12 @@ def test_renaming_and_renaming_back_changes_nothing():
             symbol = renameable_at(document, offset).symbol
         except InputError:
             continue
-        renamed = open_document(applied(document, rename([document], symbol, "fresh")[0]))
-        assert prose(renamed) == prose(document)
+        renamed = open_document(applied(document, rename([document], symbol, "fresh_1")[0]))
+        (english, comments), (old_english, old_comments) = prose(renamed), prose(document)
+        assert ([each.replace("fresh_1", symbol.name) for each in english], comments) == (old_english, old_comments)
         assert {found.code for found in renamed.spec.diagnostics} <= {found.code for found in document.spec.diagnostics}
         if symbol.name.isidentifier():
-            assert applied(renamed, rename([renamed], symbol._replace(name="fresh"), symbol.name)[0]) == document.text
+            assert applied(renamed, rename([renamed], symbol._replace(name="fresh_1"), symbol.name)[0]) == document.text
             done += 1
     assert done > 150
 

@@ -4,6 +4,7 @@ from markdown_it import MarkdownIt
 from stlsmith.editor.writing.hover import hover_at, sentence_at, suggestion_hover
 from stlsmith.logic.syntax.parser import parse
 from stlsmith.translator import Candidate, Translation
+from stlsmith.translator.translation import Derivation
 from tests.server.snippets import DECLARATIONS, at_cursor, covered, unescaped
 
 
@@ -76,5 +77,31 @@ def test_a_sentence_shows_its_suggestions_and_how_sure_they_are():
     candidates = (Candidate(parse("always(speed <= 5)"), 0.6), Candidate(parse("always(speed < 5)"), 0.3))
     found = suggestion_hover(document, sentence_at(document, offset), Translation(candidates))
     assert covered(document, found.span) == "The speed is low."
-    assert found.markdown.startswith("**Possible formula** (60% likely)\n\n```stlsmith\nalways(speed <= 5)\n```")
+    assert found.markdown.startswith("**Unsure draft** (60% likely)\n\n```stlsmith\nalways(speed <= 5)\n```")
     assert "**Or** (30% likely, as written below)" in found.markdown
+
+
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [
+        ("me$0an[0:2s](speed) < 5", "mean[a:b](x)\n```\n\nThe mean of x, from b ago to a ago."),
+        ("me$0an[0:2s](speed) < 5", "the mean of speed over the last 2 s"),
+        ("watch$0dog(brake, 1s)", "is never more than T ago.\n\nFrom the standard library."),
+        ("ne$0ar(speed, 5)", "let near(x, goal) = abs(x - goal) < 1\n```\n\nClose to it. Very close."),
+        ("speed <$0 ?", "speed is less than"),
+    ],
+)
+def test_functions_and_definitions(formula, words):
+    head = 'include "std"\r\n# Not this.\r\n\r\n# Close to it.\r\n# Very close.\r\n'
+    head += "let near(x, goal) = abs(x - goal) < 1\r\n"
+    assert words in hover(f"{head}{DECLARATIONS}  stl: always({formula})")[1]
+
+
+def test_a_draft_says_which_words_became_what():
+    document, offset = at_cursor("The road speed shall be low in $0fog.")
+    derivations = (Derivation("road | speed", "speed"), Derivation("5", "5"))
+    translation = Translation((Candidate(parse("always(speed < 5)"), 0.4, derivations, ("*fog*",)),))
+    markdown = suggestion_hover(document, sentence_at(document, offset), translation).markdown
+    page = MarkdownIt().enable("table").render(markdown)
+    assert page.count("<td>") == 2 and "<td>road | speed</td>\n<td>speed</td>" in page
+    assert "<strong>Not used:</strong> “*fog*”" in page

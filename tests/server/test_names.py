@@ -32,7 +32,7 @@ def test_definition(use, line):
     assert covered(document, found.span) in use.replace("$0", "")
 
 
-def test_rename_leaves_english_and_comments_alone():
+def test_rename_leaves_ordinary_words_and_comments_alone():
     template = (
         '# speed 😀\r\nsignal {0}: real "speed"  # speed\r\nlet low = {0} < 5\r\n\r\n'
         "R-1: The speed is low.\r\n  stl: always(1 < {0} < 2  # speed\r\n    or {0}[t-1] > 0)\r\n"
@@ -92,4 +92,46 @@ def test_colours():
         '# Top=comment signal=keyword F=signal A=mode "#1"=string const=keyword k=constant '
         "let=keyword l=let F=signal A=mode R-1=id stl:=keyword G=keyword 0=number 5=number ms=unit "
         "l=let or=keyword k=constant 1=number # end=comment"
+    )
+
+
+@pytest.mark.parametrize(
+    ("template", "old"),
+    [
+        ("The {0} shall be low, unlike x_door_open.\n  # door_open\n  stl: always(not $0{0})\n`{0}` too.", "door_open"),
+        ("When {0} goes high, the brake lamp is on. A brake is good.\n  stl: always($0{0} -> lamp)", "brake"),
+        ("signal a: {{$0{0}, B}}\nsignal b: {{ON}}\na is {0}.\n  stl: a == {0}\nb is ON.\n  stl: b == ON", "ON"),
+        ("let $0{0}(f) = f > 1\nsignal f: real\nlet g(x) = {0}(x)\n  stl: {0}(f)", "f"),
+        ("signal x: real\nlet f($0{0}, T) = once[0:T]({0} > 1)\nlet g(x) = x\n  stl: f(x, 1s)", "x"),
+        ("signal $0{0}: real\nlet f(x) = x > 1\nlet g(y) = y > {0}\n  stl: f({0})", "x"),
+        ("signal m: {{$0{0}, B}}\nlet has(x, v) = x == v\n  stl: has(m, {0}) or m == (if c then {0} else B)", "A"),
+        ('include "std"\nsignal $0{0}: bool\n  stl: watchdog({0}, 1s)', "kick"),
+    ],
+)
+def test_rename_reaches_sentences_definitions_and_parameters(template, old):
+    assert renamed(template.format(old), "fresh") == template.format("fresh").replace("$0", "")
+
+
+@pytest.mark.parametrize(
+    ("snippet", "name"),
+    [
+        ("  stl: me$0an(x) > 1", "f"),
+        ('include "std"\n  stl: watch$0dog(a, 1s)', "f"),
+        ("let $0f(x) = x > 1", "mean"),
+        ("let f($0x) = x > limit", "limit"),
+        ("const $0limit = 1\nlet f(x) = x > limit", "x"),
+        ("  stl: $0a > time", "time"),
+    ],
+)
+def test_no_rename_changes_a_meaning(snippet, name):
+    with pytest.raises(InputError, match="built in|already in use"):
+        renamed(snippet, name)
+
+
+def test_functions_and_parameters_have_colours():
+    document = open_document("let f(x) = mean(x) > mean\n  stl: f(time)\n  reviewed: 1234abcd")
+    found = [f"{document.text[start:end]} {colour}" for start, end, colour, _ in colours(document, Span(0, 99))]
+    assert ", ".join(found) == (
+        "let keyword, f function, x parameter, mean function, x parameter, mean signal, stl: keyword, f function, "
+        "time function, reviewed: keyword"
     )

@@ -6,10 +6,18 @@ from stlsmith.checking.drift_warnings import drift_warnings
 from stlsmith.editor.evidence.solver_findings import find_drift
 from stlsmith.editor.offers import Found
 from stlsmith.editor.writing.declare_actions import declare_columns, declare_units
-from stlsmith.editor.writing.suggestions import ghost_text, slot_at, suggestion_actions
+from stlsmith.editor.writing.suggestions import (
+    ghost_text,
+    question_of,
+    slot_at,
+    suggestion_actions,
+    translation_hints,
+    translations,
+)
 from stlsmith.logic.syntax.parser import parse
 from stlsmith.logic.tree import Span
 from stlsmith.translator import Candidate, Translation
+from stlsmith.translator.records import precedents_in
 from stlsmith.workspace.job import Job
 from stlsmith.workspace.state import Workspace, open_document
 from tests.server.snippets import applied, at_cursor
@@ -74,8 +82,9 @@ def test_an_unsure_formula_is_an_action_but_no_ghost_text():
 def test_drift_is_mended_without_losing_a_comment():
     document = open_document("x shall stay below 5.\n  stl: always(  # one\n    x < 7)  # two\n")
     assert {found.code for found in static_diagnostics(document)} == {"drift"}
-    action = next(suggestion_actions(document, document.spec.requirements[0], translation()))
-    assert (action.title, action.preferred) == ("Translate again: always(x < 5)", True)
+    first, action, _ = suggestion_actions(document, document.spec.requirements[0], translation())
+    assert (first.title, first.preferred) == ("Change 7 to 5 in the formula", True)
+    assert (action.title, action.preferred) == ("Translate again: always(x < 5)", False)
     mended = applied(document, action.edits)
     assert mended == "x shall stay below 5.\n  stl: always(x < 5)  # one\n    # two\n"
     assert static_diagnostics(open_document(mended)) == []
@@ -128,3 +137,29 @@ def test_declaring_the_columns(tmp_path):
         'trace "run.csv"  # mine\nsignal speed: real [m/s]\nsignal `q[0]`: real\nsignal gear: {LOW, HIGH}\n\n'
     )
     assert (declared.spec.diagnostics, list(declare_columns(declared, Span(3, 3)))) == ((), [])
+
+
+@pytest.mark.parametrize(
+    ("answer", "code", "words"),
+    [
+        (translation(0.6), "draft", "An unsure draft is among the quick fixes (60% likely): always(x < 5)"),
+        (Translation(translation(0.5).candidates, "other", "Why."), "draft", "Why. An unsure draft"),
+        (Translation((Candidate(parse("always(x < ?)"), 0.5),), "vague", "How low?"), "vague", "always(x < ?)"),
+        (Translation((), "other", "Name the signals."), "untranslated", "Name the signals."),
+    ],
+)
+def test_no_sentence_is_met_with_silence(answer, code, words):
+    document = open_document("x is low.\nx is low.\n  verify: inspection\n")
+    question = question_of(document.spec.requirements[0])
+    [remark] = translation_hints(document, {question: answer})
+    assert (remark.subject, remark.code) == (0, code) and words in remark.words[0]
+    assert translation_hints(document, {question: translation()}) == []
+
+
+def test_a_requirement_is_no_precedent_for_itself(monkeypatch):
+    monkeypatch.setattr(
+        "stlsmith.editor.writing.suggestions.suggest", lambda *given: [each.english for each in given[3]]
+    )
+    spec = open_document("One.\n  stl: a\nTwo.\n  stl: b\nOne.\n").spec
+    found = translations([*map(question_of, spec.requirements)], spec.scope, precedents_in(spec), None, Job())
+    assert [*found.values()] == [["Two."], ["One."], ["One.", "Two."]]

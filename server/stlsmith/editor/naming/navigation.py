@@ -11,6 +11,7 @@ from stlsmith.editor.naming.occurrences import Symbol, occurrence_at, occurrence
 from stlsmith.errors import InputError
 from stlsmith.logic.tree import Span
 from stlsmith.spec import read_text
+from stlsmith.spec.includes import STANDARD_LIBRARY
 from stlsmith.workspace.document import Document
 from stlsmith.workspace.job import Job
 
@@ -45,10 +46,24 @@ def definitions_of(document: Document, symbol: Symbol) -> list[Definition]:
         Definition(path, text, occurrence.span)
         for path, text, declarations in [*files, (None, document.text, document.spec.declarations)]
         for declaration in declarations
-        if declaration.name == (symbol.owner or symbol.name)
+        if declaration.name == symbol.home.name
         for occurrence in occurrences_in(declaration, document.scope)
         if occurrence.is_declaration and occurrence.symbol == symbol
     ]
+
+
+def documentation_of(document: Document, symbol: Symbol) -> str:
+    """The comment lines straight above its declaration."""
+    lines: list[str] = []
+    for _, text, span in definitions_of(document, symbol)[:1]:
+        start = line_start(text, span.start)
+        while start:
+            end = start - 1 - text.endswith("\r\n", 0, start)
+            start = line_start(text, end)
+            if not (line := text[start:end].strip("\ufeff \t")).startswith("#"):
+                break
+            lines.append(line.lstrip("#").strip())
+    return " ".join(reversed(lines))
 
 
 def neighbours(document: Document, roots: Iterable[Path], job: Job) -> Iterator[tuple[Path, str]]:
@@ -69,14 +84,16 @@ def neighbours(document: Document, roots: Iterable[Path], job: Job) -> Iterator[
 
 def share(document: Document, other: Document, symbol: Symbol) -> bool:
     """Whether the name stands for the same thing in both."""
-    if other.path and other.path.resolve() in document.spec.includes:
+    if symbol.kind == "parameter":
+        return False
+    if other.path and (path := other.path.resolve()) in document.spec.includes and path != STANDARD_LIBRARY:
         return True  # also when only the including file declares it
     return not _homes(document, symbol).isdisjoint(_homes(other, symbol))
 
 
 def _homes(document: Document, symbol: Symbol) -> set[Path]:
     own = document.path.resolve() if document.path else None
-    found = definitions_of(document, Symbol(symbol.owner or symbol.name))
+    found = definitions_of(document, symbol.home)
     return {path for definition in found if (path := definition.path or own)}
 
 

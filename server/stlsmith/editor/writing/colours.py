@@ -13,10 +13,12 @@ from stlsmith.spec.formats.req.layout import FORMULA_START
 from stlsmith.spec.model import Block, Placed
 from stlsmith.workspace.document import Document
 
-Colour: TypeAlias = Literal["signal", "constant", "let", "mode", "id", "keyword", "number", "unit", "string", "comment"]
+Colour: TypeAlias = Literal[
+    "signal", "constant", "let", "function", "parameter", "mode", "id", "keyword", "number", "unit", "string", "comment"
+]
 
 _TOKEN_COLOURS: dict[str, Colour] = {"NUMBER": "number", "TEXT": "string", "COMMENT": "comment"}
-_TOKEN_COLOURS |= {"NAME": "unit", "UNIT": "unit"}
+_TOKEN_COLOURS |= {"NAME": "unit", "UNIT": "unit", "HOLE": "keyword", "CONDITION_HOLE": "keyword"}
 _COMMENT_LINE = re.compile(r"(?:^|(?<=\r))[ \t\ufeff]*+(#[^\r\n]*)", re.MULTILINE)
 _IN_DECLARATION = re.compile(r'\A\s*(?P<keyword>[a-z]+)|`[^`\n]*`|(?P<string>"[^"\n]*")|(?P<comment>#[^\n]*)')
 
@@ -74,11 +76,13 @@ def _around_formula(block: Block) -> Iterator[Coloured]:
         return
     if block.name_span:
         yield Coloured(*block.name_span, "id", True)
+    for line in block.status_lines:
+        yield Coloured(line.span.start, block.text.index(":", line.span.start) + 1, "keyword")
     if keyword := FORMULA_START.search(block.text):
         yield Coloured(keyword.end("indent"), keyword.end(), "keyword")
 
 
 def _colour_of(symbol: Symbol, scope: Scope) -> Colour:
-    if symbol.owner:
-        return "mode"
+    if symbol.kind != "value":
+        return symbol.kind
     return "constant" if symbol.name in scope.constants else "let" if symbol.name in scope.lets else "signal"

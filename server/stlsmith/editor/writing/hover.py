@@ -1,11 +1,13 @@
 """Hovers: a formula read back in English, what a name is, and the formulas suggested for a sentence."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from stlsmith.editor.naming.navigation import definitions_of
+from stlsmith.editor.naming.navigation import definitions_of, documentation_of
 from stlsmith.editor.naming.occurrences import Symbol, occurrence_at
 from stlsmith.editor.writing.markdown import code, plain
-from stlsmith.editor.writing.suggestions import confidence_text
+from stlsmith.editor.writing.signatures import signatures_of
+from stlsmith.editor.writing.suggestions import confidence_text, written_formula
 from stlsmith.logic import tree
 from stlsmith.logic.declarations import Scope
 from stlsmith.logic.diagnostic import has_error
@@ -14,12 +16,13 @@ from stlsmith.logic.readback import explain, outline
 from stlsmith.logic.tree import Node, Span
 from stlsmith.spec import Declaration, Requirement
 from stlsmith.spec.formats.req.declaration_lines import constant_text, signal_text
-from stlsmith.translator import Translation
+from stlsmith.spec.includes import STANDARD_LIBRARY
+from stlsmith.translator import Candidate, Translation
 from stlsmith.workspace.document import Document
 
 _LONGEST_SENTENCE = 220
 _MOST_POINTS = 60
-_CONDITIONS = (tree.Compare, tree.Unary, tree.Connective, tree.Window, tree.Wait)
+_CONDITIONS = (tree.Compare, tree.Unary, tree.Connective, tree.Window, tree.Wait, tree.Call)
 
 
 class Hover(NamedTuple):
@@ -51,13 +54,24 @@ def suggestion_hover(document: Document, requirement: Requirement, translation: 
         return None  # any reason is a diagnostic on this sentence, which editors show in the same box
     parts = []
     for rank, candidate in enumerate(translation.candidates):
-        label = "Or" if rank else "Suggested formula" if translation.confident else "Possible formula"
-        is_written = candidate.formula == requirement.formula
+        label = "Or" if rank else "Suggested formula" if translation.confident else "Unsure draft"
+        is_written = candidate.formula == written_formula(requirement)
         heading = f"**{label}** ({confidence_text(candidate)}{', as written below' * is_written})"
         parts += [heading, code(candidate.stl), _read_back(candidate.formula, document.scope, is_part=False)]
+        if rank == 0:
+            parts += _derivation(candidate)
     for name, unit in translation.undeclared_units.items():
         parts.append(plain(f"{name} has no declared unit. A log that states none is taken to be in {unit}."))
     return Hover(span, "\n\n".join(parts))
+
+
+def _derivation(candidate: Candidate) -> Iterator[str]:
+    # What was copied as it stands needs no telling.
+    rows = [f"| {plain(words or '(none)')} | {plain(part)} |" for words, part in candidate.derivations if words != part]
+    if rows:
+        yield "\n".join(["| These words | Became |", "|---|---|", *rows])
+    if candidate.unused:
+        yield "**Not used:** " + plain(", ".join(f"“{words}”" for words in candidate.unused))
 
 
 def _reading_at(document: Document, placed: Requirement | Declaration, offset: int) -> Hover | None:
@@ -76,7 +90,7 @@ def _reading_at(document: Document, placed: Requirement | Declaration, offset: i
 
 def _is_sound(document: Document, placed: Requirement | Declaration) -> bool:
     if isinstance(placed, Requirement):
-        return placed.formula is not None
+        return placed.formula is not None or placed.is_incomplete
     start, end = placed.span
     return not has_error(found for found in document.spec.diagnostics if start <= found.span.start <= end)
 
@@ -101,14 +115,31 @@ def _read_back(node: Node, scope: Scope, is_part: bool) -> str:
 
 
 def _card(document: Document, symbol: Symbol) -> str | None:
-    name = symbol.owner or symbol.name
-    if (declaration := declaration_text(document.scope, name)) is None:
+    if symbol.is_built_in:
+        return "\n\n".join(
+            f"{code(each.label)}\n\n{plain(each.about)}" for each in signatures_of(document, symbol.name)
+        )
+    if symbol.kind == "parameter":
+        return plain(f"{symbol.name} is a parameter of {symbol.owner}.")
+    if (declaration := _declaration_of(document, symbol.home)) is None:
         return None
-    definitions = definitions_of(document, Symbol(name))
+    definitions = definitions_of(document, symbol.home)
     if not definitions:
         return f"{code(declaration)}\n\nA column of the attached logs."
-    home = definitions[0].path
-    return code(declaration) + (f"\n\nDeclared in {plain(home.name)}." if home else "")
+    parts = [code(declaration)]
+    if symbol.kind == "function":
+        parts.append(plain(documentation_of(document, symbol)))
+    if home := definitions[0].path:
+        parts.append("From the standard library." if home == STANDARD_LIBRARY else f"Declared in {plain(home.name)}.")
+    return "\n\n".join(filter(None, parts))
+
+
+def _declaration_of(document: Document, symbol: Symbol) -> str | None:
+    if symbol.kind != "function":
+        return declaration_text(document.scope, symbol.name)
+    if (definition := document.scope.definitions.get(symbol.name)) is None:
+        return None
+    return f"let {signatures_of(document, symbol.name)[0].label} = {to_text(definition.body)}"
 
 
 def declaration_text(scope: Scope, name: str) -> str | None:

@@ -9,12 +9,13 @@ from stlsmith.checking.drift_warnings import drift_of
 from stlsmith.checking.remarks import Remark
 from stlsmith.editor.edits import FORMULA_LEAD, line_end, line_start, set_formula
 from stlsmith.editor.offers import Action
-from stlsmith.editor.writing.declare_actions import declare_units
+from stlsmith.editor.writing.declare_actions import declare_missing, declare_units
+from stlsmith.editor.writing.drift_actions import number_actions
 from stlsmith.logic.declarations import Scope
 from stlsmith.logic.diagnostic import Edit
-from stlsmith.logic.tree import Span
+from stlsmith.logic.tree import Node, Span
 from stlsmith.spec import Requirement
-from stlsmith.translator import Candidate, Translation, suggest, warm_up
+from stlsmith.translator import Candidate, Precedent, Translation, suggest, warm_up
 from stlsmith.workspace.document import Document
 from stlsmith.workspace.job import Job
 
@@ -30,12 +31,31 @@ class Slot(NamedTuple):
     typed: str = ""  # what there is of the formula so far
 
 
+class Question(NamedTuple):
+    """All of a requirement that its translation rests on."""
+
+    english: str
+    written: Node | None
+
+
 def load_model(model: Path | None, job: Job) -> None:
     warm_up(model)
 
 
-def translations(sentences: Sequence[str], scope: Scope, model: Path | None, job: Job) -> dict[str, Translation]:
-    return {english: suggest(english, scope, model) for english in job.each(sentences)}
+def question_of(requirement: Requirement) -> Question:
+    return Question(requirement.english, requirement.formula)
+
+
+def translations(
+    questions: Sequence[Question], scope: Scope, precedents: Sequence[Precedent], model: Path | None, job: Job
+) -> dict[Question, Translation]:
+    found = {}
+    for english, written in job.each(questions):
+        others = list(precedents)
+        if written is not None:  # or it would only be told what it already says
+            others.remove(Precedent(english, written))
+        found[Question(english, written)] = suggest(english, scope, model, others)
+    return found
 
 
 def slot_at(document: Document, offset: int) -> Slot | None:
@@ -46,6 +66,8 @@ def slot_at(document: Document, offset: int) -> Slot | None:
     anchor = start + len(before) if before else len(text[:start].rstrip())
     requirement = document.requirement_at(anchor)
     if requirement is None or not requirement.english or requirement.span.end != anchor or text[offset:end].strip():
+        return None
+    if requirement.block.status_lines:
         return None
     if formula := requirement.formula_span:
         if not before or formula.start < start:
@@ -80,9 +102,12 @@ def ghost_text(slot: Slot, translation: Translation) -> list[Edit]:
 
 def suggestion_actions(document: Document, requirement: Requirement, translation: Translation) -> Iterator[Action]:
     has_drifted = bool(drift_of(document, requirement))
-    is_written = any(candidate.formula == requirement.formula for candidate in translation.candidates)
+    mends = list(number_actions(document, requirement)) if has_drifted else []
+    yield from mends
+    written = written_formula(requirement)
+    is_settled = bool(mends) or any(candidate.formula == written for candidate in translation.candidates)
     for rank, candidate in enumerate(translation.candidates):
-        if candidate.formula == requirement.formula:
+        if candidate.formula == written:
             continue
         is_sure = rank == 0 and translation.confident
         verb = (
@@ -91,11 +116,19 @@ def suggestion_actions(document: Document, requirement: Requirement, translation
         title = f"{verb}: {candidate.stl}" + ("" if is_sure else f" ({confidence_text(candidate)})")
         edit = set_formula(document, requirement, candidate.stl)
         if has_drifted or requirement.formula is None:
-            yield Action(title, [edit], preferred=is_sure and not is_written)
+            yield Action(title, [edit], preferred=is_sure and not is_settled)
         else:
             yield Action(title, [edit], kind="refactor")
     if translation.candidates:
         yield from declare_units(document, translation.undeclared_units, translation.candidates[0].formula)
+    if requirement.formula is None and translation.hint:
+        yield from declare_missing(document, translation.hint)
+
+
+def written_formula(requirement: Requirement) -> Node | None:
+    """As it stands, also with a hole or an unknown name; None if it does not parse."""
+    parsed = requirement.block.parsed
+    return parsed.tree if parsed and parsed.ok else None
 
 
 def confidence_text(candidate: Candidate) -> str:
@@ -103,20 +136,31 @@ def confidence_text(candidate: Candidate) -> str:
     return f"{min(int(candidate.confidence * 100), 99) or 'under 1'}% likely"
 
 
-def untranslated(document: Document) -> dict[int, str]:
-    """The sentences that have no formula, by their requirement's index."""
+def untranslated(document: Document) -> dict[int, Question]:
+    """The sentences that are owed a formula, by their requirement's index."""
     requirements = enumerate(document.spec.requirements)
-    return {index: each.english for index, each in requirements if each.block.parsed is None and each.english}
+    return {
+        index: question_of(each)
+        for index, each in requirements
+        if each.block.parsed is None and each.english and each.verify is None
+    }
 
 
-def translation_hints(document: Document, known: Mapping[str, Translation]) -> list[Remark]:
-    """Why sentences that have no formula get none, where their author can do something about it."""
+def translation_hints(document: Document, known: Mapping[Question, Translation]) -> list[Remark]:
+    """For each sentence with no formula and no ghost text: the draft that there is, and what is in doubt."""
     found = []
-    for index, english in untranslated(document).items():
-        if (translation := known.get(english)) and translation.hint:
-            if translation.problem == "unit":
-                found.append(Remark(index, "warning", "unit-mismatch", (translation.hint,)))
-            else:
-                code = "vague" if translation.problem == "vague" else "untranslated"
-                found.append(Remark(index, "hint", code, (translation.hint,)))
+    for index, question in untranslated(document).items():
+        translation = known.get(question)
+        if translation is None or translation.confident or not (translation.candidates or translation.hint):
+            continue
+        parts = [translation.hint]
+        if translation.candidates:
+            first = translation.candidates[0]
+            parts.append(f"An unsure draft is among the quick fixes ({confidence_text(first)}): {first.stl}")
+        message = (" ".join(filter(None, parts)),)
+        if translation.problem == "unit":
+            found.append(Remark(index, "warning", "unit-mismatch", message))
+        else:
+            code = "vague" if translation.problem == "vague" else "draft" if translation.candidates else "untranslated"
+            found.append(Remark(index, "hint", code, message))
     return found

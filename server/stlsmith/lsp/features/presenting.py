@@ -23,6 +23,8 @@ _TOKEN_TYPES = {
     "signal": "variable",
     "constant": "variable",
     "let": "function",
+    "function": "function",
+    "parameter": "parameter",
     "mode": "enumMember",
     "id": "class",
     "keyword": "keyword",

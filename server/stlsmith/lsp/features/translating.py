@@ -1,18 +1,22 @@
 """Everything that asks the translator: ghost text, hovers, actions and hints."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from lsprotocol import types
 
 from stlsmith.editor.offers import Action, Findings
 from stlsmith.editor.writing import hover, suggestions
+from stlsmith.editor.writing.declare_actions import declare_unknown
+from stlsmith.editor.writing.swap_actions import find_swaps, swap_actions, swappable
 from stlsmith.logic.tree import Span
 from stlsmith.lsp import outgoing
 from stlsmith.lsp.open_files import Background
 from stlsmith.lsp.server import Server
 from stlsmith.lsp.wire import Json
 from stlsmith.spec import Requirement
-from stlsmith.translator import Translation
+from stlsmith.translator import Precedent, Translation
+from stlsmith.translator.records import precedents_in
 from stlsmith.workspace.document import Document
 from stlsmith.workspace.job import Listener
 from stlsmith.workspace.memo import keep_only
@@ -42,35 +46,57 @@ def register(server: Server) -> None:
 
     async def actions(document: Document, span: Span) -> Iterable[Action]:
         requirement = document.requirement_at(span.start)
-        if requirement is None or not requirement.english:
+        if requirement is None or document.spec.dialect != "req":
             return []
-        return suggestions.suggestion_actions(document, requirement, await translate(server, document, requirement))
+        translation = await translate(server, document, requirement) if requirement.english else Translation()
+        found = list(suggestions.suggestion_actions(document, requirement, translation))
+        if formula := swappable(requirement, translation):
+            swaps = await server.translator.run(find_swaps, formula, requirement.english, document.scope, lane="swaps")
+            found += (
+                each
+                for each in swap_actions(document, requirement, swaps)
+                if all(each.edits != other.edits for other in found)
+            )
+        return found
 
     async def find_hints(document: Document, listener: Listener) -> Findings:
         model = server.model
         if model not in warmed and document.spec.dialect == "req":
             warmed.add(model)
             await server.translator.run(suggestions.load_model, model)
-        known = document.kept("translations", model)
-        keep_only(known, {requirement.english for requirement in document.spec.requirements})
-        waiting = [english for english in suggestions.untranslated(document).values() if english not in known]
+        precedents, known = _kept(document, model)
+        keep_only(known, set(map(suggestions.question_of, document.spec.requirements)))
+        waiting = [question for question in suggestions.untranslated(document).values() if question not in known]
         for done in range(0, len(waiting), _SENTENCES_PER_CALL):
             listener(f"{done} of {len(waiting)} sentences", done / len(waiting))
             batch = waiting[done : done + _SENTENCES_PER_CALL]
-            known |= await server.translator.run(suggestions.translations, batch, document.scope, model, lane="hints")
+            known |= await server.translator.run(
+                suggestions.translations, batch, document.scope, precedents, model, lane="hints"
+            )
         return Findings(remarks=suggestions.translation_hints(document, known))
 
     warmed: set[object] = set()
+    server.actions(declare_unknown)
     server.actions(actions)
     server.background(Background("Reading the English", find_hints, delay=0.25))
 
 
 async def translate(server: Server, document: Document, requirement: Requirement) -> Translation:
     """With a damaged model, the user is told once and nothing is suggested."""
-    model, english = server.model, requirement.english
-    known = document.kept("translations", model)
-    if english not in known:
+    model, question = server.model, suggestions.question_of(requirement)
+    precedents, known = _kept(document, model)
+    if question not in known:
         with server.reporting_errors():
             # One lane, so that sentences already typed over are never translated.
-            known |= await server.translator.run(suggestions.translations, [english], document.scope, model, lane="now")
-    return known.get(english, Translation())
+            known |= await server.translator.run(
+                suggestions.translations, [question], document.scope, precedents, model, lane="now"
+            )
+    return known.get(question, Translation())
+
+
+def _kept(
+    document: Document, model: Path | None
+) -> tuple[tuple[Precedent, ...], dict[suggestions.Question, Translation]]:
+    """The file's accepted pairs, and the translations that were made with just those."""
+    precedents = tuple(precedents_in(document.spec))
+    return precedents, document.kept("translations", (model, precedents))
