@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,17 +13,15 @@ from stlsmith.logic.tree import MIRRORED, Call, Compare, Name, Node, Number, Tex
 from stlsmith.monitor import kernels
 from stlsmith.monitor.calculation import difference
 from stlsmith.monitor.dense import Dense
+from stlsmith.monitor.evaluator import Evaluator
 from stlsmith.monitor.kernels import FALSE, TINY, TRUE, UNKNOWN
 from stlsmith.monitor.modes import check_spelling, code_of
 from stlsmith.monitor.ramps import Ramp, Term, held, pointwise, signed
-from stlsmith.monitor.terms import Codes, sources
+from stlsmith.monitor.terms import Codes, Terms, sources
 from stlsmith.monitor.timeline import Steps
 from stlsmith.traces.tables.cells import composed, to_number, truth_of
 from stlsmith.traces.time.clock import Floats
 from stlsmith.traces.trace import TRUTH_LABELS, Column
-
-if TYPE_CHECKING:
-    from stlsmith.monitor.evaluation import Evaluation
 
 
 class Atom(NamedTuple):
@@ -32,9 +30,9 @@ class Atom(NamedTuple):
 
 
 class Atoms:
-    def __init__(self, evaluation: Evaluation) -> None:
+    def __init__(self, evaluation: Evaluator, terms: Terms) -> None:
         self._trace, self._timeline = evaluation.trace, evaluation.timeline
-        self._presence, self._terms = evaluation.presence, evaluation.terms
+        self._presence, self._terms = evaluation.presence, terms
         self.undeclared_words: dict[tuple[str, str], None] = {}  # each signal and word that were compared
         self._absent_words: dict[str, float] = {}
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import reduce
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,25 +11,24 @@ from stlsmith.logic.functions import function_of
 from stlsmith.logic.sorts import sort_of
 from stlsmith.logic.tree import Call, Compare, Name, Node, Shifted, Unary, children
 from stlsmith.monitor import history, running
+from stlsmith.monitor.evaluator import Evaluator
 from stlsmith.monitor.kernels import ALL, FALSE, TRUE
 from stlsmith.monitor.obligations import is_unbounded, looks_back, names_in
 from stlsmith.monitor.ramps import Term, held, pointwise
-from stlsmith.monitor.terms import choose
+from stlsmith.monitor.terms import Terms, choose
 from stlsmith.monitor.timeline import Steps
-
-if TYPE_CHECKING:
-    from stlsmith.monitor.evaluation import Evaluation
 
 
 class Edges:
     """Its steps are 1 within the edges and 0 beyond them. None stands for 1 throughout."""
 
-    def __init__(self, evaluation: Evaluation) -> None:
+    def __init__(self, evaluation: Evaluator, terms: Terms, looks_back: bool) -> None:
+        self._terms, self._looks_back = terms, looks_back
         self._evaluation, self._timeline, self._presence = evaluation, evaluation.timeline, evaluation.presence
         self._leads: dict[int, tuple[Node, int]] = {}
 
     def inside(self, node: Node) -> Steps | None:
-        return self.of_condition(node) if self._evaluation.terms.is_condition(node) else self.of_parts(node)
+        return self.of_condition(node) if self._terms.is_condition(node) else self.of_parts(node)
 
     def of_condition(self, node: Node) -> Steps | None:
         """A moment is an edge if it stays unknown however the missing data is filled in."""
@@ -55,10 +53,10 @@ class Edges:
                     return self._all(now, history.rate_has(now, rows, timeline))
                 return self._all(now, history.previous(now, rows, timeline, at_first=0.0, earlier=1.0))
             case Call("if", (condition, first, second)):
-                chosen = self._map(choose, self._evaluation.terms.truth(condition), *map(self._whole, (first, second)))
+                chosen = self._map(choose, self._terms.truth(condition), *map(self._whole, (first, second)))
                 return self._all(self.of_condition(condition), _unless_zero(chosen))
             case Call("at", (event, operand)):
-                then = running.at_latest(self._evaluation.terms.truth(event), self._whole(operand), timeline)
+                then = running.at_latest(self._terms.truth(event), self._whole(operand), timeline)
                 return self._all(self._after(event), _unless_zero(held(then, timeline)))
             case Call("age", (operand,)):
                 return self._all(*(self._while_logged(name) for name in names_in(operand)))
@@ -72,7 +70,7 @@ class Edges:
 
     def lead(self, node: Node) -> int:
         """The first position at which all the functions in a formula have the history that they need."""
-        if not self._evaluation.needs.looks_back:
+        if not self._looks_back:
             return 0
         if id(node) not in self._leads:
             is_atom = isinstance(node, Compare) and not self._evaluation.compares_conditions(node)
@@ -99,7 +97,7 @@ class Edges:
 
     def _after(self, event: Node) -> Steps:
         """Where the latest moment at which the event may have held is no edge."""
-        truths, keys = self._evaluation.terms.truth(event)
+        truths, keys = self._terms.truth(event)
         may_hold = Steps((truths != 0).astype(float), keys)
         then = running.at_latest(may_hold, self.of_condition(event) or 1.0, self._timeline)
         values, keys = held(then, self._timeline)

@@ -60,8 +60,8 @@ class Evaluation:
         self.timeline, self.ticks, self._is_dense_for_gaps = lay_out(needs, trace, has_hidden_gaps, only_rows)
         self.presence = Presence(coverages, self.timeline)
         this = weakref.proxy(self)  # a cycle would keep a long log's arrays until the collector next ran
-        self.terms, self.edges = Terms(this), Edges(this)
-        self.atoms = Atoms(this)
+        self.terms = Terms(this)
+        self.edges, self.atoms = Edges(this, self.terms, needs.looks_back), Atoms(this, self.terms)
         self.met_missing_data = only_rows_of is not None  # to assume so is safe, and spares finding out
         self._memo: dict[tuple[int, float], tuple[Node, Steps]] = {}
         self._memo_size = 0

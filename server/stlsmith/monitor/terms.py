@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, NoReturn, TypeAlias, assert_never
+from typing import NoReturn, TypeAlias, assert_never
 
 import numpy as np
 
@@ -32,6 +32,7 @@ from stlsmith.logic.tree import (
 )
 from stlsmith.monitor import history, kernels, running
 from stlsmith.monitor.calculation import apply, calculate
+from stlsmith.monitor.evaluator import Evaluator
 from stlsmith.monitor.obligations import is_unbounded, names_in
 from stlsmith.monitor.ramps import Term, pointwise, turning_at_zeros
 from stlsmith.monitor.timeline import Steps
@@ -39,14 +40,11 @@ from stlsmith.monitor.windows import EXTREMES, outermost, over_window, shifted
 from stlsmith.traces.time.clock import Ints
 from stlsmith.traces.trace import Column
 
-if TYPE_CHECKING:
-    from stlsmith.monitor.evaluation import Evaluation
-
 Codes: TypeAlias = Mapping[int, Term]  # by the identity of each source: the numbers that stand for its modes
 
 
 class Terms:
-    def __init__(self, evaluation: Evaluation) -> None:
+    def __init__(self, evaluation: Evaluator) -> None:
         self._evaluation, self._trace, self._timeline = evaluation, evaluation.trace, evaluation.timeline
 
     def number(self, node: Node) -> Term:

@@ -42,10 +42,10 @@ def locate(at: Ints, offset: int, keys: Ints, out: Indices) -> None:
             index += np.uint64(keys[index + one] <= target) + np.uint64(keys[index + two] <= target)
             cursors[part] = out[place] = index
     index = cursors[3]
-    for place in range(share << two, count):
-        while index + one < total and keys[index + one] <= at[place] + offset:
+    for rest in range(share << two, count):
+        while index + one < total and keys[index + one] <= at[rest] + offset:
             index += one
-        out[place] = index
+        out[rest] = index
 
 
 @kernel
