@@ -19,15 +19,16 @@ from stlsmith.learner.candidates.front import formula_size
 from stlsmith.learner.limit import TimeLimit
 from stlsmith.learner.result import Learned, Options
 from stlsmith.learner.run import learn_from
+from stlsmith.traces import load
 from stlsmith.traces.sources import Source
 from stlsmith.traces.trace import Trace
-from tests.support import planting
+from tests.support import planting, plants
 from tests.support.client import Client
 from tests.support.paths import SHARED
 
 LIMIT = 30.0
 SIGNALS = SHARED / "data" / "signals"
-PARTS = ("routes", "ltlf", "maxsat", "stl", "signals")
+PARTS = ("routes", "ltlf", "maxsat", "stl", "mining", "signals")
 
 
 class Run(NamedTuple):
@@ -49,6 +50,8 @@ def main() -> None:
                 routes(Path(folder), arguments.seed)
             elif part == "stl":
                 planted_stl(Path(folder), arguments.seed, arguments.full)
+            elif part == "mining":
+                mining(arguments.seed, arguments.full)
             elif not SHARED.exists():
                 print(f"Skipping {part}: ../shared is absent.\n")
             elif part == "ltlf":
@@ -87,7 +90,7 @@ def route_inputs(folder: Path, seed: int) -> Iterator[tuple[str, Path]]:
 
 
 def read(path: Path) -> list[Trace]:
-    return read_sources([Source((path,))], {})
+    return read_sources([Source((path,))], {}, Options())
 
 
 def timed(path: Path, options: Options) -> Run:
@@ -180,6 +183,17 @@ def nearest_neighbour_error(train: list[Trace], test: list[Trace]) -> float:
     )
     nearest = ((asked[:, None] - known) ** 2).sum(axis=2).argmin(axis=1)
     return float(np.mean([train[index].label != trace.label for index, trace in zip(nearest, test, strict=True)]))
+
+
+def mining(seed: int, is_full: bool) -> None:
+    rows = []
+    for plant in map(plants.Plant, range(seed, seed + (20 if is_full else 6))):
+        mined = stlsmith.learn([plant.run() for _ in range(20)]).alternatives
+        fresh = [load(plant.run()) for _ in range(100)]
+        rows.append([len(mined), plant.stated_in(mined[:20]), f"{plants.share_that_passes(mined, fresh):.0%}"])
+    print_table(
+        "Mining 20 good runs of a plant", ["Rules", "Planted, of 10, in the first 20", "Fresh runs that pass"], rows
+    )
 
 
 if __name__ == "__main__":

@@ -5,7 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from stlsmith.cli.arguments import document_of
+from stlsmith.editor.evidence import filled_holes as holes
+from stlsmith.learner.inputs import attached_sources
+from stlsmith.learner.result import Options
 from stlsmith.spec import parse_spec
+from stlsmith.workspace.job import Job
 from tests.support.client import Client, RequestError
 from tests.support.paths import ENVIRONMENT
 from tests.support.planting import coin_flips, write_trace_file
@@ -84,3 +89,33 @@ def test_the_server_outlives_a_learner_that_dies(spec, monkeypatch):
         with pytest.raises(RequestError, match="No file matches"):
             client.request("stlsmith/learn", {"good": [str(spec.parent / "none.csv")]})
         assert learning_commands(client, uri, len(SPEC))
+
+
+def actions_at(client, uri, offset):
+    at = client.position(uri, offset)
+    params = {"textDocument": {"uri": uri}, "range": {"start": at, "end": at}, "context": {"diagnostics": []}}
+    return {action["title"]: action.get("command") for action in client.request("textDocument/codeAction", params)}
+
+
+def test_an_action_fills_the_holes_in_place_and_another_learns_a_tree(spec):
+    text = SPEC + "\r\n\r\nR1: It shall not be too fast.\r\n  stl: always[500ms:1500ms](speed<?)  # unknown\r\n"
+    spec.write_bytes(text.encode())
+    with Client({"clientCommands": True}) as client:
+        uri = client.open(spec)
+        command = actions_at(client, uri, text.index("?"))["Fill the holes from the logs"]
+        client.request("workspace/executeCommand", {key: command[key] for key in ("command", "arguments")})
+        assert client.texts[uri] == text.replace("?", "30")
+        command = actions_at(client, uri, text.index("good/"))["Learn a decision tree from traces"]
+        assert client.request("stlsmith/learn", command["arguments"][0])["tree"].endswith("yes: good\n  no: bad")
+
+
+def test_a_filled_deadline_replaces_the_vague_word_of_its_sentence(tmp_path):
+    (tmp_path / "run.csv").write_text("time,ask,answer\n0,0,0\n1,1,0\n1.18,1,1\n3,0,0\n")
+    text = 'trace "run.csv"\nR1: It shall answer quickly.\n  stl: always(rise(ask) -> eventually[0:? ms](answer))\n'
+    (path := tmp_path / "a.req").write_text(text)
+    document = document_of(path)
+    [requirement] = document.spec.requirements
+    options = Options(template=requirement.formula_text)
+    [filling] = holes.fillings(attached_sources(document.spec), document.scope, options, Job()).alternatives
+    edits = [holes.sentence_edit(document, requirement, filling), *holes.formula_edits(requirement, filling)]
+    assert [(text[slice(*span)], new) for span, new in edits] == [("quickly", "within 180 ms"), ("?", "180")]

@@ -28,14 +28,14 @@ def contradictions(count):
 
 
 def test_the_solver_gives_up_as_soon_as_its_cost_is_too_high():
-    with solver._Solver(contradictions(9), solver="minisat22") as rc2:
+    with solver.BoundedSolver(contradictions(9), solver="minisat22") as rc2:
         rc2.allowed = 2
-        with pytest.raises(solver._Unsolved):
+        with pytest.raises(solver.Unsolved):
             rc2.compute(expect_interrupt=True)
         assert rc2.cost == 3
 
 
 def test_the_solver_finishes_within_its_allowance():
-    with solver._Solver(contradictions(9), solver="minisat22") as rc2:
+    with solver.BoundedSolver(contradictions(9), solver="minisat22") as rc2:
         rc2.allowed = 9
         assert rc2.compute(expect_interrupt=True) and rc2.cost == 9

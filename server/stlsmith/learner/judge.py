@@ -26,7 +26,14 @@ class Judge:
         return np.array(monitor.verdicts(formula, self.traces))
 
     def wrong(self, formula: Node) -> np.ndarray:
-        verdicts = self.verdicts(formula)
+        return self.disagrees(self.verdicts(formula))
+
+    @property
+    def guessing_errors(self) -> int:
+        """Those of calling every trace what most are."""
+        return int(min(self.weights[self.good].sum(), self.weights[~self.good].sum()))
+
+    def disagrees(self, verdicts: np.ndarray) -> np.ndarray:
         return np.where(self.good, (verdicts != "pass") & (verdicts != "untriggered"), verdicts != "fail")
 
     def alternative(self, formula: Node, wrong: np.ndarray, minimal: bool = False) -> Alternative:

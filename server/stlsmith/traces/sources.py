@@ -106,7 +106,14 @@ def folder_of(spec: Spec) -> Path:
 
 
 def attached(spec: Spec) -> list[Source]:
-    return list(dict.fromkeys(source for line in spec.traces for source in sources_of(line, folder_of(spec))))
+    return without_overruled(source for line in spec.traces for source in sources_of(line, folder_of(spec)))
+
+
+def without_overruled(sources: Iterable[Source]) -> list[Source]:
+    """A log that one line labels and a wider pattern also matches counts once, with the label."""
+    distinct = list(dict.fromkeys(sources))
+    labelled = {source.paths for source in distinct if source.label}
+    return [source for source in distinct if source.label or source.paths not in labelled]
 
 
 def attached_signals(spec: Spec) -> dict[str, Signal]:

@@ -29,6 +29,13 @@ def learn(
     ] = None,
     good: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Logs of good runs; quote the glob.")] = None,
     bad: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Logs of bad runs; quote the glob.")] = None,
+    template: Annotated[
+        str | None, typer.Option(metavar="FORMULA", help="Fill its holes: ? is a number or bound, ?? a condition.")
+    ] = None,
+    signals: Annotated[str | None, typer.Option(metavar="A,B", help="Learn from these signals only.")] = None,
+    label: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Cut the logs into good (0) and bad stretches by it.")
+    ] = None,
     max_loss: Annotated[
         float | None, typer.Option(metavar="K", help="Find the smallest formula that gets at most this share wrong.")
     ] = None,
@@ -44,9 +51,10 @@ def learn(
     as_json: JsonOption = False,
 ) -> None:
     """Learn a formula from good and bad traces, or what always holds from good ones alone."""
+    from stlsmith.learner.inputs import signal_names
     from stlsmith.learner.result import Options
 
-    options = Options(max_loss, timeout, tree, min_score, engine, balanced)
+    options = Options(max_loss, timeout, tree, min_score, engine, balanced, template, signal_names(signals), label)
     sources, scope = _inputs(paths or [], good or [], bad or [], time, time_unit, time_format)
     learned = _run([source.decoded_by(dbc) for source in sources], scope, options)
     if as_json:
@@ -56,7 +64,7 @@ def learn(
     for note in learned.notes:
         print_message(f"note: {note}")
     if not learned.is_within_loss:
-        print_message(f"No formula with a loss of {max_loss} or less was found; this one comes closest.")
+        print_message(f"No formula with a loss of {max_loss or 0} or less was found; this one comes closest.")
         raise typer.Exit(3)
 
 
@@ -87,7 +95,7 @@ def _run(sources: list[Source], scope: Scope, options: Options) -> Learned:
     from stlsmith.learner.run import learn_from
 
     limit = TimeLimit(options.timeout)
-    traces, latest, shown = read_sources(sources, scope.signals), [""], ""
+    traces, latest, shown = read_sources(sources, scope.signals, options), [""], ""
 
     def stop(*_: object) -> None:
         limit.stop.set()
@@ -95,7 +103,7 @@ def _run(sources: list[Source], scope: Scope, options: Options) -> Learned:
 
     previous = signal.signal(signal.SIGINT, stop)
     with ThreadPoolExecutor(1) as worker:
-        running = worker.submit(learn_from, traces, options, limit, lambda progress: latest.append(str(progress)))
+        running = worker.submit(learn_from, traces, options, limit, lambda best: latest.append(str(best)), scope=scope)
         while wait([running], timeout=0.5 if sys.stderr.isatty() else 2).not_done:
             if shown != (shown := latest[-1]):
                 print_message(shown)
@@ -116,7 +124,8 @@ def _document(learned: Learned) -> dict[str, object]:
 
 def _fields(alternative: Alternative) -> dict[str, object]:
     names = "formula", "size", "loss", "minimal", "weighted_loss", "misclassified"
-    return {name: getattr(alternative, name) for name in names}
+    held_out = {} if alternative.held_out is None else {"held_out": alternative.held_out}
+    return {**{name: getattr(alternative, name) for name in names}, **held_out}
 
 
 def _tree_document(tree: Branch | bool) -> object:
@@ -127,14 +136,9 @@ def _tree_document(tree: Branch | bool) -> object:
     return {"test": to_text(tree.test), "yes": _tree_document(tree.yes), "no": _tree_document(tree.no)}
 
 
-def _tree_lines(tree: object, lead: str = "", indent: str = "") -> list[str]:
-    if not isinstance(tree, dict):
-        return [f"{indent}{lead}{tree}"]
-    below = [line for side in ("yes", "no") for line in _tree_lines(tree[side], f"{side}: ", indent + "  ")]
-    return [f"{indent}{lead}{tree['test']}?", *below]
-
-
 def _report(learned: Learned, scope: Scope) -> list[str]:
+    from stlsmith.learner.result import tree_lines
+
     weighted = f", weighted {learned.weighted_loss:.3g}" if learned.weighted_loss != learned.loss else ""
     lines = [learned.formula, f"  {learned.english(scope)}"]
     lines.append(f"  Size {learned.size}, loss {learned.loss:.3g}{weighted} ({len(learned.misclassified)} wrong).")
@@ -144,8 +148,11 @@ def _report(learned: Learned, scope: Scope) -> list[str]:
         more = f" and {len(suspects) - _NAMED_SUSPECTS} more (see --json)" if len(suspects) > _NAMED_SUSPECTS else ""
         lines += ["", f"Suspected wrong labels: {', '.join(suspects[:_NAMED_SUSPECTS])}{more}"]
     if learned.tree is not None:
-        lines += ["", *_tree_lines(_tree_document(learned.tree))]
-    if len(learned.alternatives) > 1:
+        lines += ["", *tree_lines(learned.tree)]
+    if learned.held_out is not None:
+        lines += ["", "  held out  formula"]
+        lines += [f"  {other.held_out:8.0%}  {other.formula}" for other in learned.alternatives]
+    elif len(learned.alternatives) > 1:
         lines += ["", "  size    loss  formula"]
         for other in learned.alternatives:
             lines.append(

@@ -47,6 +47,9 @@ class Front:
         self._costs: dict[Entry, float] = {}
         self.total = int(self.sample.weights.sum())
         self.goal = max(self.budget or 0, self.sample.unavoidable_errors)
+        self._guessing_errors = min(
+            int(self.sample.weights[side].sum()) for side in (self.sample.good, ~self.sample.good)
+        )
         good = int(self.sample.good.sum())
         # With a handful of runs, a wrong label is less likely than a formula that needs a few more nodes.
         self._bit_price = min(1.0, math.sqrt(min(good, self.sample.count - good) / _MANY_TRACES))
@@ -69,7 +72,8 @@ class Front:
         return next((entry for entry in self.entries if entry.errors <= self.goal), self.entries[-1])
 
     def shortest(self) -> Entry:
-        return min(self.entries, key=self._costs.__getitem__)
+        """Of those that beat a guess, if any does."""
+        return min(self.entries, key=lambda entry: (entry.errors >= self._guessing_errors, self._costs[entry]))
 
     def is_satisfied(self) -> bool:
         return bool(self.entries) and self.entries[-1].errors <= self.goal
@@ -104,8 +108,7 @@ class Front:
 
     def may_be_chance(self, entry: Entry) -> bool:
         """Whether simply listing the rarer class is as short as the formula and its errors."""
-        rarer = min(int(self.sample.weights[side].sum()) for side in (self.sample.good, ~self.sample.good))
-        return self._costs[entry] >= self._bits_to_name(rarer)
+        return self._costs[entry] >= self._bits_to_name(self._guessing_errors)
 
     def _bits_to_name(self, errors: int) -> float:
         count = self.sample.count

@@ -27,12 +27,12 @@ class Feature:
 
 
 class SharedSignals:
-    def __init__(self, traces: Sequence[Trace]) -> None:
+    def __init__(self, traces: Sequence[Trace], only: Sequence[str] | None = None) -> None:
         self.traces = traces
         self.lengths = np.array([len(trace) for trace in traces])
         self.starts = np.cumsum(self.lengths) - self.lengths
         self.notes: list[str] = []
-        names = dict.fromkeys(name for trace in traces for name in trace.columns)
+        names = dict.fromkeys(only or (name for trace in traces for name in trace.columns))
         self.features = [feature for name in names for feature in self._features(name)]
         if not self.features:
             raise InputError(" ".join(["The traces have no signal in common to learn from.", *self.notes]))
@@ -63,6 +63,15 @@ class SharedSignals:
     @cached_property
     def time(self) -> np.ndarray:
         return np.concatenate([trace.time for trace in self.traces])
+
+    def unit(self, name: str) -> str | None:
+        return next(filter(None, (trace.columns[name].unit for trace in self.traces)), None)
+
+    def recorded(self, name: str) -> np.ndarray:
+        """The rows at which a signal has a sample of its own."""
+        own = ((trace.columns[name].samples, len(trace)) for trace in self.traces)
+        rows = (np.arange(length) if samples is None else samples.rows for samples, length in own)
+        return np.concatenate([start + each for start, each in zip(self.starts, rows, strict=True)])
 
     def rises(self, values: np.ndarray) -> np.ndarray:
         """`rise` of a truth value at each row: NaN where unknown, and false at a trace's first row."""

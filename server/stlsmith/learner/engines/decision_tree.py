@@ -17,14 +17,16 @@ from stlsmith.learner.limit import TimeLimit
 from stlsmith.learner.result import SLACK, Branch, Options
 from stlsmith.logic.tree import Connective, Node, Truth, negation
 
-_DEEPEST = 24
-_NODES_PER_LIMIT = 10  # each node gets this fraction of the effort
+_DEEPEST = 40
 
 
 def grow(
-    sample: Sample, options: Options, limit: TimeLimit, seconds_to_check: Callable[[Node], float]
+    sample: Sample, options: Options, limit: TimeLimit, seconds_to_check: Callable[[Node], float], effort: float
 ) -> Branch | bool:
-    """Breadth first, so that running out of time leaves an even tree. Unsplit nodes go by their majority."""
+    """Breadth first, so that running out of time leaves an even tree. Unsplit nodes go by their majority.
+
+    `effort` is for each node.
+    """
     tests: dict[tuple[bool, ...], Node] = {}
     leaves: dict[tuple[bool, ...], bool] = {}
     pending: deque[tuple[tuple[bool, ...], np.ndarray]] = deque([((), np.arange(sample.count))])
@@ -39,7 +41,7 @@ def grow(
             continue
         part = replace(sample.subset(members, balanced_weights(good, weights)), is_nested=True)
         front = Front(part, int((1 - options.min_score + SLACK) * part.weights.sum()))
-        schedule.search(front, limit, options.engine, limit.seconds / _NODES_PER_LIMIT)
+        schedule.search(front, limit, options.engine, effort)
         term = schedule.rounded(part, front.pick().term)
         passes = schedule.verdicts(part, term)
         if passes.any() and not passes.all():

@@ -22,10 +22,13 @@ _WORK_PER_SECOND = 150_000_000  # for each engine; about a fifth of what one cor
 _ROUNDS = ((2e6, 1, 2, 4), (2e7, 3, 3, 5), (1e8, 8, 3, 5), (3e8, 16, 4, 6), (3e8, 48, 5, 6))
 # Formulas much larger than the shortest description mostly fit noise, so only a missed budget calls for them.
 _MARGIN, _ANY_MARGIN = 8, 100
+# Once the goal is met, the search for a smaller formula ends at a multiple of the work that the last gain took.
+_PATIENCE, _LEAST_SHARE, _OVERTIME = 3, 0.1, 2
 
 
 def search(front: Front, limit: TimeLimit, effort: float) -> None:
     allowance, enumeration, spent = _WORK_PER_SECOND * effort, Enumeration(front), 0
+    best, best_at = (0, 0), 0
     # `until` and `s_next` fit almost anything roughly, which can hide a plainer formula that fits exactly.
     plain, every = Beam(front, PLAIN), Beam(front, EVERY)
 
@@ -33,7 +36,11 @@ def search(front: Front, limit: TimeLimit, effort: float) -> None:
         return front.budget is None or front.is_satisfied()
 
     def is_spent() -> bool:
-        return front.is_settled() or spent > allowance * (1 if is_acceptable() else 5) or limit.expired()
+        nonlocal best, best_at
+        if front.entries and front.pick()[:2] != best:
+            best, best_at = front.pick()[:2], spent
+        most = min(allowance, _PATIENCE * best_at + allowance * _LEAST_SHARE) if front.is_satisfied() else allowance
+        return front.is_settled() or spent > most * (1 if is_acceptable() else _OVERTIME) or limit.expired()
 
     def run(beam: Beam, width: int, inner_size: int, outer_size: int, weights: np.ndarray, margin: int) -> None:
         nonlocal spent

@@ -26,24 +26,24 @@ class Abandoned(Exception):
     """Time or memory ran out."""
 
 
-class _Unsolved(Exception):
+class Unsolved(Exception):
     pass
 
 
-class _Solver(RC2):
+class BoundedSolver(RC2):
     """Core-guided, so its cost is a lower bound at all times, and it gives up once that is more than allowed."""
 
     allowed = 0
 
     def get_core(self) -> None:
         if self.oracle.get_status() is None:
-            raise _Unsolved
+            raise Unsolved
         super().get_core()
 
     def process_core(self) -> None:
         super().process_core()
         if self.cost > self.allowed:
-            raise _Unsolved
+            raise Unsolved
 
 
 def solve(
@@ -65,7 +65,7 @@ def solve(
     unavoidable = (front.total - int(np.abs(net).sum())) // 2
     members = np.unique(groups, return_index=True)[1]
     waiting, room, names = net != 0, _MOST_CLAUSES, count(1)
-    with _Solver(WCNF(), solver="minisat22") as solver, _interrupting(solver, limit):
+    with BoundedSolver(WCNF(), solver="minisat22") as solver, interrupting(solver, limit):
 
         def add(clauses: Clauses) -> None:
             nonlocal room
@@ -82,8 +82,8 @@ def solve(
         while True:
             try:
                 if solver.allowed < 0 or solver.compute(expect_interrupt=True) is None:
-                    raise _Unsolved
-            except _Unsolved:
+                    raise Unsolved
+            except Unsolved:
                 return min(solver.cost + unavoidable, allowed + 1)
             term = encoding.decode(solver.oracle.get_model())
             truth = verdicts(term)
@@ -102,7 +102,7 @@ def solve(
 
 
 @contextmanager
-def _interrupting(solver: RC2, limit: TimeLimit) -> Iterator[None]:
+def interrupting(solver: RC2, limit: TimeLimit) -> Iterator[None]:
     done = threading.Event()
 
     def watch() -> None:
