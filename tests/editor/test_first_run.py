@@ -71,6 +71,8 @@ def test_no_means_no_until_the_user_asks(editor, home):
     (home / "bin/python3").unlink()
     (home / "bin/python3").symlink_to(Path(sys.executable).resolve())
     editor.command(RESTART)
+    expect(editor.notification(QUESTION)).to_be_visible()
+    expect(editor.status).to_contain_text("set up")  # the question may be left unanswered for ever
     editor.answer(QUESTION, "Not now")
     expect(editor.status).to_contain_text("set up")
 

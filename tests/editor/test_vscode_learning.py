@@ -42,6 +42,16 @@ def test_right_clicked_logs_are_learned_into_a_new_file(editor):
     best.get_by_role("button", name="Insert").click()
     expect(editor.page.locator("[data-uri^=untitled] .view-lines")).to_contain_text(words(formula.split("(")[0]))
     expect(editor.language).to_contain_text("stlsmith")
+    expect(editor.lens("rejects")).to_contain_text(words("pass on 6 of 6"))
+
+
+def test_holes_are_filled_from_the_logs(editor):
+    (editor.workspace / "slow.csv").write_text("time,speed\n0,10\n1,42\n2,30\n")
+    file = editor.open("holes.req", 'trace "slow.csv"\nR-1: It shall be slow.\n  stl: always(speed <= ?)\n')
+    editor.go_to(file, "always")
+    editor.code_action("Fill the holes from the logs")
+    expect(editor.lens("pass")).to_be_visible()
+    assert "?" not in editor.save(file, "<= 4")
 
 
 def test_cancelling_keeps_the_best_so_far(editor):

@@ -114,6 +114,30 @@ def test_lens_and_plot_follow_the_log_on_disk(editor):
     expect(editor.view.locator("main")).to_be_hidden()
 
 
+def test_the_plot_keeps_its_bearings(editor):
+    def write(rows):
+        log.write_text("time [s],x\n" + "".join(f"{row / 10},{77 if row == 2 else 1}\n" for row in range(rows + 1)))
+
+    (editor.workspace / "bearings").mkdir()
+    (editor.workspace / "bearings/other.csv").write_text("time [s],y\n0,1\n")
+    log, view = editor.workspace / "bearings/run.csv", editor.view
+    write(100)
+    editor.open("bearings.req", 'trace "bearings/*.csv"\nB-1: x shall stay below 20.\n  stl: always(x < 20)\n')
+    editor.lens("fail").click()
+    view.get_by_label("Log").select_option("bearings/other.csv")
+    expect(view.get_by_role("button", name="Zoom in")).to_be_hidden()
+    view.get_by_label("Log").select_option("bearings/run.csv")
+    for _ in range(3):
+        view.get_by_role("button", name="Zoom in").click()
+    start, end = span(view)
+    assert start <= 0.2 <= end < 1
+    view.get_by_role("button", name="Whole log").click()
+    expect(view.locator(".range")).to_have_text("0 to 10 s")
+    editor.page.locator(".tab", has_text="bearings.req").click(button="middle")
+    write(300)
+    expect(view.locator(".range")).to_have_text("0 to 30 s")
+
+
 def test_markup_stays_text_and_the_view_can_load_nothing(editor):
     column = "<img src=x onerror=alert(1)>"
     (editor.workspace / "<b>log.csv").write_text(f"time,{column}\n0,1\n1,9\n")

@@ -1,8 +1,20 @@
 """The log, the restart command and the walkthrough in real VS Code."""
 
+import re
+import sys
+
 from playwright.sync_api import expect
 
+from tests.editor.launching import write_settings
 from tests.editor.vscode import words
+
+LACKING = """#!/bin/sh
+case "$*" in
+  *"pip install"*) echo "$*" > "{home}/installed"; rm "{home}/pyulog.py";;
+  *sys.executable*) echo '["{home}/python", 3, 11]';;
+  *) PYTHONPATH="{home}" exec "{python}" "$@";;
+esac
+"""
 
 
 def test_the_command_and_the_status_bar_show_the_log(editor):
@@ -33,3 +45,37 @@ def test_the_walkthrough_copies_the_example(editor):
     editor.page.get_by_role("button", name="Copy here").click()
     expect(editor.lens("fail")).to_be_visible()
     expect(editor.page.locator(".monaco-breadcrumbs").first).to_contain_text(words("stlsmith-example"))
+    editor.page.locator(".tab", has_text="Welcome").or_(editor.page.locator(".tab", has_text="Walkthrough")).click()
+    expect(editor.page.locator("[data-done-step-id$='#example']").first).to_have_class(re.compile("complete"))
+
+    editor.command("stlsmith: Copy the example to a folder")
+    editor.page.get_by_role("button", name="Copy here").click()
+    expect(editor.page.locator(".tab.active", has_text="cruise.req")).to_be_visible()
+    expect(editor.notification("exists")).to_have_count(0)
+
+
+def test_a_missing_extra_is_installed_on_request_and_a_new_interpreter_brings_no_error(editor):
+    # This Python lacks pyulog until it is told to install something, and then only notes what that was.
+    home = editor.home / "lacking"
+    home.mkdir()
+    (home / "pyulog.py").write_text("raise ModuleNotFoundError(name='pyulog')")
+    (python := home / "python").write_text(LACKING.format(home=home, python=sys.executable))
+    python.chmod(0o755)
+    (editor.workspace / "flight.ulg").write_bytes(b"ULog\x01\x12\x35\x01" + bytes(8))
+    editor.open("cruise.req")
+    expect(editor.lens("fail")).to_be_visible()
+    try:
+        write_settings(editor.home / "data/Machine", {"stlsmith.pythonPath": str(python)})
+        expect(editor.status).to_contain_text("starting")
+        expect(editor.status).to_contain_text("ready")
+        editor.open("flight.req", 'trace "flight.ulg"\n')
+        expect(editor.notification("needs more libraries")).to_be_visible()
+        expect(editor.notification("failed")).to_have_count(0)
+        editor.answer("needs more libraries", "Install")
+        expect(editor.status).to_contain_text("starting")
+        installed = (home / "installed").read_text()
+        assert "pyulog>=" in installed and "stlsmith" not in installed and "torch" not in installed
+        expect(editor.status).to_contain_text("ready")
+    finally:
+        write_settings(editor.home / "data/Machine", {"stlsmith.pythonPath": sys.executable})
+        editor.reload()

@@ -1,5 +1,6 @@
 """Works VS Code as a user would, through the browser page that shows it."""
 
+import os
 import re
 import time
 from contextlib import suppress
@@ -31,6 +32,7 @@ class Editor:
         self.status = page.locator(".statusbar-item", has_text="stlsmith:")
         self.language = page.locator("#status\\.editor\\.mode")
         self.errors = page.locator(".squiggly-error")
+        self.problems = page.locator(".markers-panel .marker-message-details-container")
         self.hover = page.locator(".monaco-hover:visible")
         self.ghost_text = page.locator(".suggest-preview-text").first
         self.view = page.frame_locator("iframe.webview").frame_locator("#active-frame")
@@ -117,6 +119,32 @@ class Editor:
     def lens(self, text):
         return self.page.locator(".codelens-decoration a", has_text=words(text)).first
 
+    def test_row(self, text):
+        return self.page.locator(".test-explorer .monaco-list-row", has_text=text).first
+
+    def test_rows(self):
+        """The text of those that are on show, from the top."""
+        rows = self.page.locator(".test-explorer .monaco-list-rows .monaco-list-row").all()
+        labels = {int(row.get_attribute("data-index")): row.text_content().strip() for row in rows}
+        return [labels[index] for index in sorted(labels)]
+
+    def unfold_test(self, text):
+        if self.test_row(text).get_attribute("aria-expanded") != "true":
+            self.test_row(text).locator(".monaco-tl-twistie").click()
+        expect(self.test_row(text)).to_have_attribute("aria-expanded", "true")
+
+    def filter_problems(self, text):
+        self.command("Problems: Focus on Problems View")
+        self.page.locator(".part.panel .viewpane-filter input:visible").fill(text)
+
+    def picture(self, name):
+        """Puts one in each theme into the folder that STLSMITH_PICTURES names, if it names one."""
+        folder = os.environ.get("STLSMITH_PICTURES")
+        for kind, ending in (("light", "-light"), ("dark", "")) if folder else ():
+            self.set_theme(kind)
+            self.page.wait_for_timeout(1000)
+            self.page.screenshot(path=f"{folder}/{name}{ending}.png")
+
     def notification(self, text):
         return self.page.locator(".notification-list-item", has_text=text).first
 
@@ -140,7 +168,7 @@ class Editor:
     def set_theme(self, kind):
         self.command("Preferences: Color Theme")
         self.pick(THEMES[kind])
-        expect(self.view.locator(f"body.vscode-{kind}")).to_be_attached()
+        expect(self.page.locator(".monaco-workbench." + {"light": "vs", "dark": "vs-dark"}[kind])).to_be_attached()
 
     def reload(self):
         with self.page.expect_event("load"):

@@ -35,6 +35,12 @@ def test_accepting_a_draft_writes_it_with_its_review(newline):
     assert waiting(text) == []
 
 
+def test_verifying_another_way_writes_no_draft():
+    document, draft, step = shown(SPEED, "always(speed <= limit)")
+    text = applied(document, walk.decision_edits(document, draft, step.fingerprint, "inspection"))
+    assert "verify: inspection" in text and "stl:" not in text and waiting(text) == []
+
+
 def test_what_changed_after_it_was_shown_is_not_signed_for():
     *_, step = shown(SPEED, "always(speed <= limit)")
     document, draft, _ = shown(SPEED.replace("130", "150"), "always(speed <= limit)")

@@ -68,6 +68,7 @@ export interface LearnParams {
   uri?: string;
   good?: string[];
   bad?: string[];
+  tree?: boolean;
 }
 
 export interface Alternative {
@@ -84,6 +85,8 @@ export interface Alternative {
 
 export interface Learned {
   alternatives: Alternative[];
+  /** In indented lines. */
+  tree?: string;
   note?: string | null;
 }
 
@@ -143,6 +146,7 @@ export interface FileResults {
 
 export interface Drafts {
   isWritten: boolean;
+  canVerify: boolean;
   range: Range;
   drafts: { formula: string; likelihood: string }[];
   hint?: string | null;

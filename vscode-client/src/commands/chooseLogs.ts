@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import type { LearnParams } from "../protocol";
 import { answered } from "../questions";
 
-const EXTENSIONS = ["csv", "tsv", "parquet", "trace"];
+const EXTENSIONS = "csv tsv parquet trace ulg bag db3 mcap mf4 mdf asc blf mat xlsx".split(" ");
 
 type Option<Answer> = vscode.QuickPickItem & { answer: () => Answer | Promise<Answer> };
 

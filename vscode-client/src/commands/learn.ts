@@ -1,6 +1,8 @@
+import { sep } from "node:path";
 import * as vscode from "vscode";
+import { openRequirements, showSource } from "../files";
 import { REQUIREMENTS } from "../languages";
-import type { Card } from "../page";
+import type { Card, Field } from "../page";
 import type { Action, PlotPanel } from "../panel";
 import type { Alternative, Learned, LearnParams } from "../protocol";
 import type { Server } from "../server";
@@ -14,14 +16,13 @@ export async function learn(
   source?: LearnParams | vscode.Uri,
   selected?: vscode.Uri[],
 ): Promise<void> {
-  const active = vscode.window.activeTextEditor?.document;
-  const requirements = active?.languageId === REQUIREMENTS ? active : undefined;
+  const requirements = openRequirements();
   const logs =
     source instanceof vscode.Uri ? await labelLogs(selected ?? [source]) : (source ?? (await chooseLogs(requirements)));
   const params = { uri: requirements?.uri.toString(), ...logs };
 
   const client = await server.running();
-  const { alternatives, note } = await slowRequest<Learned>(
+  const { alternatives, note, tree } = await slowRequest<Learned>(
     client,
     "Learning (Cancel keeps the best so far)",
     "stlsmith/learn",
@@ -31,12 +32,29 @@ export async function learn(
 
   let target = params.uri ? vscode.Uri.parse(params.uri) : undefined;
   async function insert(text: string): Promise<void> {
-    target ??= (await vscode.workspace.openTextDocument({ language: REQUIREMENTS })).uri;
+    target ??= (await vscode.workspace.openTextDocument({ language: REQUIREMENTS, content: await traceLines(logs) }))
+      .uri;
     await append(target, text);
   }
   const heading = alternatives.length ? "Learned formulas" : "No formula was found";
   const cards = alternatives.map((alternative) => card(alternative, () => insert(alternative.insertText)));
-  panel.showPage("Learned formulas", { heading, note, cards });
+  const fields: Field[] | undefined = tree ? [{ label: "Tree", text: tree, style: "formula" }] : undefined;
+  panel.showPage("Learned formulas", { heading, note, cards, fields });
+}
+
+/** For a new file, so that what was learned is at once checked against the same logs. */
+async function traceLines({ good = [], bad = [] }: LearnParams): Promise<string> {
+  const line = async (path: string, label: string) => {
+    const { type } = await vscode.workspace.fs.stat(vscode.Uri.file(path));
+    const pattern = type & vscode.FileType.Directory ? `${path}/*` : path;
+    return `trace ${JSON.stringify(pattern.replaceAll(sep, "/"))}${label}\n`;
+  };
+  // Logs that were chosen alone may be a set with labels of its own.
+  const lines = [
+    ...good.map((path) => line(path, bad.length ? " good" : "")),
+    ...bad.map((path) => line(path, " bad")),
+  ];
+  return (await Promise.all(lines)).join("");
 }
 
 function card(alternative: Alternative, insert: Action): Card<Action> {
@@ -48,8 +66,7 @@ function card(alternative: Alternative, insert: Action): Card<Action> {
 }
 
 async function append(uri: vscode.Uri, requirement: string): Promise<void> {
-  const shown = vscode.window.visibleTextEditors.find(({ document }) => document.uri.toString() === uri.toString());
-  const editor = await vscode.window.showTextDocument(uri, { viewColumn: shown?.viewColumn ?? vscode.ViewColumn.One });
+  const editor = await showSource(uri);
   const { document } = editor;
   const text = document.getText();
   const gap = !text.trim() || /\n\s*\n$/.test(text.slice(-80)) ? "" : text.endsWith("\n") ? "\n" : "\n\n";

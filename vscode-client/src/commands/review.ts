@@ -1,7 +1,7 @@
 /** The walk through what is unformalised, unreviewed or changed since its review. */
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
-import { requirementFiles, showSource } from "../files";
-import { REQUIREMENTS } from "../languages";
+import { openRequirements, requirementFiles, showSource } from "../files";
 import { reason } from "../messages";
 import type { Button, Page } from "../page";
 import type { Action, PlotPanel } from "../panel";
@@ -25,10 +25,8 @@ export async function review(server: Server, panel: PlotPanel, given?: vscode.Ur
 }
 
 async function chooseFile(): Promise<vscode.Uri> {
-  const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
-  const shown = editors.find((editor) => editor?.document.languageId === REQUIREMENTS);
   return (
-    shown?.document.uri ??
+    openRequirements()?.uri ??
     choose("Review which file?", await requirementFiles(), (uri) => vscode.workspace.asRelativePath(uri))
   );
 }
@@ -40,6 +38,7 @@ class Walk {
   private readonly decided = new Set<number>();
   private showing = new vscode.CancellationTokenSource();
   private isWriting = false;
+  private onShow: { params: object; step: ReviewStep } | undefined;
   private post: (page: Page<Action>) => void = () => {};
 
   constructor(
@@ -51,7 +50,7 @@ class Walk {
 
   start(): void {
     const changes = this.server.onPlotChanged((uri) => {
-      if (uri === this.file.toString() && !this.isWriting) void this.show(false);
+      if (uri === this.file.toString() && !this.isWriting) void this.follow();
     });
     this.panel.show({
       title: "Review",
@@ -72,10 +71,21 @@ class Walk {
     return this.show(true);
   }
 
+  /** Most changes to the file are elsewhere, and leave the page as it is. */
+  private async follow(): Promise<void> {
+    const before = this.onShow;
+    const now = before && (await this.server.request("stlsmith/review/step", before.params).catch(reason));
+    const isSame = before && isDeepStrictEqual(now, before.step);
+    if (!isSame && before === this.onShow && !this.isWriting && !this.showing.token.isCancellationRequested) {
+      await this.show(false);
+    }
+  }
+
   /** `isNew` unless only the file has changed, in which case the page stays until its successor is ready. */
   private async show(isNew: boolean): Promise<void> {
     this.showing.cancel();
     this.showing = new vscode.CancellationTokenSource();
+    this.onShow = undefined;
     const { token } = this.showing;
     const post = (page: Page<Action>) => token.isCancellationRequested || this.post(page);
     const requirement = this.queue[this.at];
@@ -88,7 +98,9 @@ class Walk {
       const draft = readings[this.reading % readings.length];
       const params = { ...requirement, formula: draft?.formula };
       const step = await this.server.request<ReviewStep>("stlsmith/review/step", params, token);
-      if (isNew) this.reveal(drafts);
+      if (token.isCancellationRequested) return;
+      this.onShow = { params, step };
+      this.reveal(drafts);
       const page: Page<Action> = {
         heading: `${heading} · ${step.state}`,
         fields: [
@@ -137,13 +149,16 @@ class Walk {
       const method = await choose(`How is ${step.id} verified?`, METHODS, String);
       await decide({ ...shown, fingerprint: step.fingerprint, verify: method });
     };
-    const edit = () => showSource(this.file, { selection: this.rangeOf(drafts) });
+    const edit = async () => {
+      const now = await this.server.request<Drafts>("stlsmith/review/drafts", requirement);
+      await showSource(this.file, { selection: this.rangeOf(now) });
+    };
     const next = () => this.go(this.at, this.reading + 1);
     return [
       ...(step.canAccept ? [{ key: "a", label: "Accept", action: this.writing(accept) }] : []),
       { key: "m", label: "Mend", action: this.writing(mend) },
       ...(readings > 1 ? [{ key: "n", label: "Next reading", action: next }] : []),
-      { key: "v", label: "Verified another way", action: this.writing(verify) },
+      ...(drafts.canVerify ? [{ key: "v", label: "Verified another way", action: this.writing(verify) }] : []),
       { key: "e", label: "Edit in the file", action: edit },
       ...this.moves(),
     ];
@@ -159,8 +174,10 @@ class Walk {
         await write();
       } finally {
         this.isWriting = false;
-        this.panel.focus();
-        void this.show(true);
+        if (!this.showing.token.isCancellationRequested) {
+          this.panel.focus();
+          void this.show(true);
+        }
       }
     };
   }
@@ -186,7 +203,9 @@ class Walk {
 
   private reveal(drafts: Drafts): void {
     for (const editor of vscode.window.visibleTextEditors) {
-      if (editor.document.uri.toString() !== this.file.toString()) continue;
+      // An editor that is being typed in must not jump.
+      if (editor.document.uri.toString() !== this.file.toString() || editor === vscode.window.activeTextEditor)
+        continue;
       editor.revealRange(this.rangeOf(drafts), vscode.TextEditorRevealType.InCenter);
     }
   }

@@ -6,8 +6,7 @@ import type { RequirementResult, Verdict } from "../protocol";
 import { plotAddress } from "./plotEditor";
 import { type ResultStore, type Results, rangeOf } from "./store";
 
-/** VS Code forgets all but its latest 128 runs, and with them the states that only those reported. */
-const RUNS_BETWEEN_FULL_REPORTS = 50;
+const REPORT_DELAY_MS = 100;
 const WORST_FIRST: (Verdict | undefined)[] = ["fail", "error", "inconclusive"];
 
 interface Node {
@@ -27,7 +26,7 @@ export class TestingView implements vscode.Disposable {
   private readonly nodes = new WeakMap<vscode.TestItem, Node>();
   private readonly reported = new Map<string, string>();
   private readonly subscription: vscode.Disposable;
-  private runs = 0;
+  private reportTimer: NodeJS.Timeout | undefined;
 
   constructor(private readonly store: ResultStore) {
     this.controller.resolveHandler = this.controller.refreshHandler = () => store.discover();
@@ -46,14 +45,15 @@ export class TestingView implements vscode.Disposable {
   }
 
   dispose(): void {
+    clearTimeout(this.reportTimer);
     this.subscription.dispose();
     this.controller.dispose();
   }
 
   private update(uri: string): void {
     const results = this.store.files.get(uri);
-    if (!results || !(results.requirements.length || results.error)) {
-      this.reported.delete(uri);
+    if (!results) {
+      if (this.reported.delete(uri)) this.reportSoon();
       this.controller.items.delete(uri);
       return;
     }
@@ -62,8 +62,16 @@ export class TestingView implements vscode.Disposable {
     const states = JSON.stringify(results.requirements, (key, value) => (key === "range" ? undefined : value));
     if (states === this.reported.get(uri)) return;
     this.reported.set(uri, states);
-    const items = ++this.runs % RUNS_BETWEEN_FULL_REPORTS ? [item] : itemsOf(this.controller.items);
-    this.report(new vscode.TestRunRequest(items, undefined, undefined, true, true), items);
+    this.reportSoon();
+  }
+
+  /** On every file, since the view's summary is that of the latest run and must not be green while another fails. */
+  private reportSoon(): void {
+    this.reportTimer ??= setTimeout(() => {
+      this.reportTimer = undefined;
+      const items = itemsOf(this.controller.items);
+      if (items.length) this.report(new vscode.TestRunRequest(items, undefined, undefined, true, true), items);
+    }, REPORT_DELAY_MS);
   }
 
   /** Items are kept where they can be, so that what the user has unfolded stays so. */

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type * as vscode from "vscode";
 import { installedExtras } from "./extras";
 import { run, succeeds } from "./process";
-import { hasStlsmith, type Python } from "./python";
+import { hasStlsmith, install, type Python } from "./python";
 
 /** Written last, so an interrupted build is never taken for a finished one. */
 interface Receipt {
@@ -48,9 +48,7 @@ export class Environment {
       report("creating a Python environment");
       await (uv ? run("uv", ["venv", "--python", base, root], options) : run(base, ["-m", "venv", root], options));
       report(`installing libraries with ${uv ? "uv" : "pip"}`);
-      await (uv
-        ? run("uv", ["pip", "install", "--compile-bytecode", "--python", python.path, wanted], options)
-        : run(python.path, ["-m", "pip", "install", "--disable-pip-version-check", wanted], options));
+      await install(python, [wanted], uv, options);
     } catch (error) {
       await this.discard(folder);
       throw error;

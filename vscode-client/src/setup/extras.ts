@@ -2,7 +2,7 @@
 import * as vscode from "vscode";
 import { reason } from "../messages";
 import { run, succeeds } from "./process";
-import type { Python } from "./python";
+import { install, type Python } from "./python";
 
 const INSTALLED = "extras";
 const PURPOSES = new Map([["logs", "recorded logs"]]);
@@ -41,13 +41,12 @@ export async function offerExtra(
   await vscode.window.withProgress(progress, async (_, token) => {
     const abort = new AbortController();
     token.onCancellationRequested(() => abort.abort());
-    const options = { env: python.env, signal: abort.signal, log };
+    const options = { signal: abort.signal, log };
     try {
       const listed = await run(python.path, ["-P", "-c", LIST_LIBRARIES, extra], { env: python.env });
       const libraries = listed.trim().split(/\r?\n/);
-      await ((await succeeds("uv", ["--version"]))
-        ? run("uv", ["pip", "install", "--compile-bytecode", "--python", python.path, ...libraries], options)
-        : run(python.path, ["-m", "pip", "install", "--disable-pip-version-check", ...libraries], options));
+      // An environment that uv made has no pip.
+      await install(python, libraries, !(await succeeds(python.path, ["-m", "pip", "--version"], python.env)), options);
     } catch (error) {
       if (token.isCancellationRequested) throw new vscode.CancellationError();
       throw new Error(`The libraries could not be installed. The installer said: ${reason(error)}`);

@@ -1,4 +1,5 @@
-/** Finds an interpreter that is new enough. */
+/** Finds an interpreter that is new enough, and installs into one. */
+import type { LogOutputChannel } from "vscode";
 import { run, succeeds } from "./process";
 
 const OLDEST = { major: 3, minor: 11 };
@@ -30,6 +31,17 @@ export async function findPython(configured?: string): Promise<string> {
   const missing = configured ? `"${configured}" does not run as Python` : "none was found on PATH";
   const remedy = configured ? "Correct or clear" : "Install it from python.org, or name an interpreter in";
   throw new Error(`${NEEDED}, but ${tooOld ?? missing}. ${remedy} the setting stlsmith.pythonPath.`);
+}
+
+export function install(
+  { path, env }: Python,
+  packages: string[],
+  withUv: boolean,
+  options: { signal: AbortSignal; log: LogOutputChannel },
+): Promise<string> {
+  return withUv
+    ? run("uv", ["pip", "install", "--compile-bytecode", "--python", path, ...packages], { ...options, env })
+    : run(path, ["-m", "pip", "install", "--disable-pip-version-check", ...packages], { ...options, env });
 }
 
 export function hasStlsmith({ path, env }: Python): Promise<boolean> {

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from stlsmith.checking.outcomes import Outcome
+from stlsmith.checking.outcomes import Outcome, worst_first
 from stlsmith.checking.planning import check_attached
 from stlsmith.checking.reviews import state_of
-from stlsmith.editor.evidence.run_wording import ranked, short_name, violations_text
+from stlsmith.editor.evidence.run_wording import short_name, violations_summary
 from stlsmith.editor.review.walk import awaits_review
 from stlsmith.spec import Requirement
 from stlsmith.spec.headings import heading_paths
@@ -45,7 +45,8 @@ def file_results(document: Document, job: Job) -> list[RequirementResult]:
     results = []
     for requirement, headings in job.each(zip(spec.requirements, heading_paths(spec), strict=True)):
         report, review = checked.get(requirement.block), state_of(document, requirement)
-        outcomes, verdict, problem = ranked(report.outcomes) if report else [], report.verdict if report else None, ""
+        outcomes, verdict = (worst_first(report.outcomes), report.verdict) if report else ([], None)
+        problem = ""
         if report is None and not requirement.is_unwritten:
             verdict, problem = "error", _first_error(document, requirement)
         elif verdict and verdict != "pass":
@@ -80,7 +81,7 @@ def _summary(requirement: Requirement, review: ReviewState, verdict: str | None,
 def _run(document: Document, outcome: Outcome) -> RunResult:
     margin = margin_text(outcome.robustness)
     parts = [outcome.verdict, "" if outcome.counts else "marked bad", margin and f"margin {margin}"]
-    summary = " · ".join(filter(None, [*parts, violations_text(outcome)]))
+    summary = " · ".join(filter(None, [*parts, violations_summary(outcome)]))
     return RunResult(
         short_name(document, outcome), outcome.verdict, outcome.counts, summary, outcome.explanation_in_log
     )

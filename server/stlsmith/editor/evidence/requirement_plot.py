@@ -3,8 +3,9 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from stlsmith.checking.outcomes import worst_first
 from stlsmith.checking.planning import check_attached
-from stlsmith.editor.evidence.run_wording import ranked, short_name, violations_text
+from stlsmith.editor.evidence.run_wording import short_name, violations_summary
 from stlsmith.errors import InputError
 from stlsmith.plot.figure import Plot, TraceVerdict
 from stlsmith.workspace.document import Document, formula_of
@@ -27,7 +28,7 @@ def plot_requirement(document: Document, index: int, query: PlotQuery, job: Job)
     requirement = document.spec.requirements[index]
     formula_of(requirement)
     (checked,) = check_attached(document, job, requirement).checked
-    if not (own := ranked(checked.outcomes)):
+    if not (own := worst_first(checked.outcomes)):
         raise InputError('No log is attached. Add a line such as trace "logs/*.csv".')
     chosen = next((each for each in own if short_name(document, each) == query.trace), own[0])
     title, name = ": ".join(filter(None, (requirement.id, requirement.english))), short_name(document, chosen)
@@ -45,5 +46,5 @@ def plot_requirement(document: Document, index: int, query: PlotQuery, job: Job)
         document.logs.on_show = subject, chart
     plot = chart.plot(title, query.start, query.end, query.width, query.violation)
     return replace(
-        plot, trace=name, traces=traces, summary=violations_text(chosen), explanation=chosen.explanation_in_log
+        plot, trace=name, traces=traces, summary=violations_summary(chosen), explanation=chosen.explanation_in_log
     )

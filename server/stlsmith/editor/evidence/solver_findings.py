@@ -97,11 +97,12 @@ def _joined(main: Plot, other: Plot) -> Plot:
 
 def _rivals(requirement: Requirement, suggestions: Sequence[Node]) -> tuple[Node, Node]:
     """What is written against the best other suggestion, or else the two best suggestions."""
+    from stlsmith.learner.templates.holes import hole_spans
     from stlsmith.translator.equivalence import meaning
 
     written = [requirement.formula] if requirement.formula else []
     distinct: dict[object, Node] = {}
-    for formula in [*written, *suggestions]:
+    for formula in [*written, *(each for each in suggestions if not hole_spans(each))]:
         distinct.setdefault(meaning(formula), formula)
     if len(distinct) < 2:
         raise InputError(f"No second reading of {requirement.id} was found to compare with.")

@@ -2,9 +2,9 @@
 
 import textwrap
 
-from stlsmith.checking.outcomes import Outcome, tally
+from stlsmith.checking.outcomes import Outcome, tally, worst_first
 from stlsmith.checking.planning import check_attached
-from stlsmith.editor.evidence.run_wording import ranked, short_name, violations_text
+from stlsmith.editor.evidence.run_wording import short_name, violations_summary
 from stlsmith.editor.offers import Findings, Lens
 from stlsmith.logic.diagnostic import error
 from stlsmith.spec import Requirement
@@ -40,7 +40,7 @@ def awaited_verdict(document: Document, requirement: Requirement) -> Lens | None
 
 
 def _lens(document: Document, outcomes: list[Outcome]) -> Lens:
-    runs = ranked(outcomes)
+    runs = worst_first(outcomes)
     worst, counted = runs[0], [each.verdict for each in runs if each.counts]
     parts = []
     if counted:
@@ -51,7 +51,7 @@ def _lens(document: Document, outcomes: list[Outcome]) -> Lens:
         if margin := margin_text(worst.robustness):
             parts.append(f"margin {margin}")
         if worst.result is not None and worst.result.violations > 1:
-            parts.append(violations_text(worst))
+            parts.append(violations_summary(worst))
         if len(outcomes) == 1 and worst.result is not None:
             parts.append(f"{duration_text(worst.result.duration, worst.result.time_unit)} read")
     if bad := [each.verdict for each in runs if not each.counts]:

@@ -21,11 +21,11 @@ class Draft(NamedTuple):
     """The file as it would be with another formula for one requirement."""
 
     document: Document
-    index: int
+    number: int  # the requirement's index
 
     @property
     def requirement(self) -> Requirement:
-        return self.document.spec.requirements[self.index]
+        return self.document.spec.requirements[self.number]
 
 
 @dataclass(frozen=True)
@@ -84,12 +84,13 @@ def state_text(document: Document, requirement: Requirement) -> str:
 
 
 def decision_edits(original: Document, draft: Draft, seen: str, method: str | None = None) -> list[Edit]:
-    """Accepts the draft, or with `method` marks it as verified that way. `seen` is its `Step`'s fingerprint."""
+    """Accepts the draft, or with `method` drops it for that way to verify. `seen` is its `Step`'s fingerprint."""
     spec, requirement = draft.document.spec, draft.requirement
     if fingerprint(requirement, spec.scope) != seen:
         raise InputError(f"{requirement.id} changed while it was on show, so nothing was written. Read it again.")
-    edits = review_edits(spec, requirement) if method is None else verify_edits(spec, requirement, method)
-    return edits_between(original.text, apply_edits(spec.text, edits))
+    if method is not None:
+        return verify_edits(original.spec, original.spec.requirements[draft.number], method)
+    return edits_between(original.text, apply_edits(spec.text, review_edits(spec, requirement)))
 
 
 def _on_one_line(requirement: Requirement) -> str:

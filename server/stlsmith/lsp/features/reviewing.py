@@ -51,6 +51,7 @@ def register(server: Server) -> None:
         requirement = snapshot.document.spec.requirements[index]
         answer: Json = {
             "isWritten": bool(requirement.formula_text.strip()) or requirement.is_verified_otherwise,
+            "canVerify": requirement.is_unwritten,
             "range": snapshot.range(requirement.formula_span or requirement.span),
             "drafts": [],
         }
@@ -64,7 +65,7 @@ def register(server: Server) -> None:
     @server.request("stlsmith/review/step", DraftParams)
     async def step(params: DraftParams) -> walk.Step:
         snapshot, draft = await draft_of(params)
-        state = walk.state_text(snapshot.document, snapshot.document.spec.requirements[draft.index])
+        state = walk.state_text(snapshot.document, snapshot.document.spec.requirements[draft.number])
         return await server.checker.run(walk.step_of, *draft, state)
 
     @server.request("stlsmith/review/examples", DraftParams)
