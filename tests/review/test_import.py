@@ -49,6 +49,7 @@ def sections(imported):
         f"sep=;\nID;Description;Rationale\nR-1;{A};It must be safe.\nR-2;{B};It must be cool.\n",
         f"Requirement\tTitle\tDescription\nR-1\tPump stop\t{A}\nR-2\tFan run\t{B}\n".encode("utf-16"),
         f'No.,Kürzel,Satz\r1,R-1,"{A}"\r2,R-2,{B}\r'.encode("cp1252"),
+        f'SPEC-12,All parts shall comply.\nID,Text\nR-1,"{A}"\nR-2,{B}',
         f'R-1,"{A}"\nR-2,{B}',
         f'ID,Parent ID,Text\nR-1,S-1,"The pump shall\r\n stop,\u00a0then vent."\nID,Parent ID,Text\nR-2,S-2,<p>{B}</p>',
         f'ID,Type,Text\nR-0,Heading,Plant\nR-1,Safety,"{A}"\nR-9,Information,It will be big.\nR-2,Safety,{B}',
@@ -78,6 +79,7 @@ def test_a_doubt_names_the_columns_and_an_option_settles_it(run):
         ("a.csv", f"ID,Text\nR-1,{A}\n", "line 2 has more cells"),
         ("a.csv", f'ID,Text\nR-1,"{B}\nR-2,{C}\n', "line 2: a cell cannot be read"),
         ("a.csv", f"ID,Text\nR-1,{B}\nR-1,{C}\n", "'R-1', at line 2 and line 3"),
+        ("a.csv", f"{A}\n{B}\n", "line 1 has more cells"),
         ("a.csv", "time,speed\n0,1\n", "No column"),
         ("a.csv", "ID,Text\n", "No requirement"),
         ("a.csv", "", "empty"),
@@ -154,6 +156,12 @@ R-6: Code shall be skipped.
     expected = [A, second, B, B, C, "|e| shall be small.", C]
     assert sentences(imported) == [(f"R-{n}", text) for n, text in zip("1234578", expected, strict=True)]
     assert sections(imported) == [("Plant", "Lists")] * 5 + [("Plant", "Tables")] * 2
+
+
+def test_a_markdown_list_completes_the_sentence_that_introduces_it(run):
+    imported = run(f"## ISO26262 Goals\nSYS 1: It shall:\n\n- stop\n- vent\n\nMore:\n•\u00a0**R2.** {B}\n", name="a.md")
+    assert sentences(imported) == [("SYS-1", "It shall: stop; vent"), ("R2", B)]
+    assert sections(imported) == [("ISO26262 Goals",)] * 2
 
 
 def test_sentences_without_ids_get_ids_that_do_not_depend_on_their_place(run):

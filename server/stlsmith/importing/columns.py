@@ -109,7 +109,8 @@ class _Table:
             obliges = sum(bool(OBLIGATION.search(cell)) for cell in cells) * 5 > len(cells) and not _ASIDE.search(name)
             has_words = sum(" " in cell and not is_id_like(cell) for cell in cells) * 2 > len(cells)
             rank = _rank(name, _TEXT_NAMES)
-            if at != id and (obliges or rank):
+            is_prose = has_words and sum(cell.endswith(".") for cell in cells) * 2 > len(cells)
+            if at != id and (obliges or rank or is_prose and not _ASIDE.search(name)):
                 # A "Requirement" beside a "Description" may be an ID or a title; if both oblige, either may be meant.
                 rank = 3 if obliges and rank == 2 else rank
                 scores[at] = obliges, bool(cells), rank == 4, rank > 1, has_words, rank

@@ -64,7 +64,7 @@ class Contents:
                     f"{self.name} has two sentences with the ID {quoted(entry.id)}, at {earlier.place} and "
                     f"{entry.place}. Give each its own, or name another column with --id-column."
                 )
-        return [entry for entry in self.entries if not entry.text or first.pop(entry.id, None)]
+        return [entry for entry in self.entries if not entry.text or first[entry.id] is entry]
 
 
 def one_line(text: str) -> str:

@@ -43,8 +43,8 @@ def additions(spec: Spec, entries: Sequence[Entry], present: Mapping[str, Requir
             if entry.path in known:
                 offset = _below(text, known[entry.path])
             elif neighbour := first_present.get(entry.path):
-                heading = max((start for start in starts if start < neighbour.start), default=None)
-                offset = max(above(neighbour.start), 0 if heading is None else _below(text, heading))
+                before = bisect_right(starts, neighbour.start)
+                offset = max(above(neighbour.start), _below(text, starts[before - 1]) if before else 0)
             else:
                 offset = above(len(text) if offset is None else starts[bisect_right(starts, offset - 1)])
                 depths = range(1, len(entry.path) + 1)

@@ -28,6 +28,7 @@ class Table(NamedTuple):
     header: list[str]
     rows: list[Row]
     columns: Columns
+    above: list[Row]  # titles
 
     @property
     def obliges(self) -> bool:
@@ -36,10 +37,13 @@ class Table(NamedTuple):
 
 def header_index(rows: Sequence[Row], choice: ColumnChoice) -> tuple[int, int]:
     """Its `heading_score`, and its index, which is -1 for a table that has no header."""
-    first_rows = rows[:_TITLE_ROWS]
-    sentences = (at for at, row in enumerate(first_rows) if _is_requirement(row.cells))
-    above = first_rows[: next(sentences, None)]
-    scores = [(heading_score(row.cells, choice), sum(map(bool, row.cells)), -at) for at, row in enumerate(above)]
+    scores = []
+    is_in_body = False
+    for at, row in enumerate(rows[:_TITLE_ROWS]):
+        score = heading_score(row.cells, choice)
+        is_in_body |= _obliges(row) and any(map(is_id_like, row.cells))
+        if score == 2 or not (is_in_body or _obliges(row)):
+            scores.append((score, sum(map(bool, row.cells)), -at))
     score, width, at = max(scores, default=(0, 0, 0))
     is_header = score or width > 1 and not any(map(is_id_like, rows[-at].cells))
     return score, -at if is_header else -1
@@ -56,7 +60,9 @@ def table_of(rows: Sequence[Row], choice: ColumnChoice, where: str) -> Table:
     at = header_index(rows, choice)[1]
     header = rows[at].cells if at >= 0 else [""] * width
     body = [row for row in rows[at + 1 :] if row.cells != header and any(re.search(r"\w", cell) for cell in row.cells)]
-    return Table(where, header, body, choose_columns(header, [row.cells for row in body], choice, where))
+    return Table(
+        where, header, body, choose_columns(header, [row.cells for row in body], choice, where), rows[: max(at, 0)]
+    )
 
 
 def requirement_tables(
@@ -85,6 +91,8 @@ def requirement_tables(
 
 def add_table(table: Table, base: tuple[str, ...], contents: Contents, prefix: str = "") -> None:
     """`base` are the headings above it. `prefix` goes before each of its IDs."""
+    for row in filter(_obliges, table.above):
+        contents.remark("Left out, as it is above the header", row.place)
     inner: tuple[str, ...] = ()
     section = ""
     is_continuable = False
@@ -126,5 +134,5 @@ def _title(row: Row, columns: Columns, id: str, text: str, heading: str, kind: s
     return text if is_label and not id and len(filled) == 1 and (has_ids or len(row.cells) > 1) else ""
 
 
-def _is_requirement(cells: list[str]) -> bool:
-    return any(OBLIGATION.search(cell) and " " in cell for cell in cells) and any(map(is_id_like, cells))
+def _obliges(row: Row) -> bool:
+    return any(OBLIGATION.search(cell) and cell.count(" ") > 1 for cell in row.cells)

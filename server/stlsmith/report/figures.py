@@ -54,8 +54,8 @@ def _draw(file: FileReport, source: Source, wanted: list[_Wanted]) -> Iterator[t
             raise InputError(f"{source.name} changed while it was being checked. Check again.")
         run = runs[outcome.trace].in_units(signals)
         chart = Chart(checked.formula, run)
-        whole = (0.0, run.clock.duration) if chart.result.violations > 1 else (None, None)
-        plot = chart.plot(checked.requirement.id, *whole, width=WIDTH)
+        first, last = (0.0, run.clock.duration) if chart.result.violations > 1 else (None, None)
+        plot = chart.plot(checked.requirement.id, first, last, WIDTH)
         start = outcome.start.text(0)
         caption = tag("figcaption", outcome.trace + (f", in which time 0 is {start}" if start else ""))
         yield rank, index, f"<figure>{caption}{to_svg(plot)}</figure>"

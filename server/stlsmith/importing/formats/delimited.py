@@ -29,13 +29,13 @@ def read(content: bytes, name: str, choice: ColumnChoice) -> Contents:
         advice = 'Put the whole cell in quotes, and double each " inside it.'
         raise InputError(f"{name}, line {line}: a cell cannot be read ({failure}). {advice}") from None
     table = table_of(rows, choice, name)
-    if any(table.header):
-        width = len(rows[header_index(rows, choice)[1]].cells)
-        if long := next((row for row in table.rows if any(row.cells[width:])), None):
-            raise InputError(
-                f"{name}, {long.place} has more cells than the header, so its sentence may be cut short. "
-                f"Put a cell that holds {delimiter!r} in quotes."
-            )
+    has_header = any(table.header)
+    width = len(rows[header_index(rows, choice)[1]].cells) if has_header else min(len(row.cells) for row in rows)
+    if long := next((row for row in table.rows if any(row.cells[width:])), None):
+        raise InputError(
+            f"{name}, {long.place} has more cells than {'the header' if has_header else 'other lines'}, so its "
+            f"sentence may be cut short. Put a cell that holds {delimiter!r} in quotes."
+        )
     contents = Contents(name)
     add_table(table, (), contents)
     return contents

@@ -18,8 +18,9 @@ from stlsmith.spec.files import MAX_FILE_SIZE
 _LEAD = re.compile(
     r"""(?:\[[ xX]\]\ )?
         (?: [\[(] (?P<bracketed>[^\W\d][\w./-]*\d\w*) [\])] \ ?[:.–—-]?
-          | (?P<marked>(?=[\w./-]*\d)[^\W\d][\w./-]*+|[A-Z]++(?:[_-][A-Z]++)++|\d[\d.]*+) (?:\ ?:|\ [–—-](?=\ [A-Z]))
-          | (?P<bare>[A-Z][A-Z_.-]*[A-Z_-]\d[\d._-]*?) \.? (?=\ [A-Z]|$) ) (?:\ |$)""",
+          | (?P<marked>(?=[\w./-]*\d)[^\W\d][\w./-]*+|[A-Z]++(?:[_-][A-Z]++)++|[A-Z]{2,}+\ \d++|\d[\d.]*+)
+            (?:\ ?:|\ [–—-](?=\ [A-Z]))
+          | (?P<bare>[A-Z][A-Z_.-]*[A-Z_-]\d[\d._-]*?|[A-Z]\d+(?=\.)) (?:\.?(?=\ [A-Z]|$)|\ [–—-]) ) (?:\ |$)""",
     re.VERBOSE,
 )
 _TAG = re.compile(r"<!--|</?(\w+)")
@@ -85,14 +86,34 @@ class _Walk:
         elif node.type == "list_item":
             self._item(node)
         else:
+            count = len(self.passages)
             for child in node.children:
                 self.visit(child)
+            if node.type.endswith("_list") and count and self._introduces(count - 1):
+                self._join(count - 1)
+
+    def _introduces(self, index: int) -> bool:
+        """Whether this passage is a requirement that the list after it completes."""
+        lead, *items = self.passages[index:]
+        is_open = lead.kind == "paragraph" and lead.text.endswith(":")
+        are_whole = any(OBLIGATION.search(each.text) for each in items)
+        return is_open and bool(lead.id or OBLIGATION.search(lead.text) and not are_whole)
+
+    def _join(self, index: int) -> None:
+        """The passages after it that have no ID of their own become part of it."""
+        lead, *rest = self.passages[index:]
+        text = lead.text
+        for each in rest:
+            if not each.id:
+                text += (list_gap(text) if each.kind == "item" else " ") + each.text
+        self.passages[index:] = [lead._replace(text=text.strip()), *(each for each in rest if each.id)]
 
     def _heading(self, node: SyntaxTreeNode) -> None:
         title = _text(node)
         self._above = [(tag, own) for tag, own in self._above if tag < node.tag]
         id, rest = _split(title)
-        self._section = (len(self.passages), False) if id and not id[0].isdigit() else None
+        is_name = title == f"{id} {rest}" and not re.search(r"[_-]", id)  # such as "ISO26262 Goals"
+        self._section = (len(self.passages), False) if id and not (id[0].isdigit() or is_name) else None
         if self._section:
             self._add(id, rest, node, "item")
         elif title:
@@ -106,14 +127,9 @@ class _Walk:
                 self._paragraph(child, "item" if at == 0 else "paragraph")
             else:
                 self.visit(child)
-        # What is indented under a requirement, and has no ID of its own, is part of it.
         own = self.passages[count:]
         if len(own) > 1 and own[0].kind == "item" and (own[0].id or OBLIGATION.search(own[0].text)):
-            text = own[0].text
-            for each in own[1:]:
-                if not each.id:
-                    text += (list_gap(text) if each.kind == "item" else " ") + each.text
-            self.passages[count:] = [own[0]._replace(text=text.strip()), *(each for each in own[1:] if each.id)]
+            self._join(count)
 
     def _paragraph(self, node: SyntaxTreeNode, kind: str) -> None:
         for id, words in _by_id(node):
