@@ -152,3 +152,8 @@ def test_plot_labels_are_whole_and_apart():
     image = ElementTree.fromstring(to_svg(Plot("", "", "s", 0, 1, (0, 1), panels)))
     heights = {text.text: float(text.get("y")) for text in image.iter("text")}
     assert heights["<= 101330.25"] - heights["< 101330.5"] >= 12 and heights["MODE_0"] - heights["MODE_7"] >= 12
+
+
+def test_a_log_that_is_marked_bad_does_not_count_through_a_wider_glob(command):
+    Path("a.req").write_text(f'trace "*.csv"\ntrace "high.csv" bad\n{SPEC}')
+    assert command("check", "a.req")[0] == 0

@@ -25,6 +25,7 @@ from stlsmith.traces.sources import (
     paths_of,
     signals_of,
     sources_of,
+    without_overruled,
 )
 from stlsmith.workspace.document import Document
 from stlsmith.workspace.job import Job
@@ -167,4 +168,4 @@ def _attached(spec: Spec) -> tuple[dict[Source, Span], dict[TraceLine, str]]:
             sources |= dict.fromkeys(sources_of(line, folder_of(spec)), line.span)
         except InputError as failure:
             missing[line] = str(failure)
-    return sources, missing
+    return {source: sources[source] for source in without_overruled(sources)}, missing
