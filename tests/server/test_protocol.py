@@ -94,6 +94,17 @@ async def test_language_features(client, tmp_path):
     assert [tokens.data[at : at + 3] for at in (0, 5, 10)] == [(0, 0, 6), (0, 7, 5), (1, 0, 6)]
 
 
+async def test_signature_help_and_swaps(client, tmp_path):
+    file = await start(client, tmp_path / "a.req")
+    change = types.TextDocumentContentChangeWholeDocument("  stl: always(at(a, x) > 1 -> b)")
+    version = types.VersionedTextDocumentIdentifier(2, file.uri)
+    client.text_document_did_change(types.DidChangeTextDocumentParams(version, [change]))
+    inside = types.Position(0, 20)
+    found = await client.text_document_signature_help_async(types.SignatureHelpParams(file, inside))
+    assert tuple(found.signatures[0].parameters[found.active_parameter].label) == (6, 7)
+    assert "always(at(a, x) > 1 -> next(b))" in (await actions_at(client, file, types.Range(inside, inside))).values()
+
+
 async def test_the_translator_reaches_every_kind_of_editor(client, tmp_path):
     file = await start(client, tmp_path / "a.req")
     line, end = "\n  stl: always(speed <= 130)", types.Position(3, 38)
@@ -105,7 +116,8 @@ async def test_the_translator_reaches_every_kind_of_editor(client, tmp_path):
 
     found = await diagnostics_with(client, file, {"drift", "vague"})
     assert "quickly" in found["vague"].message
-    assert "always(speed < 50)" in (await actions_at(client, file, found["drift"].range)).values()
+    mends = await actions_at(client, file, found["drift"].range)
+    assert mends["Change 60 to 50 in the formula"] == "50" and "always(speed < 50)" in mends.values()
 
     client.workspace_did_change_configuration(types.DidChangeConfigurationParams({"stlsmith": {"ghostText": False}}))
     assert await ghost_text(client, file) == []

@@ -16,8 +16,8 @@ from stlsmith.editor.writing.suggestions import (
 )
 from stlsmith.logic.syntax.parser import parse
 from stlsmith.logic.tree import Span
+from stlsmith.lsp.features.translating import _kept
 from stlsmith.translator import Candidate, Translation
-from stlsmith.translator.records import precedents_in
 from stlsmith.workspace.job import Job
 from stlsmith.workspace.state import Workspace, open_document
 from tests.server.snippets import applied, at_cursor
@@ -160,6 +160,13 @@ def test_a_requirement_is_no_precedent_for_itself(monkeypatch):
     monkeypatch.setattr(
         "stlsmith.editor.writing.suggestions.suggest", lambda *given: [each.english for each in given[3]]
     )
-    spec = open_document("One.\n  stl: a\nTwo.\n  stl: b\nOne.\n").spec
-    found = translations([*map(question_of, spec.requirements)], spec.scope, precedents_in(spec), None, Job())
+    document = open_document("One.\n  stl: a\nTwo.\n  stl: b\nOne.\n")
+    found = translations(document, [*map(question_of, document.spec.requirements)], None, Job())
     assert [*found.values()] == [["Two."], ["One."], ["One.", "Two."]]
+
+
+def test_translations_are_dropped_when_the_accepted_pairs_change(tmp_path):
+    workspace, text = Workspace(), "One.\n  stl: a\nTwo.\n"
+    known = _kept(workspace.open(text, tmp_path / "a.req"), None)
+    assert _kept(workspace.open(text + "Three.\n", tmp_path / "a.req"), None) is known
+    assert _kept(workspace.open(text + "  stl: b\n", tmp_path / "a.req"), None) is not known

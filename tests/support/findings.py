@@ -19,7 +19,7 @@ def faults_of(document: Document) -> list[Diagnostic]:
 
 
 def all_diagnostics(document: Document) -> list[Diagnostic]:
-    known = translations(list(untranslated(document).values()), document.scope, None, Job())
+    known = translations(document, list(untranslated(document).values()), None, Job())
     hints = _shown(translation_hints(document, known), document)
     return [*static_diagnostics(document), *faults_of(document), *hints, *find_verdicts(document, Job()).diagnostics]
 

@@ -11,11 +11,11 @@ from stlsmith.editor.edits import FORMULA_LEAD, line_end, line_start, set_formul
 from stlsmith.editor.offers import Action
 from stlsmith.editor.writing.declare_actions import declare_missing, declare_units
 from stlsmith.editor.writing.drift_actions import number_actions
-from stlsmith.logic.declarations import Scope
 from stlsmith.logic.diagnostic import Edit
 from stlsmith.logic.tree import Node, Span
 from stlsmith.spec import Requirement
 from stlsmith.translator import Candidate, Precedent, Translation, suggest, warm_up
+from stlsmith.translator.records import precedents_in
 from stlsmith.workspace.document import Document
 from stlsmith.workspace.job import Job
 
@@ -38,7 +38,8 @@ class Question(NamedTuple):
     written: Node | None
 
 
-def load_model(model: Path | None, job: Job) -> None:
+def get_ready(document: Document, model: Path | None, job: Job) -> None:
+    """Has a worker parse the file and load the model before the first sentence is finished."""
     warm_up(model)
 
 
@@ -47,14 +48,14 @@ def question_of(requirement: Requirement) -> Question:
 
 
 def translations(
-    questions: Sequence[Question], scope: Scope, precedents: Sequence[Precedent], model: Path | None, job: Job
+    document: Document, questions: Sequence[Question], model: Path | None, job: Job
 ) -> dict[Question, Translation]:
-    found = {}
+    found, precedents = {}, precedents_in(document.spec)
     for english, written in job.each(questions):
         others = list(precedents)
-        if written is not None:  # or it would only be told what it already says
-            others.remove(Precedent(english, written))
-        found[Question(english, written)] = suggest(english, scope, model, others)
+        if written is not None and (own := Precedent(english, written)) in others:
+            others.remove(own)  # or it would only be told what it already says
+        found[Question(english, written)] = suggest(english, document.scope, model, others)
     return found
 
 

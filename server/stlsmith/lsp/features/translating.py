@@ -15,7 +15,7 @@ from stlsmith.lsp.open_files import Background
 from stlsmith.lsp.server import Server
 from stlsmith.lsp.wire import Json
 from stlsmith.spec import Requirement
-from stlsmith.translator import Precedent, Translation
+from stlsmith.translator import Translation
 from stlsmith.translator.records import precedents_in
 from stlsmith.workspace.document import Document
 from stlsmith.workspace.job import Listener
@@ -61,18 +61,16 @@ def register(server: Server) -> None:
 
     async def find_hints(document: Document, listener: Listener) -> Findings:
         model = server.model
-        if model not in warmed and document.spec.dialect == "req":
-            warmed.add(model)
-            await server.translator.run(suggestions.load_model, model)
-        precedents, known = _kept(document, model)
+        if (document.name, model) not in warmed and document.spec.dialect == "req":
+            warmed.add((document.name, model))
+            await server.translator.run(suggestions.get_ready, document, model)
+        known = _kept(document, model)
         keep_only(known, set(map(suggestions.question_of, document.spec.requirements)))
         waiting = [question for question in suggestions.untranslated(document).values() if question not in known]
         for done in range(0, len(waiting), _SENTENCES_PER_CALL):
             listener(f"{done} of {len(waiting)} sentences", done / len(waiting))
             batch = waiting[done : done + _SENTENCES_PER_CALL]
-            known |= await server.translator.run(
-                suggestions.translations, batch, document.scope, precedents, model, lane="hints"
-            )
+            known |= await server.translator.run(suggestions.translations, document, batch, model, lane="hints")
         return Findings(remarks=suggestions.translation_hints(document, known))
 
     warmed: set[object] = set()
@@ -84,19 +82,14 @@ def register(server: Server) -> None:
 async def translate(server: Server, document: Document, requirement: Requirement) -> Translation:
     """With a damaged model, the user is told once and nothing is suggested."""
     model, question = server.model, suggestions.question_of(requirement)
-    precedents, known = _kept(document, model)
+    known = _kept(document, model)
     if question not in known:
         with server.reporting_errors():
             # One lane, so that sentences already typed over are never translated.
-            known |= await server.translator.run(
-                suggestions.translations, [question], document.scope, precedents, model, lane="now"
-            )
+            known |= await server.translator.run(suggestions.translations, document, [question], model, lane="now")
     return known.get(question, Translation())
 
 
-def _kept(
-    document: Document, model: Path | None
-) -> tuple[tuple[Precedent, ...], dict[suggestions.Question, Translation]]:
-    """The file's accepted pairs, and the translations that were made with just those."""
-    precedents = tuple(precedents_in(document.spec))
-    return precedents, document.kept("translations", (model, precedents))
+def _kept(document: Document, model: Path | None) -> dict[suggestions.Question, Translation]:
+    """The translations that were made with the pairs that the file has now."""
+    return document.kept("translations", (model, tuple(precedents_in(document.spec))))

@@ -45,12 +45,16 @@ _OPPOSITES = [
         )
     ),
 ]
+_STATES = frozenset().union(*(this | that for this, that in _OPPOSITES))
+_CIRCUMSTANCES = frozenset("above below by".split())
 _LEVELS = _stems("high low")
 # Words that leave a statement as it is.
 _NEUTRAL = _stems(
     " ".join(COPULAS | MODALS | NEGATIONS)
     + " the a an its been to in at of for within least always also still immediately eventually next step cycle turn "
-    "switch driven held kept keep come signal flag output input mode state enter satisfy hold detected issue sound"
+    "switch driven held kept keep come signal flag output input mode state enter satisfy hold detected issue sound "
+    "continuously continually permanently automatically already currently now again back first "
+    "made operated occur happen get"
 )
 _ACTIVE_LOW = re.compile(r"(?i:_[nbl]i?o?$|^n_|(?<!o)(?<!ope)(?<!ru)(?<!_e)(?<!_i)(?<!dow)n$)|^n[A-Z]|^/|#$")
 # Wording after which a formula may rightly say the opposite of the words.
@@ -117,39 +121,50 @@ def _text(node: Name | Text) -> str:
 def _claim(name: str, clause: Clause, pair: Pair) -> _Claim | None:
     """What a clause says of a condition or a mode, if it spells out its name or its description."""
     signal = pair.scope.signals.get(name)
-    owners = [each for each in map(pair.scope.signals.get, pair.written.names) if each and name in each.values]
     if signal and signal.type not in (None, "bool") or name in pair.scope.constants:
         return None
+    owners = [each for each in map(pair.scope.signals.get, pair.written.names) if each and name in each.values]
     is_named = any(pair.words[n].text == name and pair.words[n].kind is Kind.IDENTIFIER for n in clause.positions)
-    terms = _terms(clause, name if is_named else None, pair)
+    is_whole = clause.has_verb or is_named and clause.role == "condition" or clause.link in OPENERS
     own = [*pair.own_terms(name), *(term for owner in owners for term in pair.own_terms(owner.name))]
-    phrases = [[]] if is_named else [content_terms(terms_of(text)) for text in (signal and signal.about, name) if text]
-    for phrase in filter(lambda phrase: phrase or is_named, phrases):
-        unsaid = [term for term in phrase if not any(_is_same(each, term) for each in terms)]
-        if len(unsaid) < min(len(phrase), 2) or is_named:
-            rest = [] if is_named else own
-            others = [_root(each) for each in _predicate(terms, own) if not any(_is_same(each, term) for term in rest)]
-            others = [each for each in others if each not in _NEUTRAL]
-            holds = _holds(others, unsaid, name, is_named, pair) if not (owners and (others or unsaid)) else None
-            negations = sum(pair.texts[n] in NEGATIONS for n in clause.positions)
-            is_whole = clause.has_verb or is_named and clause.role == "condition" or clause.link in OPENERS
-            if is_whole and holds is not None and negations < 2 and not NEGATIONS & set(own):
-                return _Claim(clause, holds != bool(negations))
-            if not unsaid:
-                return _Claim(clause, None)
+    terms = _terms(clause, name if is_named else None, pair)
+    negations = sum(pair.texts[n] in NEGATIONS for n in clause.positions)
+    for unsaid in [[]] if is_named else _left_unsaid(name, terms, pair):
+        spare = (each for each in _predicate(terms, own) if is_named or not any(_is_same(each, term) for term in own))
+        others = [root for root in map(_root, spare) if root not in _NEUTRAL]
+        holds = None if owners and (others or unsaid) else _holds(others, unsaid, name, is_named, pair)
+        if is_whole and holds is not None and negations < 2 and NEGATIONS.isdisjoint(own):
+            return _Claim(clause, holds != bool(negations))
+        if not unsaid:
+            return _Claim(clause, None)
     return None
 
 
+def _left_unsaid(name: str, terms: list[str], pair: Pair) -> Iterator[list[str]]:
+    """Where the terms all but spell out its description or its name: the word that is lacking, if it matters."""
+    signal = pair.scope.signals.get(name)
+    for text in (signal.about if signal else "", name):
+        phrase = content_terms(terms_of(text))
+        unsaid = [term for term in phrase if not any(_is_same(each, term) for each in terms)]
+        if len(unsaid) < min(len(phrase), 2):
+            is_qualifier = len(phrase) > 2 and unsaid == phrase[:1] and _root(phrase[0]) not in _STATES
+            yield [] if is_qualifier else unsaid
+
+
 def _terms(clause: Clause, left_out: str | None, pair: Pair) -> list[str]:
-    words = (pair.words[n] for n in clause.positions if pair.texts[n : n + 2] != ["set", "to"])
+    """Up to where it goes on to say when, as in "the heater is off above 65 °C"."""
+    texts, stop = pair.texts, clause.positions.stop
+    verb = next((n for n in clause.positions if texts[n] in COPULAS or texts[n] in MODALS), stop)
+    end = next((n for n in range(verb + 2, stop) if texts[n] in _CIRCUMSTANCES), stop)
+    words = (pair.words[n] for n in range(clause.positions.start, end) if texts[n : n + 2] != ["set", "to"])
     return [term for word in words if word.text != left_out and not word.is_duration for term in word_terms(word)]
 
 
 def _predicate(terms: list[str], own: list[str]) -> list[str]:
     """Without a subject such as "the controller", which only does what is demanded."""
-    modal = next((n for n, term in enumerate(terms) if term in MODALS), 0)
-    is_doer = "be" not in terms[modal:] and not any(_is_same(each, term) for each in terms[:modal] for term in own)
-    return terms[modal:] if is_doer else terms
+    verb = next((n for n, term in enumerate(terms) if term in MODALS or term == "turns"), 0)
+    is_doer = "be" not in terms[verb:] and not any(_is_same(each, term) for each in terms[:verb] for term in own)
+    return terms[verb:] if is_doer else terms
 
 
 def _is_same(word: str, term: str) -> bool:
