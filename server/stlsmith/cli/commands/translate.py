@@ -94,7 +94,7 @@ def _translate_file(path: Path, model: Path | None, *, write: bool, as_json: boo
 
     document = document_of(path)
     precedents = precedents_in(document.spec)
-    missing = [each for each in document.spec.requirements if each.english and _lacks_formula(each)]
+    missing = [each for each in document.spec.requirements if each.english and _lacks_formula(each) and not each.verify]
     console = Console(stderr=True)
     pending = track(missing, "Translating", console=console, transient=True, disable=not console.is_terminal)
     results = [(each, suggest(each.english, document.scope, model, precedents)) for each in pending]
