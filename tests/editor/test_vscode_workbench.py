@@ -78,4 +78,12 @@ def test_a_missing_extra_is_installed_on_request_and_a_new_interpreter_brings_no
         expect(editor.status).to_contain_text("ready")
     finally:
         write_settings(editor.home / "data/Machine", {"stlsmith.pythonPath": sys.executable})
-        editor.reload()
+
+
+def test_a_reload_leaves_no_empty_plot(editor):
+    editor.open("cruise.req")
+    editor.lens("fail").click()
+    expect(editor.view.locator(".explanation")).to_be_visible()
+    editor.reload()
+    expect(editor.lens("fail")).to_be_visible()
+    expect(editor.page.locator(".editor-group-container")).to_have_count(1)

@@ -173,7 +173,7 @@ class Editor:
     def reload(self):
         with self.page.expect_event("load"):
             self.command("Developer: Reload Window")
-        expect(self.explorer_item("cruise.req")).to_be_visible()
+        expect(self.explorer_item("cruise.req").first).to_be_visible()
 
     def reset(self):
         self.keyboard.press("Escape")

@@ -58,7 +58,11 @@ export class PlotView {
     if (!plot) return;
     // An answer to an earlier zoom must not undo a later one that is about to be asked.
     if (this.queryTimer === undefined) this.view = plot.view;
-    this.caption.replaceChildren(...optional("h2", "", plot.title), ...optional("p", "explanation", plot.explanation));
+    this.caption.replaceChildren(
+      ...optional("h2", "", plot.title),
+      ...optional("p", "explanation", plot.explanation),
+      ...optional("p", "note", plot.summary),
+    );
     this.traces.replaceChildren(
       ...plot.traces.map(({ name, verdict }) => new Option(`${name} (${verdict})`, name, false, name === plot.trace)),
     );
@@ -90,7 +94,7 @@ export class PlotView {
     this.showView();
   }
 
-  private showSteps({ stepping, summary, trace, timeUnit }: Plot): void {
+  private showSteps({ stepping, trace, timeUnit }: Plot): void {
     this.steps.hidden = !this.live || !stepping;
     if (!stepping) return;
     const { index, count, worst, stretch, startInLog } = stepping;
@@ -106,7 +110,7 @@ export class PlotView {
     const times = [...new Set(stretch.map((time) => formatTime(time, this.view)))].join(" to ");
     const own = startInLog ? ` (from ${startInLog} in the log)` : "";
     const here = count > 1 ? `Violation ${index + 1} of ${count}: ${times} ${timeUnit}${own}` : "";
-    this.steps.replaceChildren(...buttons, ...optional("span", "step", here), ...optional("span", "note", summary));
+    this.steps.replaceChildren(...buttons, ...optional("span", "step", here));
     buttons.find(({ textContent }) => textContent === focused)?.focus();
   }
 

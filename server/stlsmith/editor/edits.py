@@ -12,6 +12,7 @@ from stlsmith.workspace.document import Document
 
 FORMULA_LEAD = "  stl: "
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
+_MOST_CHANGED_LINES = 500  # to match up one by one, which takes their number times the file's length
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _OPENING_COMMENTS = re.compile(r"\ufeff?(?:(?:#[^\r\n]*\r?\n)+\s*\n)?")
 
@@ -38,6 +39,8 @@ def add_declarations(document: Document, lines: Sequence[str], after: Span | Non
 def edits_between(old: str, new: str) -> list[Edit]:
     """Only the lines that differ, so that the cursor and the marks on all others stay where they are."""
     before, after = _LINE.findall(old), _LINE.findall(new)
+    if len(set(after).difference(before)) > _MOST_CHANGED_LINES:
+        return [Edit(Span(0, len(old)), new)]
     starts = list(accumulate(map(len, before), initial=0))
     changes = SequenceMatcher(None, before, after).get_opcodes()
     return [Edit(Span(starts[a], starts[b]), "".join(after[c:d])) for kind, a, b, c, d in changes if kind != "equal"]

@@ -5,8 +5,8 @@ import { PlotPanel } from "../panel";
 import type { Server } from "../server";
 
 export function plotAddress(target: PlotTarget): vscode.Uri {
-  const name = `${target.id} on ${target.trace}`.replace(/[\\/]/g, " ");
-  return vscode.Uri.from({ scheme: "stlsmith-plot", path: `/${name}.plot`, query: JSON.stringify(target) });
+  const name = `${target.id} on ${target.trace?.split("/").at(-1)}`.replace(/[\\/]/g, " ");
+  return vscode.Uri.from({ scheme: "stlsmith-plot", path: `/${name}`, query: JSON.stringify(target) });
 }
 
 export function registerPlotEditor(server: Server, extension: vscode.Uri): vscode.Disposable {
