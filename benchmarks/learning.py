@@ -188,12 +188,10 @@ def nearest_neighbour_error(train: list[Trace], test: list[Trace]) -> float:
 def mining(seed: int, is_full: bool) -> None:
     rows = []
     for plant in map(plants.Plant, range(seed, seed + (20 if is_full else 6))):
-        mined = stlsmith.learn([plant.run() for _ in range(20)]).alternatives
+        mined = stlsmith.learn([plant.run() for _ in range(20)], timeout=300).alternatives
         fresh = [load(plant.run()) for _ in range(100)]
         rows.append([len(mined), plant.stated_in(mined[:20]), f"{plants.share_that_passes(mined, fresh):.0%}"])
-    print_table(
-        "Mining 20 good runs of a plant", ["Rules", "Planted, of 10, in the first 20", "Fresh runs that pass"], rows
-    )
+    print_table(["Rules", "Planted, of 10, in the first 20", "Fresh runs that pass"], rows)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,11 @@
 """The engines against the monitor, and against each other."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+import stlsmith
 from stlsmith import monitor, parse
 from stlsmith.learner import light_terms
 from stlsmith.learner.candidates.front import Front
@@ -26,6 +29,8 @@ from stlsmith.learner.light_terms import (
     make,
 )
 from stlsmith.learner.limit import TimeLimit
+from stlsmith.learner.result import Options
+from stlsmith.learner.run import learn_from
 from stlsmith.logic.printer import to_text
 from stlsmith.traces import load
 from tests.support.planting import coin_flips, wandering_signals
@@ -49,6 +54,16 @@ def random_term(random, depth, operators, leaf, steps=None):
 def wrong_by_monitor(sample, term, traces):
     verdicts = np.array(monitor.verdicts(to_node(sample, term), traces))
     return np.where(sample.good, ~np.isin(verdicts, ["pass", "untriggered"]), verdicts != "fail")
+
+
+def test_a_tree_reaches_the_loss_that_no_small_formula_does():
+    pattern = np.random.default_rng(0).random(40) < 0.5
+    near_misses = [{"p": pattern ^ (np.arange(40) == step)} for step in range(1, 40, 2)]
+    traces = [replace(load(run), label="bad") for run in near_misses] + [load({"p": pattern})]
+    learned = learn_from(traces, Options(max_loss=0), TimeLimit(0.3, now=lambda: 0))
+    assert learned.tree is not None and learned.loss == 0
+    assert stlsmith.check(learned.formula, {"p": pattern})
+    assert {stlsmith.check(learned.formula, run).verdict for run in near_misses} == {"fail"}
 
 
 def test_untimed_tables_mean_what_the_monitor_means(sample_of):

@@ -36,6 +36,14 @@ def test_the_score_shows_a_limit_that_rests_on_one_run():
     assert stlsmith.learn(runs).held_out == 0.8
 
 
+def test_slow_clocks_and_signals_that_only_drift_give_no_relation():
+    time = np.arange(200) / 10
+    run = {"time": time, "gps.fix_time": time // 7 * 7e6, "warmth": 20 + time**2, "charge": 90 - 2 * time**2}
+    learned = stlsmith.learn(run)
+    assert "Left out as a clock: gps.fix_time." in learned.notes
+    assert not any("warmth" in each.formula and "charge" in each.formula for each in learned.alternatives)
+
+
 def test_a_signal_that_starts_late_gets_its_range():
     run = {"time": [0, 1, 2, 3], "a": [1.5, 2.5, 3.5, 2], "b": [np.nan, 7, 8, 9]}
     [late] = [each.formula for each in stlsmith.learn(run).alternatives if "b >=" in each.formula]

@@ -13,11 +13,13 @@ from stlsmith.learner.candidates.respelling import to_node
 from stlsmith.learner.data.sample import Sample
 from stlsmith.learner.data.weights import balanced_weights
 from stlsmith.learner.engines import schedule
+from stlsmith.learner.light_terms import NEXT, NOT, Term, atom, make
 from stlsmith.learner.limit import TimeLimit
 from stlsmith.learner.result import SLACK, Branch, Options
-from stlsmith.logic.tree import Connective, Node, Truth, negation
+from stlsmith.logic.tree import MAX_DEPTH, Connective, ConnectiveOp, Node, Truth, depth, join, negation, operands
 
-_DEEPEST = 40
+_DEEPEST = 200
+_MOST_NEXTS = 64
 
 
 def grow(
@@ -41,6 +43,8 @@ def grow(
             continue
         part = replace(sample.subset(members, balanced_weights(good, weights)), is_nested=True)
         front = Front(part, int((1 - options.min_score + SLACK) * part.weights.sum()))
+        if part.is_ltlf:
+            front.offer(*_best_single_value(part))
         schedule.search(front, limit, options.engine, effort)
         term = schedule.rounded(part, front.pick().term)
         passes = schedule.verdicts(part, term)
@@ -55,7 +59,26 @@ def grow(
         yes, no = build((*path, True)), build((*path, False))
         return yes if yes == no else Branch(tests[path], yes, no)
 
-    return build(())
+    while depth(flatten(tree := build(()))) > MAX_DEPTH - 1:
+        tests.popitem()  # the deepest
+    return tree
+
+
+def _best_single_value(sample: Sample) -> tuple[Term, int]:
+    """One proposition at one step, with its errors. Too large for the engines to meet, it splits what they cannot."""
+    signed, total = np.where(sample.good, sample.weights, -sample.weights), int(sample.weights[sample.good].sum())
+    truths = np.array([sample.families[family].values()[:_MOST_NEXTS] for family in sample.propositions])
+    errors = total - np.stack([truths > 0.5, truths < 0.5]) @ signed
+    is_negated, proposition, step = np.unravel_index(np.argmin(errors), errors.shape)
+    term = atom(sample.propositions[proposition])
+    for op in [NOT] * int(is_negated) + [NEXT] * int(step):
+        term = make(op, term)
+    return term, int(errors.min())
+
+
+def _chain(op: ConnectiveOp, first: Node, rest: Node) -> Node:
+    """Flat, so that a long branch does not nest deeper than a formula may."""
+    return join(op, [*operands(op, first), *operands(op, rest)])
 
 
 def flatten(tree: Branch | bool) -> Node:
@@ -69,11 +92,11 @@ def flatten(tree: Branch | bool) -> Node:
         case False, True:
             return negation(test)
         case True, _:
-            return Connective("or", test, no)
+            return _chain("or", test, no)
         case False, _:
-            return Connective("and", negation(test), no)
+            return _chain("and", negation(test), no)
         case _, True:
             return Connective("->", test, yes)
         case _, False:
-            return Connective("and", test, yes)
+            return _chain("and", test, yes)
     return Connective("or", Connective("and", test, yes), Connective("and", negation(test), no))

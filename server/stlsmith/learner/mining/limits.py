@@ -14,6 +14,7 @@ from stlsmith.logic.tree import Arithmetic, Call, Compare, Connective, Node, Num
 _NARROW = 0.2  # of a signal's span: a wider band around another signal says little
 _GLANCED_ROWS = 4000
 _CORRELATED = 0.95
+_FEWEST_SWINGS = 5
 
 
 def range_of(real: Feature, folds: Folds) -> Rule:
@@ -37,6 +38,14 @@ def rate_limit(real: Feature, rows: SharedSignals, folds: Folds) -> Iterator[Rul
     top = ceiling(folds.peaks(rates, at[1:][usable]), 0.05 * rates.max(), 1e-6 * rates.max())
     body = at_most(Call("abs", (Call("rate", (real.subject,)),)), top)
     yield Rule("rate", frozenset([real.signal]), body, float(np.quantile(rates, 0.9)) / top.value, top.misses)
+
+
+def swings(real: Feature) -> bool:
+    """Any two signals that only drift look related."""
+    values = real.values[np.isfinite(real.values)]
+    low, high = np.quantile(values, [0.3, 0.7])
+    sides = (values >= high)[(values <= low) | (values >= high)]
+    return bool(np.count_nonzero(np.diff(sides)) >= _FEWEST_SWINGS)
 
 
 def relation(first: Feature, second: Feature, rows: SharedSignals, folds: Folds) -> Rule | None:

@@ -72,13 +72,13 @@ def _rules(features: list[Feature], rows: SharedSignals, folds: Folds, limit: Ti
         yield from limits.rate_limit(real, rows, folds) if rows.traces[0].clock.unit == "s" else ()
     for flag in flags:
         if isinstance(flag.subject, Name) and not (flag.values == 1).any():
-            yield Rule("range", frozenset([flag.signal]), negation(flag.subject), 0.9)
+            yield Rule("range", frozenset([flag.signal]), negation(flag.subject), 0.5)
     modes = [state for flag in flags for state in states.states_of(flag, rows)]
     for state in modes:
         if not limit.expired():
             yield from states.invariants(state, modes, reals, folds)
     followers: set[frozenset[str]] = set()
-    for first, second in combinations(reals, 2):
+    for first, second in combinations(filter(limits.swings, reals), 2):
         if not limit.expired() and (rule := limits.relation(first, second, rows, folds)):
             followers |= {rule.signals} if rule.strength > 1 else set()
             yield rule

@@ -25,6 +25,7 @@ class Answer:
     found: Alternative
     errors: int  # weighted
     is_triggered: bool
+    idle_share: float  # of the runs, which never trigger it
     notes: tuple[str, ...]
 
 
@@ -43,6 +44,8 @@ def with_margins(space: Space, point: Point, judge: Judge) -> Answer:
         if dial.parts == 1 or value is None or limit is None:
             continue
         remarks[index] = f"holds on {runs if len(verdicts) > 1 else 'the run' if held else 'no run'}"
+        if dial.is_bound and point[index] == 0:
+            continue
         tighter = moved(point, index, max(0, point[index] - 1))
         if (deciding := next((each for each in held if space.fails(tighter, each)), None)) is None:
             remarks[index] += ", but so would tighter numbers: the logs do not settle it"
@@ -121,7 +124,7 @@ def _answer(space: Space, judge: Judge, setting: Setting, verdicts: np.ndarray, 
         said.append(f"{idle} of the {int(judge.good.sum())} good runs never trigger it.")
     found = replace(judge.alternative(space.formula(setting), wrong), fills=fills)
     is_triggered = bool(np.isin(verdicts, ("pass", "fail")).any()) and space.is_well_formed(setting)
-    return Answer(found, int(judge.weights[wrong].sum()), is_triggered, tuple(said))
+    return Answer(found, int(judge.weights[wrong].sum()), is_triggered, idle / len(verdicts), tuple(said))
 
 
 def _subject(dial: Dial, spans: list[Span]) -> str:

@@ -58,7 +58,7 @@ def fill(judge: Judge, scope: Scope, options: Options, limit: TimeLimit, report:
 def _from_good_runs(
     template: Template, features: list[Feature], judge: Judge, allowed: int, limit: TimeLimit, report: Report
 ) -> list[Answer]:
-    """Best first: within the loss, then with the tightest numbers and the most telling condition."""
+    """Best first: within the loss, triggered in most runs, then the tightest and most telling."""
     ranked: dict[str, tuple[tuple[float, ...], Answer]] = {}
     with suppress(OutOfTime):
         for space, values in _single_tests(template, features, limit):
@@ -70,7 +70,12 @@ def _from_good_runs(
                     answer = with_margins(space, point, judge)
                     if (blandness := _blandness(space, point, values)) is None or not answer.is_triggered:
                         continue
-                    rank = max(answer.errors, allowed), place, _looseness(space, point) + blandness
+                    rank = (
+                        max(answer.errors, allowed),
+                        round(4 * answer.idle_share),
+                        place,
+                        _looseness(space, point) + blandness,
+                    )
                     ranked.setdefault(answer.found.formula, (rank, answer))
                     best = min(ranked.values(), key=lambda pair: pair[0])[1].found
                     report(Progress(best.formula, best.size, best.weighted_loss))
