@@ -1,13 +1,16 @@
 """A simulated machine that obeys ten rules, among clocks, counters, constants and noise."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from stlsmith import monitor
+from stlsmith.learner.result import Alternative
 from stlsmith.logic.syntax.parser import parse
 from stlsmith.monitor.obligations import names_in
+from stlsmith.traces.trace import Trace
 
 ROWS, PERIOD = 1200, 0.1
 
@@ -17,19 +20,19 @@ class Planted(NamedTuple):
     pattern: str  # its group, if it has one, is the rule's number
     number: float = 0.0
 
-    def is_stated_by(self, formula):
+    def is_stated_by(self, formula: str) -> bool:
         """With a number no more than twice as loose."""
-        found = set(names_in(parse(formula))) == self.signals and re.search(self.pattern, formula)
-        return bool(found) and (not found.groups() or float(found[1]) <= 2 * self.number)
+        found = re.search(self.pattern, formula) if set(names_in(parse(formula))) == self.signals else None
+        return found is not None and (not found.groups() or float(found[1]) <= 2 * self.number)
 
 
-def share_that_passes(mined, runs):
+def share_that_passes(mined: Sequence[Alternative], runs: Sequence[Trace]) -> float:
     verdicts = np.array([monitor.verdicts(each.node, runs) for each in mined])
-    return np.isin(verdicts, ("pass", "untriggered")).all(axis=0).mean()
+    return float(np.isin(verdicts, ("pass", "untriggered")).all(axis=0).mean())
 
 
 class Plant:
-    def __init__(self, seed):
+    def __init__(self, seed: int) -> None:
         self.random = random = np.random.default_rng(seed)
         self.lamp_rows, self.fan_rows, self.relief_rows = random.integers((3, 8, 5), (8, 20, 12))
         self.hot, self.slew = random.choice([70, 75, 80, 85]), random.choice([8, 15, 20])
@@ -48,10 +51,10 @@ class Plant:
             Planted({"voltage"}, r"voltage >= 1[01].* and voltage <= 1[45]"),
         ]
 
-    def stated_in(self, mined):
+    def stated_in(self, mined: Sequence[Alternative]) -> int:
         return sum(any(rule.is_stated_by(each.formula) for each in mined) for rule in self.rules)
 
-    def run(self):
+    def run(self) -> dict[str, np.ndarray]:
         random, rows = self.random, np.arange(ROWS)
         brake, is_parked = self._levels(0, 1, 50) > 0.6, self._levels(0, 1, 120) > 0.7
         heat, pressure, current = self._wave(40, 100), self._wave(0, 10), self._wave(-20, 40)
@@ -85,14 +88,14 @@ class Plant:
             "wiper": self._levels(0, 1, 80) > 0.5,
         }
 
-    def _levels(self, low, high, usual_rows):
+    def _levels(self, low: float, high: float, usual_rows: int) -> np.ndarray:
         lengths = self.random.integers(usual_rows // 2, usual_rows * 3 // 2, ROWS // 10)
         return np.repeat(self.random.uniform(low, high, len(lengths)), lengths)[:ROWS]
 
-    def _wave(self, low, high):
+    def _wave(self, low: float, high: float) -> np.ndarray:
         return np.convolve(np.pad(self._levels(low, high, 70), 20, "edge"), np.ones(41) / 41, "valid")
 
-    def _after(self, cause, most_rows):
+    def _after(self, cause: np.ndarray, most_rows: int) -> np.ndarray:
         """Follows each stretch of the cause, late by up to that many rows."""
         effect = np.zeros(ROWS, bool)
         for start, stop in np.flatnonzero(np.diff(cause, prepend=False, append=False)).reshape(-1, 2):

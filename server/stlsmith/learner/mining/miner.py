@@ -25,7 +25,7 @@ from stlsmith.logic.printer import to_text
 from stlsmith.logic.resolve import resolve
 from stlsmith.logic.tree import Name, negation
 
-_MOST_RULES = 30
+_MOST_RULES, _RULES_AFTER_A_STOP = 30, 10
 _TURNS: dict[Kind, float] = {"deadline": 1, "invariant": 1.5, "relation": 1.5, "rate": 2.5, "range": 2.5}
 _MANY_FOLDS = 10
 
@@ -44,7 +44,8 @@ def mine(rows: SharedSignals, judge: Judge, limit: TimeLimit, report: Callable[[
     held: dict[Rule, Alternative] = {}
     doubted: set[str] = set()
     for rule in _ranked(found, folds):
-        if len(held) == _MOST_RULES or (held and limit.left() < limit.reserve and limit.expired()):
+        is_enough = len(held) >= (1 if limit.left() < limit.reserve else _RULES_AFTER_A_STOP)
+        if len(held) == _MOST_RULES or (is_enough and limit.expired()):
             break
         tries = [rule, *_once_recorded(rule, rows)]
         if confirmed := next((each for each in tries if _is_confirmed(each, rows, judge)), None):

@@ -13,13 +13,14 @@ import numpy as np
 
 from stlsmith.learner.data.shared_signals import Feature, SharedSignals
 from stlsmith.learner.mining.rules import Folds, Rule, at_least, at_most, ceiling, slack_of, whenever
-from stlsmith.logic.tree import Bound, Compare, Interval, Name, Node, Number, Unary, Window, join, negation
+from stlsmith.logic.tree import Bound, Compare, CompareOp, Interval, Name, Node, Number, Unary, Window, join, negation
 
 _FEWEST_OCCASIONS = 3
 _LEAST_BITS, _LEAST_BITS_WITH_THRESHOLD = 3.0, 25.0  # many thresholds are tried, so some fit by chance
 _USUAL_ANYWAY = 0.9
 _MOST_LEVELS = 14
 _GLANCED_ROWS = 20_000
+_SIDES: tuple[tuple[CompareOp, int], ...] = (">", 1), ("<", -1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +42,7 @@ def states_of(feature: Feature, rows: SharedSignals) -> Iterator[State]:
     subject, values = feature.subject, feature.values
     sides: list[tuple[Node, int, float]]
     if feature.is_real:
-        sides = [
-            (Compare(op, subject, Number(at)), sign, at) for at in _levels(values) for op, sign in ((">", 1), ("<", -1))
-        ]
+        sides = [(Compare(op, subject, Number(at)), sign, at) for at in _levels(values) for op, sign in _SIDES]
     else:
         sides = [(subject, 1, 0.5), *([(negation(subject), -1, 0.5)] if isinstance(subject, Name) else [])]
     for formula, sign, level in sides:

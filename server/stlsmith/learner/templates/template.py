@@ -67,7 +67,8 @@ class Template:
         if len(found) < len(hole_spans(self.node)):
             raise InputError("A hole is passed to a definition that does not use it, so no log can fill it.")
         self.conditions = [place for place in found if isinstance(place.hole, Hole) and place.hole.is_condition]
-        self._stand_ins = {**ones, **{place.hole.span: tree.Truth(True) for place in self.conditions}}
+        self._stand_ins: dict[Span, float | Node] = {**ones}
+        self._stand_ins.update((place.hole.span, tree.Truth(True)) for place in self.conditions)
         self.dials = [self._dial(place) for place in found if place not in self.conditions]
 
     def mark(self, hole: Span) -> Span:
