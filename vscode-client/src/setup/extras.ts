@@ -15,7 +15,7 @@ for line in importlib.metadata.requires("stlsmith"):
         print(library.strip())`;
 
 export function missingExtra(message: string): string | undefined {
-  const extra = /pip install "stlsmith\[(\w+)\]"/.exec(message)?.[1];
+  const extra = /pip install "\.\[(\w+)\]"/.exec(message)?.[1];
   return extra && PURPOSES.has(extra) ? extra : undefined;
 }
 
