@@ -101,6 +101,16 @@ def _modelica(path: Path) -> Path:
     return write_modelica(path.with_suffix(".mat"), places, [0], np.array(list(variables.values())).T)
 
 
+def _mdf(path: Path) -> Path:
+    from asammdf import Signal
+
+    from tests.support.vehicles import write_mdf
+
+    variables = _variables()
+    times = variables.pop("time")
+    return write_mdf(path, {"all": [Signal(own, times, name=name) for name, own in variables.items()]})
+
+
 _ROSBAGS = """
 from rosbags.highlevel import AnyReader
 with AnyReader([Path(path)]) as bag:
@@ -115,6 +125,7 @@ CASES = {
     ),
     **{kind: Case(_bag(kind), "topic1.speed topic2.speed topic3.speed", _ROSBAGS) for kind in ("bag", "db3", "mcap")},
     "mat": Case(_mat, "x10 x20 x30", f"import scipy.io; scipy.io.loadmat(path, variable_names={_NAMES})"),
+    "mdf": Case(_mdf, "x10 x20 x30", f"import asammdf; asammdf.MDF(path).select({_NAMES[1:]})"),
     "mat73": Case(
         lambda path: write_mat_73(path.with_suffix(".mat"), _variables()),
         "x10 x20 x30",

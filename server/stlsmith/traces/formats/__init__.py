@@ -38,6 +38,10 @@ FORMATS = (
     LogFormat("a Modelica result", "matlab.modelica:ModelicaResult", (), rb".{20}Aclass\0", "logs"),
     LogFormat("a MATLAB file", "matlab.version_73:Version73File", (), rb"MATLAB 7\.3 MAT-file", "logs"),
     LogFormat("a MATLAB file", "matlab.version_5:Version5File", (".mat",), rb"MATLAB 5\.0 MAT-file", "logs"),
+    LogFormat("an MDF file", "mdf.mdf_file:MdfFile", (".mf4", ".mdf"), rb"MDF {5}[ \0]*\d|UnFinMF ", "logs"),
+    LogFormat("a BLF file", "can.blf:Blf", (".blf",), rb"LOGG.\0\0\0", "logs"),
+    LogFormat("an ASC log", "can.text_logs:Asc", (), rb"(\xef\xbb\xbf)?(.*\n)?base +(hex|dec)( +timestamps| *\r?\n)"),
+    LogFormat("a candump log", "can.text_logs:Candump", (), rb"(\xef\xbb\xbf)?\s*\(\d+\.\d+\) +\S+ +\w+(#| +\[)"),
     LogFormat("an Excel workbook", "excel:Workbook", (".xlsx", ".xlsm"), rb"PK\x03\x04", "logs"),
 )
 _OTHER_KINDS = {

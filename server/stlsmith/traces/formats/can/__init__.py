@@ -1,0 +1,1 @@
+"""Logs of CAN frames, and their decoding by DBC files."""

@@ -1,0 +1,1 @@
+"""ASAM MDF files, as asammdf reads them."""
