@@ -63,4 +63,4 @@ def test_a_folder_stands_for_its_logs_and_an_explicit_label_wins(tmp_path):
 
 def test_what_is_no_better_than_a_guess_is_called_so():
     learned = stlsmith.learn([{"p": [1, 0]}] * 2, [{"p": [1, 0]}] * 2)
-    assert learned.is_guess and learned.notes[0].startswith("Nothing was found")
+    assert learned.is_guess and learned.notes[-1].startswith("Nothing was found")

@@ -58,7 +58,7 @@ def learn_from(
         learned = replace(learned, notes=(*rows.notes, *learned.notes))
     if 0 < judge.guessing_errors <= (learned.weighted_loss + SLACK) * judge.weights.sum():
         said = [note for note in learned.notes if note != notes.CHANCE]
-        learned = replace(learned, is_guess=True, notes=(notes.NO_BETTER_THAN_A_GUESS, *said))
+        learned = replace(learned, is_guess=True, notes=(*said, notes.NO_BETTER_THAN_A_GUESS))
     return replace(
         learned,
         notes=(*learned.notes, *([notes.about_early_end(limit)] if limit.cut_short else [])),

@@ -23,8 +23,14 @@ def range_of(real: Feature, folds: Folds) -> Rule:
     low, high = (ceiling(each, slack) for each in peaks)
     body = Connective("and", at_least(real.subject, low), at_most(real.subject, high))
     usual = sum(float(np.nanmedian(each)) / 2 for each in peaks)
-    strength = usual / (low.value / 2 + high.value / 2)
+    strength = usual / (low.value / 2 + high.value / 2 or 1)
     return Rule("range", frozenset([real.signal]), body, strength, low.misses | high.misses)
+
+
+def constancy(constant: Feature) -> Rule:
+    value = Number(float(np.nanmax(constant.values)))
+    body = Compare("==", constant.subject, value) if constant.is_real else constant.subject
+    return Rule("range", frozenset([constant.signal]), body, 0.0)
 
 
 def rate_limit(real: Feature, rows: SharedSignals, folds: Folds) -> Iterator[Rule]:

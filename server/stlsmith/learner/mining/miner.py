@@ -43,7 +43,10 @@ def mine(rows: SharedSignals, judge: Judge, limit: TimeLimit, report: Callable[[
     limit.reserve = limit.seconds / 10
     held: dict[Rule, Alternative] = {}
     doubted: set[str] = set()
-    for rule in _ranked(found, folds):
+    constants = [limits.constancy(each) for each in rows.features if reasons.get(each.signal) == "constant"]
+    for rule in [*_ranked(found, folds), *constants]:
+        if held and rule in constants:  # they are only better than no answer
+            break
         is_enough = len(held) >= (1 if limit.left() < limit.reserve else _RULES_AFTER_A_STOP)
         if len(held) == _MOST_RULES or (is_enough and limit.expired()):
             break
@@ -54,9 +57,12 @@ def mine(rows: SharedSignals, judge: Judge, limit: TimeLimit, report: Callable[[
         elif rule.kind == "range":
             doubted |= rule.signals
     unused = {each.signal for each in features}.difference(*(rule.signals for rule in held))
-    said = notes.about_unused_signals(reasons, unused & doubted, unused - doubted)
+    skipped = {name: reason for name, reason in reasons.items() if not any(name in rule.signals for rule in held)}
+    said = notes.about_unused_signals(skipped, unused & doubted, unused - doubted)
     if not held:
-        raise InputError(" ".join([notes.NOT_MINED_IN_TIME if limit.cut_short else notes.NOT_MINED, *said]))
+        raise InputError(
+            " ".join([notes.NOT_MINED_IN_TIME if limit.cut_short else notes.NOT_MINED, *rows.notes, *said])
+        )
     passed = folds.count - len(frozenset[int]().union(*(rule.misses for rule in held)))
     said = [notes.GOOD_ONLY, notes.about_held_out(passed, folds.count, folds.are_runs), *said]
     return Learned(**vars(next(iter(held.values()))), alternatives=tuple(held.values()), notes=tuple(said))

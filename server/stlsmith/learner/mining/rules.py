@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -69,7 +70,7 @@ def _above(falling: np.ndarray, slack: float, least: float) -> float:
     widening = max(least, min(tail * _TAIL_LENGTHS * (1 + 4 / len(falling)), top - float(falling[-1])))
     if -tail <= top <= 0:  # the runs crowd against zero, as a speed or a pressure does
         return 0.0
-    return roundest(top + widening, top + 1.3 * widening + slack)
+    return roundest(min(top + widening, sys.float_info.max), top + 1.3 * widening + slack)
 
 
 def slack_of(values: np.ndarray) -> float:
