@@ -100,7 +100,8 @@ def _literals(node: Node, role: Role) -> Iterator[tuple[str, Role, bool, Node]]:
             atom: Node = node
             holds = True
             while isinstance(atom, Unary) and atom.op in ("not", "rise", "fall"):
-                atom, holds = atom.operand, holds == (atom.op == "rise")
+                holds = holds == (atom.op == "rise")
+                atom = atom.operand
             match atom:
                 case Name(name):
                     yield name, role, holds, node
