@@ -32,6 +32,7 @@ def import_workbook(editor, sentences, target):
     editor.command("stlsmith: Import requirements")
     editor.pick("rig.xlsx")
     editor.pick(target)
+    expect(editor.notification("added")).to_be_visible()
     return editor.workspace / "rig.req"
 
 

@@ -26,7 +26,6 @@ def states(text):
 
 def test_a_workbook_is_imported_and_its_signals_are_found(editor):
     file = rig.import_workbook(editor, rig.SENTENCES, "Create rig.req")
-    expect(editor.notification("100")).to_be_visible()
     assert states(editor.save(file, "RIG-100")) == dict.fromkeys(rig.SENTENCES, "unformalised")
     rig.attach_logs(editor, file)
     editor.command("stlsmith: Find a signal")
