@@ -149,7 +149,7 @@ def test_units_modes_and_exact_limits(tmp_path, dbc, kind, encoding):
     assert traces.load(log, dbc=car).columns["Drive.Heat"].unit == "°C"
     assert check("always(Heat <= 0.3 and not Braking and Gear != R)", log, dbc=car).verdict == "pass"
     assert check("always(Gear == D -> Drive.Speed >= 5)", log, dbc=car).verdict == "pass"
-    assert check("always(Speed <= 1 m/s)", log, dbc=car).first_violation == 0.37
+    assert check("always(Speed <= 1 [m/s])", log, dbc=car).first_violation == 0.37
 
 
 def test_a_code_for_no_value_is_unknown(tmp_path, dbc):
@@ -220,7 +220,8 @@ def test_a_cut_off_log_gives_its_first_samples_and_says_so(tmp_path, dbc, kind, 
         "base dec timestamps relative\n 1.0 1 256 Rx d 2 10 0\n 0.25 1 Statistic: D 0\n 0.25 1 256 Rx d 2 20 0\n",
         "date Mo Mär 3 01:02:03 2025\r\nbase hex  timestamps absolute\r\n1.0 1 Drive Rx d 2 0A 00  ID = 256\r\n"
         "1.2 1 Drive TxRq d 2 FF 00  ID = 256\r\n1.5 CANFD 1 Rx 100 Drive 1 0 2 2 14 00 130000 130\r\nEnd TriggerBlock",
-        " (000.500000)  can0  100   [2]  0A 00\n (000.7) can0 100 [2] remote request\n (001.0)  can0  100  [02]  14 00\n",
+        " (000.500000)  can0  100   [2]  0A 00\n (000.7) can0 100 [2] remote request\n"
+        " (001.0)  can0  100  [02]  14 00\n",
     ],
 )
 def test_dialects_of_text(tmp_path, dbc, text):

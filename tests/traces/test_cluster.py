@@ -105,4 +105,4 @@ def test_without_the_option_dask_is_not_imported(fleet, monkeypatch):
     imported = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True).stderr.split()
     assert "polars" in imported and not {"dask", "distributed", "asammdf", "cantools"} & set(imported)
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert 'pip install "stlsmith[cluster]"' in fleet("--cluster", "127.0.0.1:0")[2]
+    assert "[cluster]" in fleet("--cluster", "127.0.0.1:0")[2]

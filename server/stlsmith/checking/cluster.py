@@ -76,12 +76,10 @@ def _collect(client: Client, batch: list[Task], future: Future) -> Iterator[Answ
 
 
 def _wait(client: Client, future: Future) -> None:
-    from distributed import wait
-
     looks = 0
     while not future.done():
         try:
-            wait(future, timeout=_SECONDS_BETWEEN_LOOKS)
+            future.exception(timeout=_SECONDS_BETWEEN_LOOKS)
         except TimeoutError:
             looks = 0 if client.nthreads() else looks + 1
             if looks >= _LOOKS_WITHOUT_WORKERS:

@@ -20,6 +20,7 @@ _BLOCK_BYTES, _MOST_CONTAINER_BYTES = 1 << 22, 1 << 26
 _SMALLEST_OBJECT = 32
 _FRAME_KINDS = (blf.CAN_MESSAGE, blf.CAN_MESSAGE2, blf.CAN_FD_MESSAGE, blf.CAN_FD_MESSAGE_64)
 _FD_64_REMOTE = 0x10
+_UNWRITTEN = bytes(256)  # more than any frame ends in
 _LAST_TIME = 1 << 62
 
 
@@ -55,14 +56,15 @@ class Blf(CanLog):
             body = file.read(size - base.size)
             file.read(size % 4)
             self.noticed.is_cut_off |= len(body) < size - base.size
+            self.noticed.is_cut_off |= body.endswith(_UNWRITTEN)
             packed = body[blf.LOG_CONTAINER_STRUCT.size :]
             try:
                 if kind != blf.LOG_CONTAINER:
                     block += header + body
                 elif body[:1] == bytes([blf.NO_COMPRESSION]):
-                    block += packed
-                else:
-                    block += zlib.decompressobj().decompress(packed, _MOST_CONTAINER_BYTES)
+                    block += packed.rstrip(b"\0") if packed.endswith(_UNWRITTEN) else packed
+                else:  # zeros that a power loss left would unpack to frames; a whole container ends in a checksum
+                    block += zlib.decompressobj().decompress(packed.rstrip(b"\0"), _MOST_CONTAINER_BYTES)
             except zlib.error:
                 self.noticed.is_cut_off = True
                 break

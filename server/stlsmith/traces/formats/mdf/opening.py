@@ -91,7 +91,8 @@ def _overlong_blocks(file: BinaryIO, flags: int) -> Iterator[int]:
         if kind == b"##DT" and block + length > size:
             yield block
         elif kind in (b"##DL", b"##HL") and flags & (_LENGTH_UNKNOWN | _LIST_UNKNOWN):
-            if _link(file, _link(file, block, 0) if kind == b"##HL" else block, 0):  # asammdf would never return
+            first_list = _link(file, block, 0) if kind == b"##HL" else block
+            if _link(file, first_list, 0):  # asammdf would never return
                 raise ValueError("It is unfinalised and has chained lists. Finalise it with its logger's own tool.")
 
 
