@@ -109,6 +109,16 @@ def test_an_action_fills_the_holes_in_place_and_another_learns_a_tree(spec):
         assert client.request("stlsmith/learn", command["arguments"][0])["tree"].endswith("yes: good\n  no: bad")
 
 
+def test_holes_may_be_a_definitions_arguments(tmp_path):
+    (tmp_path / "run.csv").write_text("time,v [km/h]\n0,72\n1,36\n2,3\n9,1\n")
+    text = 'signal v: real [m/s]\nlet drops(x, to, T) = eventually[0:T](x <= to)\ntrace "run.csv"\n'
+    (path := tmp_path / "a.req").write_text(text)
+    document = document_of(path)
+    for template, expected in [("drops(v, 1, ?)", "drops(v, 1, 2)"), ("drops(v, ?, 1.5)", "drops(v, 10, 1.5)")]:
+        found = holes.fillings(attached_sources(document.spec), document.scope, Options(template=template), Job())
+        assert found.alternatives[0].formula == expected
+
+
 def test_a_filled_deadline_replaces_the_vague_word_of_its_sentence(tmp_path):
     (tmp_path / "run.csv").write_text("time,ask,answer\n0,0,0\n1,1,0\n1.18,1,1\n3,0,0\n")
     text = 'trace "run.csv"\nR1: It shall answer quickly.\n  stl: always(rise(ask) -> eventually[0:? ms](answer))\n'

@@ -9,7 +9,7 @@ import numpy as np
 
 from stlsmith.errors import InputError
 from stlsmith.learner.result import Options
-from stlsmith.logic.syntax.parser import parse
+from stlsmith.logic.syntax.parser import parse_tolerant
 from stlsmith.logic.tree import Hole, walk
 from stlsmith.traces.trace import Trace
 
@@ -17,7 +17,7 @@ from stlsmith.traces.trace import Trace
 def chosen_runs(runs: Sequence[Trace], options: Options) -> list[Trace]:
     """With the signals read that are to be searched. A template reads those that it names by itself."""
     searches = options.template is None or any(
-        isinstance(part, Hole) and part.is_condition for part in walk(parse(options.template))
+        isinstance(part, Hole) and part.is_condition for part in walk(parse_tolerant(options.template).tree)
     )
     label = [options.label] if options.label else []
     if (options.signals is None and searches) or (options.template and label):

@@ -50,7 +50,7 @@ def fill(judge: Judge, scope: Scope, options: Options, limit: TimeLimit, report:
     if pick is None:
         raise InputError(notes.NOT_FILLED_IN_TIME if limit.cut_short else notes.NOT_FILLED)
     said = [*(rows.notes if rows else ()), *pick.notes]
-    if judge.good.all() and len(answers) > 1 and not template.conditions:
+    if judge.good.all() and len(answers) > 1 and len(template.dials) > 1 and not template.conditions:
         said.append(notes.TRADE_OFF)
     return Learned(**vars(pick.found), alternatives=tuple(each.found for each in answers), notes=tuple(said))
 

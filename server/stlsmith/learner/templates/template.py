@@ -30,7 +30,7 @@ _STEPS_PER_ROW = 100
 
 
 def parsed_template(text: str, scope: Scope) -> Node:
-    node = parse(text)
+    node = parse(text, scope)
     if errors := [each for each in check_formula(node, scope) if each.severity == "error"]:
         raise FormulaError(errors)
     own = hole_spans(node)
