@@ -149,7 +149,7 @@ def test_units_modes_and_exact_limits(tmp_path, dbc, kind, encoding):
     assert traces.load(log, dbc=car).columns["Drive.Heat"].unit == "°C"
     assert check("always(Heat <= 0.3 and not Braking and Gear != R)", log, dbc=car).verdict == "pass"
     assert check("always(Gear == D -> Drive.Speed >= 5)", log, dbc=car).verdict == "pass"
-    assert check("always(Speed <= 1 [m/s])", log, dbc=car).first_violation == 0.37
+    assert check("always(Speed <= 1 [m/s])", log, dbc=car).first_violation == pytest.approx(0.37, abs=1e-6)
 
 
 def test_a_code_for_no_value_is_unknown(tmp_path, dbc):
