@@ -13,4 +13,5 @@ class MissingExtraError(InputError):
     """A package of an optional extra is needed. The editor recognises the command in the message."""
 
     def __init__(self, message: str, extra: str | None = None) -> None:
-        super().__init__(f'{message} Install it with: pip install "stlsmith[{extra}]"' if extra else message)
+        # By its path: in a registry, the project's name could be anybody's package.
+        super().__init__(f'{message} In your clone of stlsmith, run: pip install ".[{extra}]"' if extra else message)

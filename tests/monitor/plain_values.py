@@ -129,7 +129,7 @@ class PlainWithValues(PlainWithGaps):
         if node.function in ("min", "max"):
             return NOW[node.function](values)
         if node.function == "count":
-            return sum(read(x, then) for then in counted)
+            return sum(read(x, then) for then in counted) + sum(self.is_instant(x, then) for then in window)
         weights = [self.weight(then, now, window, node.since) for then in window]
         values = [value**2 for value in values] if node.function == "rms" else values
         area = sum(value * weight for value, weight in zip(values, weights, strict=True))
@@ -137,6 +137,10 @@ class PlainWithValues(PlainWithGaps):
             return area
         mean = area / sum(weights) if sum(weights) else values[-1]
         return math.sqrt(mean) if node.function == "rms" else mean
+
+    def is_instant(self, condition, then):
+        """Whether it holds at this moment between two rows, and at neither of the moments beside it."""
+        return then not in self.rows and [self.truth(condition, then + by) == 1 for by in (-1, 0, 1)] == [0, 1, 0]
 
     def weight(self, then, now, window, event):
         if not self.is_dense:

@@ -69,7 +69,7 @@ def test_one_requirement_on_logs_that_name_its_signal_differently(command):
 def test_an_ending_that_is_not_unique_is_an_error(command):
     Path("a.req").write_text(f'trace "{flight("a.ulg", 9)}"\nR1:\n  stl: always(vx < 99)\n')
     status, output, messages = command("check", "a.req")
-    assert status == 2 and "'position.vx' or 'wind.vx'" in output + messages
+    assert status == 1 and "'position.vx' or 'wind.vx'" in output + messages
 
 
 def test_learning_from_flights(command):
@@ -139,7 +139,7 @@ def test_without_the_extra_the_install_command_is_named(command):
     done = subprocess.run(
         [sys.executable, "-c", program, "check", "a.req"], capture_output=True, text=True, env=ENVIRONMENT
     )
-    assert done.returncode == 2 and 'pip install "stlsmith[logs]"' in done.stdout + done.stderr
+    assert done.returncode == 2 and 'pip install ".[logs]"' in done.stdout + done.stderr
 
 
 @pytest.mark.skipif(not SHARED.exists(), reason="../shared is absent")

@@ -161,9 +161,26 @@ class Inliner:
             if is_choice and isinstance(choice, Call) and sort_of(choice, self.scope.sort_of_name) in ("mode", None):
                 self._grow(size, 1, test)
                 condition, *branches = choice.arguments
-                tests = (replace(test, left=each) if side == "left" else replace(test, right=each) for each in branches)
+                other = test.right if side == "left" else test.left
+                if any(map(self._may_hold_modes, branches)):
+                    other, *branches = (self._as_word(each) for each in (other, *branches))
+                pairs = ((each, other) if side == "left" else (other, each) for each in branches)
+                tests = (replace(test, left=left, right=right) for left, right in pairs)
                 return Call("if", (condition, *(self._by_cases(each, size) for each in tests)), span=test.span)
         return test
+
+    def _may_hold_modes(self, branch: Node) -> bool:
+        if not isinstance(branch, Name):
+            return False
+        self.called.add(branch.name)
+        return self.scope.sort_of_name(branch.name) == "mode"
+
+    def _as_word(self, node: Node) -> Node:
+        """In a test of modes, a name that stands for nothing else."""
+        if not isinstance(node, Name) or self.scope.defines(node.name):
+            return node
+        self.called.add(node.name)
+        return Text(node.name, span=node.span)
 
     def _failure(self, problem: Diagnostic) -> FormulaError:
         return FormulaError([replace(problem, span=self._open[0].span, fixes=()) if self._open else problem])

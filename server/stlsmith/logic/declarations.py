@@ -25,6 +25,7 @@ class Signal:
     is_declared: bool = True  # False for a log's column, whose `values` are only those of its first rows
     is_unit_from_logs: bool = False
     aliases: tuple[str, ...] = ()  # what logs may call it; the first that a log has is read
+    first_run: int | None = None  # for a column, the place of the first attached run that has it
 
     @property
     def has_numeric_values(self) -> bool:

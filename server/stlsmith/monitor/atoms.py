@@ -51,7 +51,7 @@ class Atoms:
         if is_equality and (codes := self.codes(node.left, node.right)):
             left, right = (self._terms.of(side, codes) for side in (node.left, node.right))
         else:
-            left, right = (self._terms.number(side) for side in (node.left, node.right))
+            left, right = self._terms.sides(node.left, node.right)
         if isinstance(left, float):
             op, left, right = MIRRORED[op], right, left
         steps, limit = self._on_shared_keys(left, right)

@@ -72,8 +72,8 @@ class Dense(Timeline):
         low, high = reach.low * self.slots, reach.high * self.slots
         # An edge of the window takes in all rows of a timestamp, except the edge that is the present row.
         if reach.is_past:
-            return self._envelope(values, self._floor(starts) if low else starts, low, self._ceil(stops), high, sign)
-        return self._envelope(values, self._floor(starts), -high, self._ceil(stops) if low else stops, -low, sign)
+            return self._envelope(values, self.floor(starts) if low else starts, low, self._ceil(stops), high, sign)
+        return self._envelope(values, self.floor(starts), -high, self._ceil(stops) if low else stops, -low, sign)
 
     def spans(self, steps: Steps, at: Ints, reach: Reach) -> Spans:
         """The steps in a past window from each of these rising positions."""
@@ -101,7 +101,7 @@ class Dense(Timeline):
         if offset == 0:
             return steps
         values, edges = self._padded(steps, outside)
-        return self._clipped(values, (self._floor if last_row else self._ceil)(edges[:-1]) - offset * self.slots)
+        return self._clipped(values, (self.floor if last_row else self._ceil)(edges[:-1]) - offset * self.slots)
 
     def just_before(self, steps: Steps) -> Steps:
         keys = _keys(steps)
@@ -114,7 +114,7 @@ class Dense(Timeline):
         return self._clipped(np.append(kernels.TRUE, steps.values), moved)
 
     def covered(self, position: int, reach: Reach) -> tuple[int, int]:
-        first = self._floor(position)
+        first = self.floor(position)
         last = position if position == self._gap(position) else self._gap(position) - 1
         low, high = reach.low * self.slots, reach.high * self.slots
         if reach.is_past:
@@ -152,6 +152,14 @@ class Dense(Timeline):
         """The open stretch that follows each instant."""
         return self._gap(positions)
 
+    def instants_between_rows(self, holds: Steps) -> Ints:
+        """Where a condition is 1 for no length of time, and at no row, as when an age rises past a limit."""
+        is_true = holds.values > 0
+        turns = np.flatnonzero(np.diff(is_true, prepend=False, append=False))
+        starts, stops = np.append(_keys(holds), self.end)[turns].reshape(-1, 2).T
+        has_no_row = self.rows.searchsorted(starts) == self.rows.searchsorted(stops)
+        return starts[has_no_row & (stops - starts < self.slots)]
+
     def _to_the_edge(self, steps: Steps, is_past: bool, sign: float, outside: float) -> Steps:
         """A window that always reaches out of the trace changes only where the values set a record."""
         keys, places = _keys(steps), np.empty(len(steps.values), np.int64)
@@ -165,7 +173,7 @@ class Dense(Timeline):
     def _gap(self, positions: Any) -> Any:
         return positions // self.slots * self.slots + self.slots - 1
 
-    def _floor(self, positions: Any) -> Any:
+    def floor(self, positions: Any) -> Any:
         """A row's position moves back to the first row of its timestamp."""
         if self.slots == 2:
             return positions

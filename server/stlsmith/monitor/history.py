@@ -8,7 +8,7 @@ from stlsmith.logic.functions import function_of
 from stlsmith.logic.tree import Call, Node, Shifted, Unary, Wait, Window, walk
 from stlsmith.monitor.calculation import calculate
 from stlsmith.monitor.obligations import names_in
-from stlsmith.monitor.ramps import Term, at_rows, ramp
+from stlsmith.monitor.ramps import Ramp, Term, at_rows, ramp
 from stlsmith.monitor.timeline import Steps, Timeline, merged
 from stlsmith.traces.time.clock import Floats, Ints
 from stlsmith.traces.trace import Trace
@@ -59,6 +59,9 @@ def time_since(rows: Ints, timeline: Timeline) -> Term:
 def changed(operand: Term, first: int, timeline: Timeline) -> Steps:
     """1 at each instant at which the value differs from that just before. Nothing changes at position `first`."""
     now = operand if isinstance(operand, Steps) else timeline.from_rows(at_rows(operand, timeline))
+    if isinstance(operand, Ramp) and 0 < first < timeline.end:
+        keys = merged(now.positions(), np.array([first]))
+        now = Steps(operand.sampled(keys), keys)
     values, before, keys = timeline.align(now, timeline.just_before(now))
     differs = Steps(np.where(np.isnan(values) | np.isnan(before), np.nan, values != before), keys)
     for position in {0, first} - {timeline.end}:

@@ -9,10 +9,13 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from stlsmith.errors import InputError
 from stlsmith.monitor.dense import Dense
 from stlsmith.monitor.kernels import TINY
 from stlsmith.monitor.timeline import Steps, Timeline, merged
 from stlsmith.traces.time.clock import Floats, Ints
+
+_MOST_TURNS = 2_000_000
 
 
 class Ramp(NamedTuple):
@@ -92,6 +95,65 @@ def turning_at_zeros(term: Term, timeline: Timeline, *others: Term) -> Term:
         return merged(term.find_keys(), *(_crossings(each, outline(each, timeline), timeline)[0] for each in ramps))
 
     return Ramp(term.sampled, cache(find_keys))
+
+
+def turning_at_vertices(term: Term, timeline: Timeline) -> Term:
+    """For a product of two ramps, which is a parabola wherever they are straight."""
+    if not isinstance(term, Ramp) or not isinstance(timeline, Dense):
+        return term
+
+    def find_keys() -> Ints:
+        keys, grain = term.find_keys(), timeline.grain
+        lasts = last_positions(keys, timeline)
+        low, high = keys // grain, (lasts + 1) // grain
+        is_wide = high - low > 1
+        low, high = low[is_wide], high[is_wide]
+        middle = (low + high) // 2
+        first, midway, last = (term.sampled(each) for each in (keys[is_wide], middle * grain, lasts[is_wide]))
+        with np.errstate(all="ignore"):
+            early, late = (midway - first) / (middle - low), (last - midway) / (high - middle)
+            offsets = np.rint((middle - low + (high - low) * early / (early - late)) / 2)
+        is_inside = (offsets > 0) & (offsets < high - low)
+        return merged(keys, (low[is_inside] + offsets[is_inside].astype(np.int64)) * grain)
+
+    return Ramp(term.sampled, cache(find_keys))
+
+
+def turning_at_whole_numbers(term: Term, timeline: Timeline, phase: Term) -> Term:
+    """For a sine or a remainder, which turns or jumps each time that `phase` passes a whole number."""
+    if not isinstance(term, Ramp) or not isinstance(phase, Ramp) or not isinstance(timeline, Dense):
+        return term
+
+    def find_keys() -> Ints:
+        passes = _whole_numbers_passed(phase, timeline)
+        # Just before a time counts as that time, so only the instant before a jump shows the height that it is from.
+        return merged(term.find_keys(), np.unique(np.append(passes - timeline.grain, passes)))
+
+    return Ramp(term.sampled, cache(find_keys))
+
+
+def _whole_numbers_passed(phase: Ramp, timeline: Dense) -> Ints:
+    """The first instant after each change of its whole part."""
+    keys = phase.find_keys()
+    lasts = last_positions(keys, timeline)
+    low, high = keys // timeline.grain, (lasts + 1) // timeline.grain
+    opening = np.floor(phase.sampled(keys))
+    with np.errstate(invalid="ignore"):
+        change = np.floor(phase.sampled(lasts)) - opening
+    counts = np.where(np.isfinite(change) & (high - low > 1), np.abs(change), 0)
+    if counts.sum() > _MOST_TURNS:
+        raise InputError(
+            f"A sine or a remainder in the formula turns over {_MOST_TURNS:,} times between the rows of this log. "
+            "Take it of a recorded signal, or check a shorter log."
+        )
+    stretch = np.repeat(np.arange(len(keys)), counts.astype(np.int64))
+    nth = np.arange(len(stretch)) - stretch.searchsorted(stretch) + 1
+    low, high, opening = low[stretch], high[stretch], opening[stretch]
+    while len(wide := np.flatnonzero(high - low > 1)):
+        probes = (low[wide] + high[wide]) // 2
+        has_passed = np.abs(np.floor(phase.sampled(probes * timeline.grain)) - opening[wide]) >= nth[wide]
+        high[wide[has_passed]], low[wide[~has_passed]] = probes[has_passed], probes[~has_passed]
+    return high * timeline.grain
 
 
 def signed(difference: Ramp, timeline: Dense) -> Steps:

@@ -75,6 +75,9 @@ def _counts(values: Floats, restarts: np.ndarray, keys: Ints | None, timeline: T
         assert isinstance(timeline, Dense)
         rows = timeline.rows[located(timeline.rows, keys)]
         additions, seeds = values * (rows == keys), Steps(values, keys).sampled(rows) + values * 0
+        instants = keys.searchsorted(timeline.instants_between_rows(Steps(values, keys)))
+        additions[instants] += 1
+        seeds[instants] += 1
     out = np.empty(len(values))
     window_kernels.running_totals(additions, restarts, seeds, out)
     return out

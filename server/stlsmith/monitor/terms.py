@@ -14,6 +14,7 @@ from stlsmith.logic.printer import to_text
 from stlsmith.logic.sorts import sort_of
 from stlsmith.logic.tree import (
     Arithmetic,
+    ArithmeticOp,
     Call,
     Compare,
     Connective,
@@ -29,12 +30,21 @@ from stlsmith.logic.tree import (
     Wait,
     Window,
     children,
+    walk,
 )
 from stlsmith.monitor import history, kernels, running
 from stlsmith.monitor.calculation import apply, calculate
 from stlsmith.monitor.evaluator import Evaluator
 from stlsmith.monitor.obligations import is_unbounded, names_in
-from stlsmith.monitor.ramps import Term, pointwise, turning_at_zeros
+from stlsmith.monitor.ramps import (
+    Ramp,
+    Term,
+    held,
+    pointwise,
+    turning_at_vertices,
+    turning_at_whole_numbers,
+    turning_at_zeros,
+)
 from stlsmith.monitor.timeline import Steps
 from stlsmith.monitor.windows import EXTREMES, outermost, over_window, shifted
 from stlsmith.traces.time.clock import Ints
@@ -52,6 +62,13 @@ class Terms:
             _refuse(node)
         return self.of(node, {})
 
+    def sides(self, *sides: Node) -> list[Term]:
+        """Beside `prev(time)`, `time` is that of the latest row too, so that they differ by the step between rows."""
+        terms, timeline = [self.number(side) for side in sides], self._timeline
+        if any(map(_is_time, sides)) and any(_is_previous_time(part) for side in sides for part in walk(side)):
+            return [held(term, timeline) if _is_time(side) else term for side, term in zip(sides, terms, strict=True)]
+        return terms
+
     def of(self, node: Node, codes: Codes) -> Term:
         """A condition is 1 or 0."""
         timeline = self._timeline
@@ -67,8 +84,7 @@ class Terms:
             case Negate(operand):
                 return pointwise(np.negative, timeline, self.number(operand))
             case Arithmetic(op, left, right):
-                sides = self.number(left), self.number(right)
-                return pointwise(partial(calculate, op), timeline, *sides)
+                return self._arithmetic(op, *self.sides(left, right))
             case Shifted(operand, offset):
                 return shifted(self.of(operand, codes), self._evaluation.ticks[offset], timeline)
             case Unary("prev", operand):
@@ -108,6 +124,8 @@ class Terms:
                 result = outermost(EXTREMES[function.name], timeline, result, other)
             return result
         applied = pointwise(partial(apply, function), timeline, result, *others)
+        if function.unit_rule == "of an angle" and isinstance(result, Ramp):
+            return turning_at_whole_numbers(applied, timeline, pointwise(np.divide, timeline, result, np.pi / 2))
         return turning_at_zeros(applied, timeline, result) if function.name == "abs" else applied
 
     def truth(self, node: Node) -> Steps:
@@ -130,6 +148,15 @@ class Terms:
     def _sort_of_name(self, name: str) -> Sort:
         known = (self._trace.columns.get(name), self._trace.declared.get(name))
         return "condition" if any(each is not None and each.type == "bool" for each in known) else None
+
+    def _arithmetic(self, op: ArithmeticOp, left: Term, right: Term) -> Term:
+        timeline = self._timeline
+        result = pointwise(partial(calculate, op), timeline, left, right)
+        if op == "%" and isinstance(result, Ramp):
+            return turning_at_whole_numbers(result, timeline, pointwise(partial(calculate, "/"), timeline, left, right))
+        if op == "*" and isinstance(left, Ramp) and isinstance(right, Ramp):
+            return turning_at_vertices(result, timeline)
+        return turning_at_zeros(result, timeline, left if op == "^" else right) if op in "^/" else result
 
     def _window(self, node: Call, operand: Node) -> Term:
         evaluation, timeline = self._evaluation, self._timeline
@@ -168,6 +195,14 @@ def sources(node: Node) -> Iterator[Node]:
                 yield from sources(operand)
         case _:
             yield node
+
+
+def _is_time(node: Node) -> bool:
+    return isinstance(node, Call) and node.function == "time"
+
+
+def _is_previous_time(node: Node) -> bool:
+    return isinstance(node, Unary) and node.op == "prev" and _is_time(node.operand)
 
 
 def _present_names(node: Node) -> Iterator[str]:

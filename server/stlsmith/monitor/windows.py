@@ -76,7 +76,7 @@ def _stepping(function: str, steps: Steps, reach: Reach, timeline: Timeline) -> 
     if function in EXTREMES:
         return timeline.window(steps, reach, EXTREMES[function], EXTREMES[function] * FALSE)
     if isinstance(timeline, Dense):
-        return _count(timeline.at_rows(steps), reach, timeline)
+        return _count(steps, reach, timeline)
     if isinstance(timeline, UnevenRows):
         return Steps(_sums(function, steps.values, timeline.spans(reach)))
     return Steps(_even_sums(function, steps.values, reach, timeline.tick))
@@ -113,12 +113,14 @@ def outermost(sign: float, timeline: Timeline, left: Term, right: Term) -> Term:
     return turning_at_zeros(chosen, timeline, pointwise(difference, timeline, left, right))
 
 
-def _count(holds: Floats, reach: Reach, timeline: Dense) -> Steps:
+def _count(holds: Steps, reach: Reach, timeline: Dense) -> Steps:
     # An edge of the window takes in all rows of a timestamp, except the edge that is the present row.
-    rows = timeline.rows[holds > 0]
-    stamps = rows if timeline.slots == 2 else rows // timeline.slots * timeline.slots
-    enter = np.concatenate(([-1], stamps + reach.low * timeline.slots if reach.low else rows))
-    leave = np.concatenate(([-1], stamps + (reach.high + 1) * timeline.slots - 1))
+    moments = timeline.rows[timeline.at_rows(holds) > 0]
+    if holds.keys is not timeline.rows and len(instants := timeline.instants_between_rows(holds)):
+        moments = merged(moments, instants)
+    firsts, lasts = timeline.floor(moments), timeline.just_past(moments) - 1 + timeline.is_between(moments)
+    enter = np.concatenate(([-1], firsts + reach.low * timeline.slots if reach.low else moments))
+    leave = np.concatenate(([-1], lasts + reach.high * timeline.slots + 1))
     at = merged(enter.clip(0), leave.clip(0), enter[:1] + 1)
     at = at[at < timeline.end]
     return Steps(np.subtract(located(enter, at), located(leave, at), dtype=float), at)

@@ -13,7 +13,7 @@ from stlsmith.logic.declarations import Signal
 class LoggedSignals(dict[str, Signal]):
     """Endings can be looked up but are not listed, so completion and the translator see each signal once.
 
-    Whether an ending is unique is settled for each log as it is checked.
+    One that two columns of a run are known to share names neither. The rest are settled as each log is checked.
     """
 
     _columns: Mapping[str, Signal] = {}
@@ -42,7 +42,12 @@ class LoggedSignals(dict[str, Signal]):
             for ending in endings(name)[1:]:
                 if ending not in taken:
                     found.setdefault(ending, []).append(column)
-        return found
+        return {ending: columns for ending, columns in found.items() if not _share_a_run(columns)}
+
+
+def _share_a_run(columns: list[Signal]) -> bool:
+    runs = [column.first_run for column in columns if column.first_run is not None]
+    return len(set(runs)) < len(runs)
 
 
 def endings(name: str) -> list[str]:

@@ -124,7 +124,7 @@ def attached_signals(spec: Spec) -> dict[str, Signal]:
 def signals_of(sources: list[Source]) -> dict[str, Signal]:
     """The columns of those sources that can be read now. Loading one that cannot says why."""
     signals: dict[str, Signal] = {}
-    for source in sources:
+    for run, source in enumerate(sources):
         try:
             found = [(path.stem, signal) for path in source.paths for signal in read_signals(path, source.options)]
         except InputError:
@@ -135,7 +135,8 @@ def signals_of(sources: list[Source]) -> dict[str, Signal]:
             known = signals.get(name, signal)
             kind = known.type if signal.type in (None, known.type) else None if known.type else signal.type
             values = tuple(dict.fromkeys(known.values + signal.values))
-            signals[name] = replace(signal, name=name, type=kind, unit=known.unit or signal.unit, values=values)
+            unit, first_run = known.unit or signal.unit, known.first_run if name in signals else run
+            signals[name] = replace(signal, name=name, type=kind, unit=unit, values=values, first_run=first_run)
     return signals
 
 

@@ -192,6 +192,11 @@ class Trace:
     def missing(self, name: str) -> InputError:
         if aliases := self._aliases(name):
             return InputError(f"{self.name} has none of the signals that '{name}' is read from: {', '.join(aliases)}.")
+        if name == "time" and self.clock.unit != "rows":
+            return InputError(
+                f"{self.name} has no signal 'time' beside its clock. Remove the declaration, and `time` is the time "
+                'since the first row; or make another column the clock, with --time or `trace "…" time COLUMN`.'
+            )
         return missing_column(self.name, name, self.names)
 
     def preload(self, names: Collection[str]) -> None:

@@ -52,7 +52,23 @@ def _pandas_columns(frame: Any) -> list[tuple[Any, Any]]:
     levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)]
     defaults = {"m": "time", "M": "time", "f": "index"}
     named = [(name, level) for level in levels if (name := level.name or defaults.get(level.dtype.kind))]
-    return [*((name, level) for name, level in named if name not in list(frame.columns)), *frame.items()]
+    columns = ((name, _with_empty_cells(series)) for name, series in frame.items())
+    return [*((name, level) for name, level in named if name not in list(frame.columns)), *columns]
+
+
+def _with_empty_cells(series: Any) -> Any:
+    """No sample is `pd.NA`, or the NaN before a first value, which even `ffill()` leaves. Any other NaN is unknown."""
+    is_nullable = str(getattr(series.dtype, "na_value", "")) == "<NA>"
+    if series.dtype.kind in "mMc" or not (series if is_nullable else series.iloc[:1]).isna().any():
+        return series
+    is_empty = series.isna().to_numpy()
+    is_empty = is_empty if is_nullable else np.logical_and.accumulate(is_empty)
+    if series.dtype.kind not in "fiu":
+        return np.where(is_empty, np.array(None), series.to_numpy(object))
+    import polars as pl
+
+    precision = np.float32 if str(series.dtype).lower() == "float32" else np.float64
+    return pl.Series(series.to_numpy(precision, na_value=np.nan)).scatter(np.flatnonzero(is_empty), None)
 
 
 def _as_cells(values: Any, field: Field) -> Cells:

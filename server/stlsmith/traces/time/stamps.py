@@ -22,6 +22,8 @@ from stlsmith.traces.time.packed import is_packed
 UNSTATED = ""  # as a unit of `Stamps`: already found to be unknown, from more rows than these
 _MOST_SECONDS = 1e11  # over 3,000 years, so a count past it is in a finer unit
 SPREADSHEET_DAYS = range(30_000, 60_000)  # 1982 to 2064
+_DAY_COUNTS = (SPREADSHEET_DAYS, range(724_000, 754_000), range(2_445_000, 2_475_000))  # then MATLAB's, and Julian days
+_LOGGING_PERIODS = (1, 2, 5, 10, 15, 20, 30, 60, 120, 300, 600, 900, 1200, 1800, 3600)  # in seconds
 _FIRST_ROWS = 1000  # enough for a guess that all rows then confirm
 _CACHED_ROWS = 1 << 15  # as many as stay in the processor's cache
 
@@ -107,12 +109,20 @@ def measure_steps(values: NDArray) -> tuple[float, float]:
 
 
 def _are_day_numbers(values: NDArray) -> bool:
-    """Dates that step by whole tenths of a second, and are no round numbers themselves."""
-    is_date = SPREADSHEET_DAYS.start < values[0] < SPREADSHEET_DAYS.stop
-    if len(values) < 2 or not is_date or np.array_equal(values, values.round(6)):
+    """Dates whose steps are round as seconds, and are not round as they stand."""
+    if len(values) < 2 or not any(days.start < values[0] < days.stop for days in _DAY_COUNTS):
         return False
-    tenths = np.diff(values) * 864_000
-    return bool(np.all(np.abs(tenths - tenths.round()) < 0.01))
+    if not np.isfinite(values).all():
+        return False
+    decimals = next((count for count in range(9) if np.array_equal(values, values.round(count))), 9)
+    steps = np.diff(values)
+    tenths = steps * 864_000
+    if decimals > 6 and np.all(np.abs(tenths - tenths.round()) < 0.01):
+        return True
+    # Saved as it is shown, a date has about five decimals, and that rounding makes its steps differ.
+    rounding, elapsed = 10.0**-decimals, np.arange(len(values)) / 86_400
+    is_uneven = decimals >= 3 and np.ptp(steps) > rounding / 2
+    return bool(is_uneven) and any(np.ptp(values - period * elapsed) < 1.01 * rounding for period in _LOGGING_PERIODS)
 
 
 def _float_ticks(values: NDArray, shortest: float, longest: float) -> tuple[Ints | None, Fraction, float]:

@@ -118,6 +118,8 @@ def _recognised(fields: list[Field], first_cells: FirstCells) -> list[Field]:
     if not found:
         return [field for field, following in pairwise(fields) if _are_seconds_and_rest(field, following)][:1]
     main = found[0]
+    if _has_a_rival(main, fields, first_cells):
+        return []
     if not _holds_days(main, first_cells):
         return [main]
     days = first_cells(main.place, SAMPLE_ROWS)
@@ -128,6 +130,14 @@ def _recognised(fields: list[Field], first_cells: FirstCells) -> list[Field]:
         and (_SPEAKS_OF_TIME.search(field.name) or len(set(days)) < len(days))
     ]
     return [main, *_partner(main, clocks)]
+
+
+def _has_a_rival(main: Field, fields: list[Field], first_cells: FirstCells) -> bool:
+    """Whether `T` may be a temperature, or `pulse [ms]` a measurement, since another column reads like the clock."""
+    if main.heading != "T" and (time_rank(main) is not None or not main.unit or _SPEAKS_OF_TIME.search(main.name)):
+        return False
+    named = (field for field in fields if field.place != main.place and _SPEAKS_OF_TIME.search(field.name))
+    return any(_looks_like_clock(field, False, first_cells, SAMPLE_ROWS) for field in named)
 
 
 def _date_beside(clock: Field, fields: list[Field], first_cells: FirstCells) -> list[Field]:
