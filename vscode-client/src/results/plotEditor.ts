@@ -5,7 +5,8 @@ import { PlotPanel } from "../panel";
 import type { Server } from "../server";
 
 export function plotAddress(target: PlotTarget): vscode.Uri {
-  const name = `${target.id} on ${target.trace?.split("/").at(-1)}`.replace(/[\\/]/g, " ");
+  // Not ending like the log's name, which another extension's editor may claim.
+  const name = `${target.id} on ${target.trace?.split("/").at(-1)} (plot)`.replace(/[\\/]/g, " ");
   return vscode.Uri.from({ scheme: "stlsmith-plot", path: `/${name}`, query: JSON.stringify(target) });
 }
 
