@@ -60,8 +60,8 @@ def changed(operand: Term, first: int, timeline: Timeline) -> Steps:
     """1 at each instant at which the value differs from that just before. Nothing changes at position `first`."""
     now = operand if isinstance(operand, Steps) else timeline.from_rows(at_rows(operand, timeline))
     if isinstance(operand, Ramp) and 0 < first < timeline.end:
-        keys = merged(now.positions(), np.array([first]))
-        now = Steps(operand.sampled(keys), keys)
+        taken = merged(now.positions(), np.array([first]))
+        now = Steps(operand.sampled(taken), taken)
     values, before, keys = timeline.align(now, timeline.just_before(now))
     differs = Steps(np.where(np.isnan(values) | np.isnan(before), np.nan, values != before), keys)
     for position in {0, first} - {timeline.end}:
