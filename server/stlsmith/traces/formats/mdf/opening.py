@@ -49,7 +49,8 @@ def opened(path: Path) -> Iterator[Opened]:
                 source = stack.enter_context(open(copy, "r+b"))
                 _mend(source, path, flags, shortened)
             with redirect_stdout(io.StringIO()):  # it prints tracebacks, which would spoil JSON output
-                mdf = stack.enter_context(MDF(source, process_bus_logging=False, use_display_names=False))
+                options: Any = {"process_bus_logging": False, "use_display_names": False}
+                mdf = stack.enter_context(MDF(source, **options))
             mdf.configure(read_fragment_size=_FRAGMENT_BYTES)
             is_unclosed = head.startswith(b"UnFinMF") or is_4 and bool(flags)
             if is_unclosed and head[16:].startswith(_NEVER_FINALISES):
