@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from stlsmith.spec import parse_spec
-from stlsmith.spec.review import review_state
+from stlsmith.spec.fingerprints import review_state
 from tests.editor import rig
 from tests.editor.launching import launch
 from tests.editor.vscode import words

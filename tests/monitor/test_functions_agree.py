@@ -15,8 +15,8 @@ from stlsmith.logic.syntax.parser import parse
 from stlsmith.logic.tree import Window
 from stlsmith.monitor.bounds import Needs
 from stlsmith.monitor.evaluation import Evaluation
-from stlsmith.monitor.kernels import FALSE, TRUE, UNKNOWN
-from stlsmith.monitor.window_kernels import locate
+from stlsmith.monitor.timelines.kernels import FALSE, TRUE, UNKNOWN
+from stlsmith.monitor.timelines.window_kernels import locate
 from stlsmith.traces.time.stamps import Stamps, make_clock
 from tests.monitor import plain
 from tests.monitor.generate import STEPS, random_trace

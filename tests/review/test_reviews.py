@@ -9,9 +9,9 @@ from stlsmith.checking.reviews import review_warnings
 from stlsmith.logic.declarations import Signal
 from stlsmith.logic.diagnostic import apply_edits
 from stlsmith.spec import ParseCache, parse_spec
+from stlsmith.spec.fingerprints import fingerprint, review_edits, review_state, verify_edits
 from stlsmith.spec.formats.req.formatting import format_spec
 from stlsmith.spec.headings import heading_paths
-from stlsmith.spec.review import fingerprint, review_edits, review_state, verify_edits
 from stlsmith.workspace.job import Job
 from stlsmith.workspace.state import open_document
 

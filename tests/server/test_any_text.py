@@ -11,7 +11,7 @@ from stlsmith.editor.naming.rename import rename, renameable_at
 from stlsmith.editor.writing.colours import colours
 from stlsmith.editor.writing.completion import completions_at
 from stlsmith.editor.writing.hover import hover_at
-from stlsmith.editor.writing.signatures import signature_at
+from stlsmith.editor.writing.signature_help import signature_at
 from stlsmith.editor.writing.suggestions import slot_at
 from stlsmith.errors import InputError
 from stlsmith.logic.tree import Span

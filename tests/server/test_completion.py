@@ -1,7 +1,7 @@
 import pytest
 
 from stlsmith.editor.writing.completion import MOST_ITEMS, completions_at
-from stlsmith.editor.writing.signatures import signature_at
+from stlsmith.editor.writing.signature_help import signature_at
 from tests.server.snippets import DECLARATIONS, at_cursor, covered
 
 

@@ -5,7 +5,7 @@ import pytest
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.syntax.parser import parse
 from stlsmith.spec import parse_spec
-from stlsmith.translator.english.obligations import split_obligations
+from stlsmith.translator.english.paragraph import split_obligations
 from stlsmith.translator.flaws import findings_of_check
 from stlsmith.translator.linking.misnaming import misnamings
 from stlsmith.translator.network.prompt import read_source

@@ -9,7 +9,7 @@ from stlsmith.logic.diagnostic import Diagnostic, warning
 from stlsmith.logic.resolve import resolve, signals_meeting_bare_numbers
 from stlsmith.logic.tree import Node, bounds_of, walk
 from stlsmith.logic.units.unit import same_unit
-from stlsmith.monitor.modes import unseen_words
+from stlsmith.monitor.values.modes import unseen_words
 from stlsmith.spec import Requirement
 from stlsmith.traces.time.time_columns import ROWS
 

@@ -2,7 +2,7 @@
 
 from stlsmith.checking.remarks import Remark
 from stlsmith.spec import Requirement
-from stlsmith.spec.review import ReviewState, review_state
+from stlsmith.spec.fingerprints import ReviewState, review_state
 from stlsmith.workspace.document import Document
 from stlsmith.workspace.job import Job
 

@@ -10,7 +10,7 @@ from stlsmith.checking.reviews import state_of
 from stlsmith.logic.diagnostic import Diagnostic, has_error, listed
 from stlsmith.logic.tree import Node, Span
 from stlsmith.spec import Requirement, Spec
-from stlsmith.spec.review import SETTLED, STATE_WORDS
+from stlsmith.spec.fingerprints import SETTLED, STATE_WORDS
 from stlsmith.traces.sources import Source
 from stlsmith.workspace.document import Document
 

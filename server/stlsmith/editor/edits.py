@@ -8,6 +8,7 @@ from itertools import accumulate
 from stlsmith.logic.diagnostic import Edit, insertion
 from stlsmith.logic.tree import Span
 from stlsmith.spec import Requirement
+from stlsmith.spec.fingerprints import newline_of
 from stlsmith.workspace.document import Document
 
 FORMULA_LEAD = "  stl: "
@@ -44,11 +45,6 @@ def edits_between(old: str, new: str) -> list[Edit]:
     starts = list(accumulate(map(len, before), initial=0))
     changes = SequenceMatcher(None, before, after).get_opcodes()
     return [Edit(Span(starts[a], starts[b]), "".join(after[c:d])) for kind, a, b, c, d in changes if kind != "equal"]
-
-
-def newline_of(text: str) -> str:
-    first = re.search(r"\r\n?|\n", text)
-    return first[0] if first else "\n"
 
 
 def line_end(text: str, offset: int) -> int:

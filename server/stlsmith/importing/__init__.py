@@ -7,18 +7,18 @@ from importlib import import_module
 from pathlib import Path
 
 from stlsmith.errors import InputError
-from stlsmith.importing.columns import ColumnChoice, ColumnDoubt
+from stlsmith.importing.column_choice import ColumnChoice, ColumnDoubt
 from stlsmith.importing.contents import Contents, read_bytes
-from stlsmith.importing.merging import Imported, merged
+from stlsmith.importing.updating import Imported, merged
 
 __all__ = ["SUFFIXES", "ColumnDoubt", "Imported", "import_document"]
 
 # Each module of `formats` has `read(content, name, choice) -> Contents`.
 _READERS = {
     **dict.fromkeys((".xlsx", ".xlsm"), "workbook"),
-    **dict.fromkeys((".csv", ".tsv"), "delimited"),
+    **dict.fromkeys((".csv", ".tsv"), "csv_document"),
     **dict.fromkeys((".reqif", ".reqifz"), "exchange"),
-    **dict.fromkeys((".md", ".markdown"), "markdown"),
+    **dict.fromkeys((".md", ".markdown"), "markdown_document"),
 }
 SUFFIXES = tuple(_READERS)
 

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from stlsmith.importing.contents import Entry
 from stlsmith.logic.diagnostic import Edit, insertion
 from stlsmith.spec import Requirement, Spec
+from stlsmith.spec.fingerprints import newline_of
 from stlsmith.spec.headings import heading_text, headings
-from stlsmith.spec.review import newline_of
 
 _WITH_INDENTED_COMMENTS = re.compile(r"[^\r\n]*(?:(?:\r\n?|\n)[ \t]++#[^\r\n]*)*")
 _NEXT_LINE_IS_FILLED = re.compile(r"(?:\r\n?|\n)[^\S\r\n]*+\S")

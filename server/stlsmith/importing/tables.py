@@ -7,7 +7,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from stlsmith.errors import InputError
-from stlsmith.importing.columns import ColumnChoice, Columns, MissingColumn, choose_columns, heading_score, is_id_like
+from stlsmith.importing.column_choice import (
+    ColumnChoice,
+    Columns,
+    MissingColumn,
+    choose_columns,
+    heading_score,
+    is_id_like,
+)
 from stlsmith.importing.contents import OBLIGATION, Contents
 
 HEADING_KIND = re.compile(r"heading|header|section|chapter|title|folder|überschrift", re.IGNORECASE)

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from stlsmith.errors import InputError
 from stlsmith.logic.printer import bound_text, name_text
 from stlsmith.logic.tree import HOLE_BOUND, Bound, Call, Name, Node, Number, bounds_of, walk
-from stlsmith.monitor.dense import Dense
 from stlsmith.monitor.obligations import looks_back, names_in
-from stlsmith.monitor.terms import refuse_hole
-from stlsmith.monitor.timeline import RowTimeline, Timeline
-from stlsmith.monitor.uneven_rows import UnevenRows
+from stlsmith.monitor.timelines.dense import Dense
+from stlsmith.monitor.timelines.timeline import RowTimeline, Timeline
+from stlsmith.monitor.timelines.uneven_rows import UnevenRows
+from stlsmith.monitor.values.operands import refuse_hole
 from stlsmith.traces.trace import Trace
 
 _REMEMBERED_FORMULAS = 2000

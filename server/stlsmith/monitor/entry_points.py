@@ -12,14 +12,14 @@ from stlsmith.logic.declarations import Scope, Signal
 from stlsmith.logic.resolve import resolve
 from stlsmith.logic.syntax.parser import parse
 from stlsmith.logic.tree import Node
-from stlsmith.monitor import kernels
 from stlsmith.monitor.bounds import Needs, require_clock
 from stlsmith.monitor.evaluation import Evaluation
 from stlsmith.monitor.explanation import explain
 from stlsmith.monitor.gaps import Gaps
 from stlsmith.monitor.judgement import Verdict, judge, overall, robustness_of
-from stlsmith.monitor.modes import ModeWord, look_for, unseen_words
 from stlsmith.monitor.obligations import names_in, split
+from stlsmith.monitor.timelines import kernels
+from stlsmith.monitor.values.modes import ModeWord, look_for, unseen_words
 from stlsmith.monitor.violations import violations_in
 from stlsmith.traces.sources import Paths
 from stlsmith.traces.time.clock import Floats, TimeUnit

@@ -29,16 +29,16 @@ from stlsmith.logic.tree import (
     Wait,
     Window,
 )
-from stlsmith.monitor import kernels
-from stlsmith.monitor.atoms import Atoms, not_a_condition
 from stlsmith.monitor.bounds import Needs, finite_bounds, lay_out
-from stlsmith.monitor.edges import Edges
-from stlsmith.monitor.kernels import ALL, ANY, FALSE, TRUE, UNKNOWN
 from stlsmith.monitor.obligations import is_unbounded
-from stlsmith.monitor.presence import Presence, coverages_in, has_gaps_between_rows
-from stlsmith.monitor.terms import Terms, refuse_hole
-from stlsmith.monitor.timeline import Reach, RowTimeline, Steps
-from stlsmith.monitor.uneven_rows import is_told_by_rows
+from stlsmith.monitor.timelines import kernels
+from stlsmith.monitor.timelines.kernels import ALL, ANY, FALSE, TRUE, UNKNOWN
+from stlsmith.monitor.timelines.presence import Presence, coverages_in, has_gaps_between_rows
+from stlsmith.monitor.timelines.timeline import Reach, RowTimeline, Steps
+from stlsmith.monitor.timelines.uneven_rows import is_told_by_rows
+from stlsmith.monitor.values.atoms import Atoms, not_a_condition
+from stlsmith.monitor.values.edges import Edges
+from stlsmith.monitor.values.operands import Terms, refuse_hole
 from stlsmith.traces.trace import Trace
 
 _REMEMBERED_VALUES = 24_000_000

@@ -28,12 +28,12 @@ from stlsmith.logic.tree import (
     children,
     walk,
 )
+from stlsmith.monitor.computed import is_computed, reading_of, unconverted
 from stlsmith.monitor.evaluation import Evaluation
 from stlsmith.monitor.gaps import Gaps
 from stlsmith.monitor.judgement import Judgement, overall
 from stlsmith.monitor.obligations import is_unbounded, reaches_back
-from stlsmith.monitor.quantities import is_computed, reading_of, unconverted
-from stlsmith.monitor.timeline import Reach
+from stlsmith.monitor.timelines.timeline import Reach
 from stlsmith.traces.wording import duration_text, time_text
 
 _MOST_FACTS = 6

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from stlsmith.logic.tree import Name, Node, Shifted, Unary, Wait, Window, children
 from stlsmith.monitor.evaluation import Evaluation
-from stlsmith.monitor.kernels import ALL, ANY, FALSE, TINY, TRUE
 from stlsmith.monitor.obligations import Obligation, is_unbounded
-from stlsmith.monitor.timeline import Reach, Steps
+from stlsmith.monitor.timelines.kernels import ALL, ANY, FALSE, TINY, TRUE
+from stlsmith.monitor.timelines.timeline import Reach, Steps
 
 Verdict: TypeAlias = Literal["pass", "fail", "inconclusive", "untriggered"]
 Doubt: TypeAlias = Literal["missing data", "too short", "open triggers"]

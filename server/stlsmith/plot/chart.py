@@ -11,9 +11,9 @@ from stlsmith.logic.tree import Call, Compare, Name, Node, Window, children
 from stlsmith.monitor.bounds import Needs
 from stlsmith.monitor.entry_points import result_of
 from stlsmith.monitor.evaluation import Evaluation
-from stlsmith.monitor.kernels import ANY, FALSE, TRUE
 from stlsmith.monitor.obligations import split
-from stlsmith.monitor.timeline import Steps
+from stlsmith.monitor.timelines.kernels import ANY, FALSE, TRUE
+from stlsmith.monitor.timelines.timeline import Steps
 from stlsmith.plot.curves import Curve, Quantity, quantities
 from stlsmith.plot.decimation import Changes, change_points, extremes
 from stlsmith.plot.figure import Band, Panel, Plot, Role, Series, Stretch, Truth

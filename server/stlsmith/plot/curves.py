@@ -9,10 +9,10 @@ import numpy as np
 from stlsmith.logic.declarations import SignalType
 from stlsmith.logic.printer import number_text, to_text
 from stlsmith.logic.tree import MIRRORED, Call, Compare, Name, Node, Number, Text, Truth, children, walk
+from stlsmith.monitor.computed import is_computed, mode_column, term_of, unit_of
 from stlsmith.monitor.evaluation import Evaluation
-from stlsmith.monitor.quantities import is_computed, mode_column, term_of, unit_of
-from stlsmith.monitor.ramps import Ramp, Term, held, outline
-from stlsmith.monitor.timeline import Steps, merged
+from stlsmith.monitor.timelines.ramps import Ramp, Term, held, outline
+from stlsmith.monitor.timelines.timeline import Steps, merged
 from stlsmith.plot.figure import Threshold
 from stlsmith.traces.time.clock import Floats
 

@@ -10,8 +10,8 @@ from stlsmith.checking.reviews import state_of
 from stlsmith.checking.verdicts import FileReport, RequirementReport
 from stlsmith.report.markup import MARKS, table, tag, verdict_word
 from stlsmith.spec import Requirement
+from stlsmith.spec.fingerprints import STATE_WORDS
 from stlsmith.spec.headings import heading_paths
-from stlsmith.spec.review import STATE_WORDS
 from stlsmith.traces.wording import margin_text
 
 # As many logs as fit the width of a printed page: beside the sentences, and in a table of their own.

@@ -10,12 +10,12 @@ from stlsmith.checking.outcomes import WORST_FIRST, Outcome, natural_key, tally,
 from stlsmith.checking.reviews import state_of
 from stlsmith.checking.verdicts import FileReport, Report, RequirementReport
 from stlsmith.report.baseline import change_text
+from stlsmith.report.checksums import checksums
 from stlsmith.report.figures import LEGEND, MOST_PLOTS, figures
-from stlsmith.report.inputs import checksums
 from stlsmith.report.markup import folded, table, tag, verdict_word
 from stlsmith.report.matrix import matrix
 from stlsmith.report.result_rows import HEADINGS, row_of
-from stlsmith.spec.review import STATE_WORDS
+from stlsmith.spec.fingerprints import STATE_WORDS
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _MOST_OPEN_ROWS = 3  # for one requirement; the matrix has the others' verdicts

@@ -12,7 +12,7 @@ from stlsmith.logic.declarations import Scope
 from stlsmith.logic.tree import HOLE_BOUND, Hole, Node, bounds_of, join, walk
 from stlsmith.translator.conversion import Converter
 from stlsmith.translator.derivation import derivations_of
-from stlsmith.translator.english.obligations import split_obligations
+from stlsmith.translator.english.paragraph import split_obligations
 from stlsmith.translator.english.sentence import MAX_CHARACTERS
 from stlsmith.translator.english.vagueness import vagueness_hint
 from stlsmith.translator.equivalence import meaning

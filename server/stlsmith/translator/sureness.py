@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from stlsmith.logic.tree import walk
-from stlsmith.translator.english.obligations import count_sentences
+from stlsmith.translator.english.paragraph import count_sentences
 from stlsmith.translator.network.readings import Reading, Readings
 
 _MAX_CONFIDENCE = 0.995

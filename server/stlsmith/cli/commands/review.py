@@ -19,7 +19,7 @@ def review(
     """Record that requirements were reviewed. With no ID, list those that are waiting."""
     from stlsmith.logic.diagnostic import apply_edits
     from stlsmith.spec import write_text
-    from stlsmith.spec.review import SETTLED, STATE_WORDS, review_edits, review_state
+    from stlsmith.spec.fingerprints import SETTLED, STATE_WORDS, review_edits, review_state
 
     document = document_of(file)
     spec = document.spec

@@ -8,8 +8,8 @@ from stlsmith.checking.reviews import state_of
 from stlsmith.editor.evidence.run_wording import short_name, violations_summary
 from stlsmith.editor.review.walk import awaits_review
 from stlsmith.spec import Requirement
+from stlsmith.spec.fingerprints import STATE_WORDS, ReviewState
 from stlsmith.spec.headings import heading_paths
-from stlsmith.spec.review import STATE_WORDS, ReviewState
 from stlsmith.traces.wording import margin_text
 from stlsmith.workspace.document import Document
 from stlsmith.workspace.job import Job

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from stlsmith.editor.edits import FORMULA_LEAD, newline_of
+from stlsmith.editor.edits import FORMULA_LEAD
 from stlsmith.editor.offers import Action, Command
 from stlsmith.learner.inputs import attached_sources, labelled_sources
 from stlsmith.learner.result import Learned, Options, tree_lines
@@ -12,6 +12,7 @@ from stlsmith.logic.declarations import Scope
 from stlsmith.logic.diagnostic import Edit, insertion
 from stlsmith.logic.tree import Span
 from stlsmith.plot.figure import Plot
+from stlsmith.spec.fingerprints import newline_of
 from stlsmith.traces.sources import Source
 from stlsmith.workspace.document import Document
 from stlsmith.workspace.job import Job

@@ -11,7 +11,7 @@ from stlsmith.errors import InputError
 from stlsmith.logic.diagnostic import Edit, apply_edits
 from stlsmith.logic.readback import explain
 from stlsmith.spec import Requirement
-from stlsmith.spec.review import SETTLED, STATE_WORDS, fingerprint, review_edits, verify_edits
+from stlsmith.spec.fingerprints import SETTLED, STATE_WORDS, fingerprint, review_edits, verify_edits
 from stlsmith.workspace.document import Document
 from stlsmith.workspace.job import Job
 from stlsmith.workspace.state import Workspace

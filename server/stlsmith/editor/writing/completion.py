@@ -10,7 +10,7 @@ from lark import Token
 
 from stlsmith.editor.edits import line_start
 from stlsmith.editor.writing.hover import declaration_text
-from stlsmith.editor.writing.signatures import signatures_of
+from stlsmith.editor.writing.signature_help import signatures_of
 from stlsmith.logic.functions import FORMS
 from stlsmith.logic.printer import name_text
 from stlsmith.logic.syntax.spellings import COMPARISONS, ENDS_OPERAND

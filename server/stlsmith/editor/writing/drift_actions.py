@@ -9,7 +9,7 @@ from stlsmith.workspace.document import Document
 
 
 def number_actions(document: Document, requirement: Requirement) -> Iterator[Action]:
-    from stlsmith.translator.drift.mending import number_mends
+    from stlsmith.translator.drift.number_fixes import number_mends
 
     if (span := requirement.formula_span) is None:
         return

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from stlsmith.editor.naming.navigation import definitions_of, documentation_of
 from stlsmith.editor.naming.occurrences import Symbol, occurrence_at
 from stlsmith.editor.writing.markdown import code, plain
-from stlsmith.editor.writing.signatures import signatures_of
+from stlsmith.editor.writing.signature_help import signatures_of
 from stlsmith.editor.writing.suggestions import confidence_text, written_formula
 from stlsmith.logic import tree
 from stlsmith.logic.declarations import Scope

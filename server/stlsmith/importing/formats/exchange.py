@@ -9,7 +9,7 @@ from reqif.models.reqif_types import SpecObjectAttributeType
 from reqif.parser import ReqIFParser
 
 from stlsmith.errors import InputError
-from stlsmith.importing.columns import ColumnChoice, choose_columns
+from stlsmith.importing.column_choice import ColumnChoice, choose_columns
 from stlsmith.importing.contents import OBLIGATION, Contents, archive_of, one_line, text_of
 from stlsmith.importing.rich_text import cell_text, html_text
 from stlsmith.importing.tables import ASIDE_KIND, HEADING_KIND

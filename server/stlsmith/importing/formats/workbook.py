@@ -14,7 +14,7 @@ from openpyxl.utils.cell import range_boundaries
 from openpyxl.utils.escape import unescape
 
 from stlsmith.errors import InputError
-from stlsmith.importing.columns import ColumnChoice
+from stlsmith.importing.column_choice import ColumnChoice
 from stlsmith.importing.contents import MOST_ROWS, Contents, archive_of, one_line, too_many_rows
 from stlsmith.importing.rich_text import cell_text, raised
 from stlsmith.importing.tables import MOST_COLUMNS, Row, Table, add_table, requirement_tables

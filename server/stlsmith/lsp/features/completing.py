@@ -7,7 +7,7 @@ from lsprotocol import types
 from stlsmith.editor.writing import suggestions
 from stlsmith.editor.writing.completion import Completion, completions_at
 from stlsmith.editor.writing.markdown import plain
-from stlsmith.editor.writing.signatures import Signature, signature_at
+from stlsmith.editor.writing.signature_help import Signature, signature_at
 from stlsmith.logic.readback import explain
 from stlsmith.lsp import outgoing
 from stlsmith.lsp.features.translating import translate

@@ -5,13 +5,13 @@ from __future__ import annotations
 from stlsmith.logic.declarations import Scope
 from stlsmith.logic.tree import Node
 from stlsmith.translator.drift.connectives import swapped_connectives
+from stlsmith.translator.drift.deadlines import swapped_windows
 from stlsmith.translator.drift.direction import reversed_comparisons
 from stlsmith.translator.drift.function_drift import function_drift
 from stlsmith.translator.drift.name_drift import mode_drift, name_drift
 from stlsmith.translator.drift.number_drift import number_drift
 from stlsmith.translator.drift.pair import pair_of
-from stlsmith.translator.drift.states import reversed_states
-from stlsmith.translator.drift.windows import swapped_windows
+from stlsmith.translator.drift.polarity import reversed_states
 
 _RULES = (
     number_drift,

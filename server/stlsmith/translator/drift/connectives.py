@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from stlsmith.logic.tree import Connective, ConnectiveOp, Name, Node, Text, Unary, Wait, children, operands, walk
-from stlsmith.translator.drift.clauses import Clause, Role
+from stlsmith.translator.drift.assertions import Clause, Role
 from stlsmith.translator.drift.pair import Pair
 
 _TURNS_ROUND = re.compile(

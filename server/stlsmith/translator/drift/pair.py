@@ -13,7 +13,7 @@ from stlsmith.logic.declarations import Scope
 from stlsmith.logic.diagnostic import FormulaError
 from stlsmith.logic.resolve import is_clock
 from stlsmith.logic.tree import HOLE_BOUND, Bound, Call, Name, Node, Number, Text, Unary, bounds_of, walk
-from stlsmith.translator.drift.clauses import Clause, clauses_of
+from stlsmith.translator.drift.assertions import Clause, clauses_of
 from stlsmith.translator.english.sentence import MAX_CHARACTERS, Word, split_sentence
 from stlsmith.translator.linking.entries import likeness, terms_of, word_terms
 

@@ -9,7 +9,7 @@ from stlsmith.traces.formats.tabular.table import Table
 from stlsmith.traces.log_files import Label
 from stlsmith.traces.tables.fields import is_labelled
 from stlsmith.traces.time.clock import Clock
-from stlsmith.traces.time.stamps import UNSTATED, Stamps
+from stlsmith.traces.time.stamps import UNSTATED
 from stlsmith.traces.trace import Trace
 
 _LABELS: dict[str, Label] = {"1": "good", "true": "good", "good": "good"}

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Protocol
 
 from stlsmith.logic.tree import Bound, Call, Compare, Node, Wait, Window
-from stlsmith.monitor.kernels import UNKNOWN
-from stlsmith.monitor.presence import Presence
-from stlsmith.monitor.ramps import Term
-from stlsmith.monitor.timeline import Reach, Steps, Timeline
+from stlsmith.monitor.timelines.kernels import UNKNOWN
+from stlsmith.monitor.timelines.presence import Presence
+from stlsmith.monitor.timelines.ramps import Term
+from stlsmith.monitor.timelines.timeline import Reach, Steps, Timeline
 from stlsmith.traces.trace import Trace
 
 

@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stlsmith.errors import InputError
-from stlsmith.monitor import kernels
-from stlsmith.monitor.timeline import Reach, Spans, Steps, Timeline, located, merged
+from stlsmith.monitor.timelines import kernels
+from stlsmith.monitor.timelines.timeline import Reach, Spans, Steps, Timeline, located, merged
 from stlsmith.traces.time.clock import Clock, Floats, Ints
 
 _MOST_POSITIONS = 2**59  # leaves room to add windows as long as the trace

@@ -14,9 +14,9 @@ from stlsmith.logic.diagnostic import Edit, apply_edits, insertion, listed, quot
 from stlsmith.logic.tree import Span
 from stlsmith.spec import ParseCache, Requirement, Spec, parse_spec
 from stlsmith.spec.files import MAX_FILE_SIZE, TOO_LARGE
+from stlsmith.spec.fingerprints import newline_of, status_edits
 from stlsmith.spec.formats.req.layout import ENDS_SENTENCE
 from stlsmith.spec.formats.req.status_lines import REMOVED_FROM
-from stlsmith.spec.review import newline_of, status_edits
 
 _TEXT_FOLLOWS = re.compile(r"[^\S\r\n]*+(?:(?:\r\n?|\n)[^\S\r\n]*+#[^\r\n]*+)*+(?=(?:\r\n?|\n)[^\S\r\n]*+\S)")
 

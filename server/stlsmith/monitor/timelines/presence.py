@@ -8,9 +8,9 @@ from fractions import Fraction
 import numpy as np
 
 from stlsmith.logic.tree import Node
-from stlsmith.monitor.kernels import ALL, ANY, FALSE, TRUE
 from stlsmith.monitor.obligations import names_in
-from stlsmith.monitor.timeline import Steps, Timeline
+from stlsmith.monitor.timelines.kernels import ALL, ANY, FALSE, TRUE
+from stlsmith.monitor.timelines.timeline import Steps, Timeline
 from stlsmith.traces.coverage import Coverage
 from stlsmith.traces.time.clock import Clock, Floats, Ints
 from stlsmith.traces.trace import Trace

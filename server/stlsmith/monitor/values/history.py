@@ -6,10 +6,10 @@ import numpy as np
 
 from stlsmith.logic.functions import function_of
 from stlsmith.logic.tree import Call, Node, Shifted, Unary, Wait, Window, walk
-from stlsmith.monitor.calculation import calculate
 from stlsmith.monitor.obligations import names_in
-from stlsmith.monitor.ramps import Ramp, Term, at_rows, ramp
-from stlsmith.monitor.timeline import Steps, Timeline, merged
+from stlsmith.monitor.timelines.ramps import Ramp, Term, at_rows, ramp
+from stlsmith.monitor.timelines.timeline import Steps, Timeline, merged
+from stlsmith.monitor.values.calculation import calculate
 from stlsmith.traces.time.clock import Floats, Ints
 from stlsmith.traces.trace import Trace
 

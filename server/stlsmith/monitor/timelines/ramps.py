@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from stlsmith.errors import InputError
-from stlsmith.monitor.dense import Dense
-from stlsmith.monitor.kernels import TINY
-from stlsmith.monitor.timeline import Steps, Timeline, merged
+from stlsmith.monitor.timelines.dense import Dense
+from stlsmith.monitor.timelines.kernels import TINY
+from stlsmith.monitor.timelines.timeline import Steps, Timeline, merged
 from stlsmith.traces.time.clock import Floats, Ints
 
 _MOST_TURNS = 2_000_000

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.tree import Compare, Connective, Name, Node, Number, Text, Truth, Unary, Window
-from stlsmith.translator.drift.clauses import COPULAS, MODALS, NEGATIONS, OPENERS, Clause, Role
+from stlsmith.translator.drift.assertions import COPULAS, MODALS, NEGATIONS, OPENERS, Clause, Role
 from stlsmith.translator.drift.pair import Pair
 from stlsmith.translator.english.sentence import Kind
 from stlsmith.translator.linking.entries import content_terms, likeness, stem, terms_of, word_terms

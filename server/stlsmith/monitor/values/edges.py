@@ -10,13 +10,13 @@ import numpy as np
 from stlsmith.logic.functions import function_of
 from stlsmith.logic.sorts import sort_of
 from stlsmith.logic.tree import Call, Compare, Name, Node, Shifted, Unary, children
-from stlsmith.monitor import history, running
-from stlsmith.monitor.evaluator import Evaluator
-from stlsmith.monitor.kernels import ALL, FALSE, TRUE
 from stlsmith.monitor.obligations import is_unbounded, looks_back, names_in
-from stlsmith.monitor.ramps import Term, held, pointwise
-from stlsmith.monitor.terms import Terms, choose
-from stlsmith.monitor.timeline import Steps
+from stlsmith.monitor.timelines.kernels import ALL, FALSE, TRUE
+from stlsmith.monitor.timelines.ramps import Term, held, pointwise
+from stlsmith.monitor.timelines.timeline import Steps
+from stlsmith.monitor.values import cumulative, history
+from stlsmith.monitor.values.evaluator import Evaluator
+from stlsmith.monitor.values.operands import Terms, choose
 
 
 class Edges:
@@ -56,7 +56,7 @@ class Edges:
                 chosen = self._map(choose, self._terms.truth(condition), *map(self._whole, (first, second)))
                 return self._all(self.of_condition(condition), _unless_zero(chosen))
             case Call("at", (event, operand)):
-                then = running.at_latest(self._terms.truth(event), self._whole(operand), timeline)
+                then = cumulative.at_latest(self._terms.truth(event), self._whole(operand), timeline)
                 return self._all(self._after(event), _unless_zero(held(then, timeline)))
             case Call("age", (operand,)):
                 return self._all(*(self._while_logged(name) for name in names_in(operand)))
@@ -99,7 +99,7 @@ class Edges:
         """Where the latest moment at which the event may have held is no edge."""
         truths, keys = self._terms.truth(event)
         may_hold = Steps((truths != 0).astype(float), keys)
-        then = running.at_latest(may_hold, self.of_condition(event) or 1.0, self._timeline)
+        then = cumulative.at_latest(may_hold, self.of_condition(event) or 1.0, self._timeline)
         values, keys = held(then, self._timeline)
         return Steps(np.nan_to_num(values), keys)
 

@@ -9,13 +9,13 @@ from fractions import Fraction
 
 import numpy as np
 
-from stlsmith.monitor import window_kernels
-from stlsmith.monitor.calculation import difference
-from stlsmith.monitor.dense import Dense
-from stlsmith.monitor.kernels import ALL, ANY, FALSE
-from stlsmith.monitor.ramps import Ramp, Term, held, outline, pointwise, ramp, turning_at_zeros
-from stlsmith.monitor.timeline import Reach, Spans, Steps, Timeline, located, merged
-from stlsmith.monitor.uneven_rows import UnevenRows
+from stlsmith.monitor.timelines import window_kernels
+from stlsmith.monitor.timelines.dense import Dense
+from stlsmith.monitor.timelines.kernels import ALL, ANY, FALSE
+from stlsmith.monitor.timelines.ramps import Ramp, Term, held, outline, pointwise, ramp, turning_at_zeros
+from stlsmith.monitor.timelines.timeline import Reach, Spans, Steps, Timeline, located, merged
+from stlsmith.monitor.timelines.uneven_rows import UnevenRows
+from stlsmith.monitor.values.calculation import difference
 from stlsmith.traces.time.clock import Floats, Ints
 
 EXTREMES = {"max": ANY, "min": ALL}

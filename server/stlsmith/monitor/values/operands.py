@@ -32,11 +32,9 @@ from stlsmith.logic.tree import (
     children,
     walk,
 )
-from stlsmith.monitor import history, kernels, running
-from stlsmith.monitor.calculation import apply, calculate
-from stlsmith.monitor.evaluator import Evaluator
 from stlsmith.monitor.obligations import is_unbounded, names_in
-from stlsmith.monitor.ramps import (
+from stlsmith.monitor.timelines import kernels
+from stlsmith.monitor.timelines.ramps import (
     Ramp,
     Term,
     held,
@@ -45,8 +43,11 @@ from stlsmith.monitor.ramps import (
     turning_at_whole_numbers,
     turning_at_zeros,
 )
-from stlsmith.monitor.timeline import Steps
-from stlsmith.monitor.windows import EXTREMES, outermost, over_window, shifted
+from stlsmith.monitor.timelines.timeline import Steps
+from stlsmith.monitor.values import cumulative, history
+from stlsmith.monitor.values.calculation import apply, calculate
+from stlsmith.monitor.values.evaluator import Evaluator
+from stlsmith.monitor.values.windows import EXTREMES, outermost, over_window, shifted
 from stlsmith.traces.time.clock import Ints
 from stlsmith.traces.trace import Column
 
@@ -108,7 +109,7 @@ class Terms:
                 branches = (self.of(each, codes) for each in (first, second))
                 return pointwise(choose, timeline, self.truth(condition), *branches)
             case "at", (event, operand):
-                return running.at_latest(self.truth(event), self.of(operand, codes), timeline)
+                return cumulative.at_latest(self.truth(event), self.of(operand, codes), timeline)
             case "changed", (operand,):
                 return history.changed(self.of(operand, codes), self._evaluation.edges.first_inside(operand), timeline)
             case "rate", (operand,):
@@ -164,7 +165,7 @@ class Terms:
         if not is_unbounded(node):
             return over_window(node.function, term, evaluation.reach(node), timeline)
         event, inside = self.truth(node.since) if node.since else None, evaluation.edges.inside(operand)
-        so_far = running.since(node.function, event, term, inside, timeline)
+        so_far = cumulative.since(node.function, event, term, inside, timeline)
         return shifted(so_far, -low, timeline) if (low := evaluation.reach(node).low) else so_far
 
     def _lapsing(self, steps: Steps, operand: Node) -> Steps:

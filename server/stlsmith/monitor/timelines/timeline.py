@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from stlsmith.monitor import kernels, window_kernels
-from stlsmith.monitor.window_kernels import Indices
+from stlsmith.monitor.timelines import kernels, window_kernels
+from stlsmith.monitor.timelines.window_kernels import Indices
 from stlsmith.traces.time.clock import Clock, Floats, Ints
 
 _FEW = 20_000  # searches, which numpy then does as quickly

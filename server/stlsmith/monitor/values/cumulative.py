@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from stlsmith.monitor import window_kernels
-from stlsmith.monitor.dense import Dense
-from stlsmith.monitor.kernels import FALSE
-from stlsmith.monitor.ramps import Ramp, Term, held, last_positions, outline, pointwise, ramp, sampled
-from stlsmith.monitor.timeline import Steps, Timeline, located, merged
-from stlsmith.monitor.windows import EXTREMES, outermost, root
+from stlsmith.monitor.timelines import window_kernels
+from stlsmith.monitor.timelines.dense import Dense
+from stlsmith.monitor.timelines.kernels import FALSE
+from stlsmith.monitor.timelines.ramps import Ramp, Term, held, last_positions, outline, pointwise, ramp, sampled
+from stlsmith.monitor.timelines.timeline import Steps, Timeline, located, merged
+from stlsmith.monitor.values.windows import EXTREMES, outermost, root
 from stlsmith.traces.rounding import snapped
 from stlsmith.traces.time.clock import Floats, Ints
 

@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from stlsmith.errors import InputError
-from stlsmith.importing.columns import ColumnChoice
+from stlsmith.importing.column_choice import ColumnChoice
 from stlsmith.importing.contents import OBLIGATION, Contents, text_of, without_colours
 from stlsmith.importing.rich_text import BLOCK_TAGS, INLINE_TAGS, html_text, list_gap
 from stlsmith.importing.tables import Row, add_table, requirement_tables

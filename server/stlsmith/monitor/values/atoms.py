@@ -10,15 +10,15 @@ import numpy as np
 from stlsmith.errors import InputError
 from stlsmith.logic.printer import name_text, number_text, to_text
 from stlsmith.logic.tree import MIRRORED, Call, Compare, Name, Node, Number, Text, Truth
-from stlsmith.monitor import kernels
-from stlsmith.monitor.calculation import difference
-from stlsmith.monitor.dense import Dense
-from stlsmith.monitor.evaluator import Evaluator
-from stlsmith.monitor.kernels import FALSE, TINY, TRUE, UNKNOWN
-from stlsmith.monitor.modes import check_spelling, code_of
-from stlsmith.monitor.ramps import Ramp, Term, held, pointwise, signed
-from stlsmith.monitor.terms import Codes, Terms, sources
-from stlsmith.monitor.timeline import Steps
+from stlsmith.monitor.timelines import kernels
+from stlsmith.monitor.timelines.dense import Dense
+from stlsmith.monitor.timelines.kernels import FALSE, TINY, TRUE, UNKNOWN
+from stlsmith.monitor.timelines.ramps import Ramp, Term, held, pointwise, signed
+from stlsmith.monitor.timelines.timeline import Steps
+from stlsmith.monitor.values.calculation import difference
+from stlsmith.monitor.values.evaluator import Evaluator
+from stlsmith.monitor.values.modes import check_spelling, code_of
+from stlsmith.monitor.values.operands import Codes, Terms, sources
 from stlsmith.traces.tables.cells import composed, to_number, truth_of
 from stlsmith.traces.time.clock import Floats
 from stlsmith.traces.trace import TRUTH_LABELS, Column

@@ -8,9 +8,9 @@ import numpy as np
 
 from stlsmith.logic.functions import function_of
 from stlsmith.logic.tree import Call, Node, Shifted, Unary, Wait, Window, children
-from stlsmith.monitor import kernels, window_kernels
 from stlsmith.monitor.obligations import is_unbounded
-from stlsmith.monitor.timeline import Reach, RowTimeline, Spans, Steps, located
+from stlsmith.monitor.timelines import kernels, window_kernels
+from stlsmith.monitor.timelines.timeline import Reach, RowTimeline, Spans, Steps, located
 
 
 class UnevenRows(RowTimeline):

@@ -14,8 +14,8 @@ from stlsmith.logic.tree import Arithmetic, Call, Interval, Name, Node, Number, 
 from stlsmith.logic.units.dimensions import unit_text
 from stlsmith.monitor.evaluation import Evaluation
 from stlsmith.monitor.obligations import reaches_back
-from stlsmith.monitor.ramps import Term, sampled
-from stlsmith.monitor.terms import sources
+from stlsmith.monitor.timelines.ramps import Term, sampled
+from stlsmith.monitor.values.operands import sources
 from stlsmith.traces.trace import Column
 
 

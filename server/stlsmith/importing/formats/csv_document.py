@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 
 from stlsmith.errors import InputError
-from stlsmith.importing.columns import ColumnChoice
+from stlsmith.importing.column_choice import ColumnChoice
 from stlsmith.importing.contents import MOST_ROWS, Contents, text_of, too_many_rows
 from stlsmith.importing.rich_text import cell_text
 from stlsmith.importing.tables import Row, add_table, header_index, table_of

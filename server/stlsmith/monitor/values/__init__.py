@@ -1,0 +1,1 @@
+"""The values of numbers, modes and comparisons at every moment, functions included."""
