@@ -23,6 +23,7 @@ DATE = rf"^([A-Z][a-z]{{2,8}},? )?(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|{_NAMED_DAT
 _DURATION = r"^[-+]?[\d.,]+([eE][-+]?\d+)? ?(?:[mµun]?s|m?secs?|seconds?|min|hr?|days?)($|,? \+?\d+:)"
 DATE_OR_TIME = rf"{DATE}|^(\d{{8}}[ T_-]|-)?\d+:\d\d|{_DURATION}"
 _VALUE = re.compile(r"[-+−]?[.,]?\d[\d.,' ]*(e[-+]?\d+)?|[-+−]?(nan|inf|∞)", re.IGNORECASE)
+_DECIMALS = re.compile(r"(?:-?[0-9]+(?:\.[0-9]*)?\n)+")
 _PLACEHOLDER = re.compile(r"#?n/a|#?n\.a\.|<?na>?|[(<]?null[)>]?|#nv|#[\w/]+[!?]|#+|[-–—]+|\?+", re.IGNORECASE)
 
 
@@ -47,6 +48,12 @@ def composed(text: str) -> str:
 def is_placeholder(text: str) -> bool:
     """Whether it is what spreadsheets, databases and loggers write where they have no value."""
     return bool(_PLACEHOLDER.fullmatch(text))
+
+
+def are_decimals(texts: list[str]) -> bool:
+    """Whether there are some, and all are written like -1.5. Far quicker than asking `is_value` of each."""
+    lines = "\n".join(texts) + "\n"
+    return lines.count("\n") == len(texts) and bool(_DECIMALS.fullmatch(lines))
 
 
 def is_value(text: str) -> bool:

@@ -6,7 +6,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TypeAlias
 
@@ -179,10 +179,8 @@ def _looser_types(block: bytes, where: str, layout: Layout, types: Types) -> Typ
 
 
 def _parse(block: bytes, layout: Layout, types: Types) -> pl.DataFrame:
-    schema = {str(place): types.get(str(place), pl.String) for place in range(layout.width)} | {_SURPLUS: pl.String}
-    columns = [_stripped(place) if kind == pl.String else pl.col(place) for place, kind in types.items()]
     last = layout.width - 1 if layout.separator == " " else layout.usual_width - 1
-    columns.append((pl.col("0").is_not_null() & pl.col(str(last)).is_null()).alias(_SHORT))
+    schema, columns = _query(tuple(types.items()), layout.width, last)
     scan = pl.scan_csv(
         block,
         has_header=False,
@@ -192,7 +190,16 @@ def _parse(block: bytes, layout: Layout, types: Types) -> pl.DataFrame:
         missing_columns="insert",
         extra_columns="ignore",
     )
-    return scan.select(*columns, _stripped(_SURPLUS).is_not_null()).collect()
+    return scan.select(columns).collect()
+
+
+@lru_cache(maxsize=16)  # the logs of a fleet are alike
+def _query(types: tuple[tuple[str, type[pl.DataType]], ...], width: int, last: int) -> tuple[pl.Schema, list[pl.Expr]]:
+    """How to parse a row, and what to take from it. A row is short if it ends before column `last`."""
+    schema = pl.Schema({str(place): pl.String for place in range(width)} | dict(types) | {_SURPLUS: pl.String})
+    columns = [_stripped(place) if kind == pl.String else pl.col(place) for place, kind in types]
+    is_short = pl.col("0").is_not_null() & pl.col(str(last)).is_null()
+    return schema, [*columns, is_short.alias(_SHORT), _stripped(_SURPLUS).is_not_null()]
 
 
 def _stripped(column: str) -> pl.Expr:

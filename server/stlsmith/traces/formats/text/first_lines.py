@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import csv
+import io
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, zip_longest
+from itertools import islice
 from pathlib import Path
 from statistics import median_high
 
 from stlsmith.charsets import decode
 from stlsmith.errors import InputError
 from stlsmith.traces.formats.text.loggers import logger_sections
-from stlsmith.traces.formats.text.sections import TextRow, find_sections
+from stlsmith.traces.formats.text.sections import TextRow, columns_of, find_sections
 from stlsmith.traces.tables import cells
 from stlsmith.traces.tables.fields import Field, read_fields
 
@@ -37,11 +38,11 @@ class Layout:
 
     def sampled(self, field: Field) -> list[str]:
         """The field's different texts in the first rows."""
-        return [text for text in self._columns[field.place] if text] if field.place < len(self._columns) else []
+        return list(filter(None, dict.fromkeys(self._columns[field.place]))) if field.place < len(self._columns) else []
 
     @cached_property
-    def _columns(self) -> list[dict[str, None]]:
-        return [dict.fromkeys(column) for column in zip_longest(*(row.cells for row in self.sample), fillvalue="")]
+    def _columns(self) -> list[tuple[str, ...]]:
+        return columns_of(self.sample, self.width)
 
     @cached_property
     def usual_width(self) -> int:
@@ -51,7 +52,7 @@ class Layout:
     @cached_property
     def has_decimal_commas(self) -> bool:
         """Whether some number can only be read with a decimal comma."""
-        commas = (text for row in self.sample for text in row.cells if "," in text)
+        commas = (text for row in self.sample if "," in "".join(row.cells) for text in row.cells if "," in text)
         return any(re.match(cells.COMMA_NUMBER, text) and not re.match(cells.GROUPED_BY_COMMA, text) for text in commas)
 
 
@@ -62,12 +63,13 @@ def read_layout(path: Path, name: str, time: str | None = None) -> Layout:
     text = text.removeprefix("\ufeff")
     if "\0" in text[:4096]:
         raise InputError(f"{name} is not a text file. Export it as CSV, TSV or Parquet.")
-    lines = [match[0] for match in islice(re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text), SAMPLE_LINES + 1)]
+    lines = list(islice(io.StringIO(text, newline=""), SAMPLE_LINES + 1))
     if len(head) == _SAMPLE_BYTES:
         lines.pop()
         if len(lines) < 2:
             raise InputError(f"{name} has lines too long for a log: the first two take over 1 MB.")
-    readings = ((each, _rows(lines, each)) for each in _SEPARATORS if any(each in line for line in lines))
+    sampled = "".join(lines)
+    readings = ((each, _rows(lines, each)) for each in _SEPARATORS if each in sampled)
     separator, rows = next((each for each in readings if _is_table(each[1], each[0])), None) or (",", _rows(lines, ","))
     if len(rows) < 2:
         raise InputError(f"{name} has no rows of data." if rows else f"{name} is empty.")
@@ -90,7 +92,7 @@ def _rows(lines: list[str], separator: str) -> list[TextRow]:
     reader, rows = csv.reader(lines, delimiter=separator, skipinitialspace=True), []
     try:
         for raw in reader:
-            texts = [text.strip() for text in raw]
+            texts = list(map(str.strip, raw))
             while texts and not texts[-1]:
                 texts.pop()
             if texts:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterable
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from stlsmith.errors import InputError
@@ -29,6 +31,11 @@ class Sections(NamedTuple):
     data: list[TextRow]
     scale: tuple[float, float] | None = None  # the start and increment of a sample index
     lacks_index: bool = False
+
+
+def columns_of(rows: list[TextRow], width: int) -> list[tuple[str, ...]]:
+    """The first `width` of them, or as many as the longest row has."""
+    return list(islice(zip_longest(*[row.cells for row in rows], fillvalue=""), width))
 
 
 def find_sections(rows: list[TextRow], time: str | None, name: str) -> Sections:
@@ -59,7 +66,7 @@ def _split_rows(rows: list[TextRow], time: str | None, name: str) -> tuple[TextR
     tail = rows[len(rows) // 2 :]
     width = Counter(len(row.cells) for row in reversed(tail)).most_common(1)[0][0]
     # The first column that holds values tells data rows from headings.
-    valued = [place for place in range(width) if _mostly_values([row.cell(place) for row in tail])]
+    valued = [place for place, texts in enumerate(columns_of(tail, width)) if _mostly_values(texts)]
     if not valued:
         start = next(index for index, row in enumerate(rows) if len(row.cells) >= width)
         return rows[start], [], rows[start + 1 :]
@@ -82,7 +89,9 @@ def _split_rows(rows: list[TextRow], time: str | None, name: str) -> tuple[TextR
     def above_data(index: int) -> bool:
         return not is_data(rows[index]) and is_data(rows[index + 1])
 
-    candidates = [index for index in range(len(rows) - 1) if names_time(index)]
+    keys = [row.cell(valued[0]) for row in rows[1:]]
+    searched = 1 if cells.are_decimals(keys) else len(rows) - 1  # usually all else is data
+    candidates = [index for index in range(searched) if names_time(index)]
     if candidates:
         start = min(index for index in candidates if rows[index].cells == rows[candidates[-1]].cells)
         if any(above_data(index) and _is_same_log(rows[index], rows[start]) for index in range(start)):
@@ -133,9 +142,9 @@ def _shape(row: TextRow, valued: list[int]) -> tuple[tuple[bool, bool], ...]:
     return tuple((cells.is_value(text), bool(re.match(cells.DATE_OR_TIME, text))) for text in texts)
 
 
-def _mostly_values(texts: list[str]) -> bool:
-    filled = [text for text in texts if text]
-    return bool(filled) and sum(map(cells.is_value, filled)) * 2 >= len(filled)
+def _mostly_values(texts: Iterable[str]) -> bool:
+    filled = list(filter(None, texts))
+    return bool(filled) and (cells.are_decimals(filled) or sum(map(cells.is_value, filled)) * 2 >= len(filled))
 
 
 def _is_same_log(earlier: TextRow, header: TextRow) -> bool:
