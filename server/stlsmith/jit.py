@@ -12,6 +12,7 @@ Loop = TypeVar("Loop", bound=Callable[..., Any])
 # Interpreting this many elements takes about as long as importing numba and loading its cache.
 WORTH_COMPILING = 400_000
 _elements_left: float = WORTH_COMPILING
+_SHORT = 20_000  # up to here, the extra passes of numpy cost no more than the rest of a check
 
 
 def compiled(signature: str | None = None, **options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -48,6 +49,19 @@ def kernel(loop: Loop) -> Loop:
         return (loop if _elements_left > 0 else native())(*arguments)
 
     return cast(Loop, run)
+
+
+def or_when_short(vectorised: Loop) -> Callable[[Loop], Loop]:
+    """Give a `kernel` a numpy twin for short arrays, so that many short logs need not start numba."""
+
+    def decorate(loop: Loop) -> Loop:
+        @functools.wraps(loop)
+        def run(*arguments: Any) -> Any:
+            return (vectorised if _elements_left > 0 and len(arguments[0]) <= _SHORT else loop)(*arguments)
+
+        return cast(Loop, run)
+
+    return decorate
 
 
 def compile_after(elements: float) -> None:

@@ -69,7 +69,8 @@ def on_all_cores(tasks: list[Task]) -> Iterator[Answer]:
     """In a pool of processes, where the work is worth starting one."""
     work = sum(_CHECKS_PER_READ + sum(len(formulas) for _, formulas in task.files) for task in tasks)
     workers = min(_cores(), len(tasks))
-    if workers < 2 or work < _CHECKS_WORTH_PROCESSES or not all(_is_small(task.source) for task in tasks):
+    spared = work - work // max(workers, 1)
+    if workers < 2 or spared < _CHECKS_WORTH_PROCESSES or not all(_is_small(task.source) for task in tasks):
         return in_process(tasks)
     return _in_processes(tasks, workers)
 

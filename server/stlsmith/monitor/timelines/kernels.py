@@ -11,7 +11,7 @@ import sys
 
 import numpy as np
 
-from stlsmith.jit import kernel
+from stlsmith.jit import kernel, or_when_short
 from stlsmith.traces.time.clock import Floats, Ints
 
 TINY = sys.float_info.min
@@ -19,6 +19,17 @@ TRUE, FALSE, UNKNOWN = math.inf, -math.inf, 0.0
 ANY, ALL = 1.0, -1.0  # as a `sign`: take the maximum, or the minimum
 
 
+def _short_margins(out: Floats, values: Floats | None, limit: float, sign: float, tie: float) -> bool:
+    values = out if values is None else values
+    is_tie, is_missing = values == limit, np.isnan(values)
+    with np.errstate(all="ignore"):
+        np.subtract(values, limit, out=out)
+    out *= sign
+    out[is_tie], out[is_missing] = tie, UNKNOWN
+    return bool(is_missing.any())
+
+
+@or_when_short(_short_margins)
 @kernel
 def margins(out: Floats, values: Floats | None, limit: float, sign: float, tie: float) -> bool:
     """How far each value is above (`sign` 1) or below (-1) the limit. Returns whether any is missing.
@@ -42,6 +53,17 @@ def to_robustness(values: Floats) -> None:
         values[row] = np.nan if value == 0 else (0.0 if abs(value) == TINY else value)
 
 
+def _short_ahead(values: Floats, width: int, sign: float, out: Floats) -> None:
+    """Each pass doubles the rows that a value covers."""
+    best, covered, width = np.fmax(values * sign, -np.inf), 1, min(width, len(values))
+    while covered < width:
+        step = min(covered, width - covered)
+        best[:-step] = np.maximum(best[:-step], best[step:])
+        covered += step
+    np.multiply(best, sign, out=out)
+
+
+@or_when_short(_short_ahead)
 @kernel
 def ahead(values: Floats, width: int, sign: float, out: Floats) -> None:
     """The maximum (`ANY`) or minimum (`ALL`) of each `values[row : row + width]`, by van Herk's method."""
