@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import threading
@@ -87,7 +88,7 @@ def _in_processes(tasks: list[Task], workers: int) -> Iterator[Answer]:
 
     others = set(active_children())
     try:
-        pool = ProcessPoolExecutor(workers, get_context("spawn"), _follow_parent)
+        pool = ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (gc.get_threshold(),))
     except (OSError, NotImplementedError):  # some containers have no semaphores
         yield from in_process(tasks)
         return
@@ -104,6 +105,12 @@ def _in_processes(tasks: list[Task], workers: int) -> Iterator[Answer]:
             if isinstance(failure, BrokenExecutor):
                 raise MachineError("A worker process was killed, perhaps for lack of memory. Check again.") from None
             raise
+
+
+def _start_worker(gc_thresholds: tuple[int, int, int]) -> None:
+    os.environ.setdefault("POLARS_MAX_THREADS", "1")  # the other cores have workers of their own
+    gc.set_threshold(*gc_thresholds)
+    _follow_parent()
 
 
 def _follow_parent() -> None:
