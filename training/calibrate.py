@@ -1,6 +1,6 @@
 """Fits the confidence of a model folder to sentences that it was not trained on, people's above all.
 
-python -m training.calibrate runs/model --people ../shared/data/people/dev.jsonl
+python -m training.calibrate runs/model --people people.jsonl
 """
 
 from __future__ import annotations

@@ -1,5 +1,7 @@
 """What the server must come to say of a text, worked out here with no server, worker or cache."""
 
+from collections.abc import Iterable
+
 from stlsmith.checking.proved_faults import specification_faults
 from stlsmith.checking.remarks import Remark
 from stlsmith.editor.evidence.solver_findings import find_drift
@@ -24,5 +26,5 @@ def all_diagnostics(document: Document) -> list[Diagnostic]:
     return [*static_diagnostics(document), *faults_of(document), *hints, *find_verdicts(document, Job()).diagnostics]
 
 
-def _shown(remarks: list[Remark], document: Document) -> list[Diagnostic]:
+def _shown(remarks: Iterable[Remark], document: Document) -> list[Diagnostic]:
     return [remark.diagnostic(document.spec.requirements) for remark in remarks]

@@ -12,7 +12,7 @@ WRITERS = {"log": can.CanutilsLogWriter, "asc": can.ASCWriter, "blf": can.BLFWri
 
 def frame(time: float, id: int, data: bytes, channel: int = 0, **flags: bool) -> can.Message:
     flags = {"is_extended_id": id > 0x7FF, "is_fd": len(data) > 8} | flags
-    return can.Message(EPOCH + time, id, data=data, channel=channel, **flags)  # type: ignore[arg-type]
+    return can.Message(EPOCH + time, id, data=data, channel=channel, **flags)
 
 
 def write_frames(path: Path, frames: Iterable[can.Message]) -> Path:
