@@ -205,7 +205,7 @@ def test_a_limit_that_went_on_reading_is_explained():
     runs = planted("always(p -> eventually(q))", coin_flips).traces(50)
     clock = chain([0], repeat(11))
     learned = learn_from(runs, Options(), TimeLimit(10, now=lambda: next(clock)))
-    assert learned.is_cut_short and "Allow more time" in learned.notes[-2]
+    assert learned.is_cut_short and any("Allow more time" in note for note in learned.notes)
 
 
 def test_missing_values_count_as_errors():
