@@ -19,6 +19,8 @@ from .score import judge
 # With little data the fit stays near the model's own probability.
 _PRIOR = {"log_odds": 0.5, "agreed": 0.3, "left_out": -0.5, "guessed": -0.5, "dissent": -0.5}
 _PRIOR_STRENGTH = 3.0
+# Log-odds taken off the fit: the sentences at hand were read while the model was designed, and users' were not.
+_CAUTION = 0.4
 _PEOPLE_WEIGHT, _DOCUMENT_WEIGHT, _TIDY_WEIGHT = 3.0, 1.0, 0.3
 
 
@@ -29,11 +31,15 @@ def main() -> None:
     options = parser.parse_args()
     groups = [
         (_PEOPLE_WEIGHT, [pair for path in options.people for pair in read_pairs(path)]),
-        (_DOCUMENT_WEIGHT, held_out_pairs()),
-        (_TIDY_WEIGHT, [pair for path in sorted((DATA / "blind").glob("dev*.jsonl")) for pair in read_pairs(path)]),
+        (_DOCUMENT_WEIGHT, held_out_pairs()[::2]),
+        (
+            _TIDY_WEIGHT,
+            [pair for path in sorted((DATA / "blind").glob("dev*.jsonl")) for pair in read_pairs(path, step=3)],
+        ),
     ]
     rows = [(*row, weight) for weight, pairs in groups for row in observations(options.model, pairs)]
     weights = fit(rows)
+    weights["bias"] = round(weights["bias"] - _CAUTION, 3)
     settings_file = options.model / "model.json"
     settings = json.loads(settings_file.read_bytes()) | {"calibration": weights}
     settings_file.write_text(json.dumps(settings, indent=2) + "\n", encoding="utf-8")
