@@ -1,8 +1,6 @@
 """Checking three signals of a large log, beside reading the same three with the format's own library."""
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
@@ -11,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.support.processes import cost_of
 from benchmarks.support.timing import print_table
-from tests.support.paths import ENVIRONMENT, STLSMITH
+from tests.support.paths import STLSMITH
 from tests.support.recordings import topic_rows, ulog_bytes, write_bag, write_mat_73, write_modelica
 
 MEGABYTES = 200
@@ -40,26 +39,17 @@ def _measure(name: str, folder: Path, repeats: int) -> list[object]:
     case, folder = CASES[name], folder / name
     if not folder.exists():  # in another process, since a child's peak memory starts at its parent's
         folder.mkdir(parents=True)
-        _run(
+        cost_of(
             sys.executable, "-c", f"from benchmarks.logs import *; CASES[{name!r}].write(Path({str(folder)!r}, 'log'))"
         )
     log, spec = next(folder.glob("log*")), folder / "limits.req"
     spec.write_text("".join(f"R{n}:\n  stl: always({own} < 1e9)\n" for n, own in enumerate(case.signals.split())))
     library = sys.executable, "-c", f"from pathlib import Path; import numpy as np; path = {str(log)!r}\n{case.library}"
     theirs, ours = map(
-        min, zip(*((_run(*library), _run(STLSMITH, "check", spec, log)) for _ in range(repeats)), strict=True)
+        min, zip(*((cost_of(*library), cost_of(STLSMITH, "check", spec, log)) for _ in range(repeats)), strict=True)
     )
     size = sum(file.stat().st_size for file in (log.iterdir() if log.is_dir() else [log]))
-    return [name, size / 1e6, theirs[0], ours[0], ours[0] / theirs[0], theirs[1], ours[1]]
-
-
-def _run(*command: str | Path) -> tuple[float, float]:
-    """CPU seconds and peak megabytes of a whole process."""
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=ENVIRONMENT | {"OPENBLAS_NUM_THREADS": "1"})
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} ended with status {status}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    return [name, size / 1e6, theirs.cpu, ours.cpu, ours.cpu / theirs.cpu, theirs.megabytes, ours.megabytes]
 
 
 def _noise(*shape: int) -> np.ndarray:

@@ -248,16 +248,9 @@ def _measure_process(command: list[str]) -> tuple[float, float, float]:
 def _small_commands(folder: Path) -> None:
     no_logs = folder / "no-logs.req"
     no_logs.write_text(EXAMPLE.read_text().replace("trace ", "# trace "))
-    many = folder / "many"
-    many.mkdir()
-    for index in range(400):
-        _write_log(many / f"{index}.csv", 1000)
-    limits = "".join(f"R-{index}:\n  stl: {RESPONSE.format(window=index)}\n" for index in range(1, 21))
-    (many / "many.req").write_text(f'trace "*.csv"\n{limits}')
     rows = [
         ("no traces", *min(command_time("check", no_logs) for _ in range(3))),
         ("the example: 4 requirements, 3 small logs", *min(command_time("check", EXAMPLE) for _ in range(3))),
-        ("20 requirements, 400 logs of 1,000 rows", *command_time("check", many / "many.req")),
     ]
     os.environ["NUMBA_CACHE_DIR"] = str(folder / "empty-cache")
     rows.append(("the example, nothing compiled yet", *command_time("check", EXAMPLE)))
