@@ -41,8 +41,8 @@ benchmark: .venv/.test .tools/scarlet
 	$(BIN)/python -m benchmarks
 
 model: .venv/.training
-	test -f runs/corpus.jsonl || $(BIN)/python -m training.corpus runs/corpus.jsonl --pairs 230000
-	$(BIN)/python -m training.train runs/corpus.jsonl runs/model.pt --pairs 230000 \
+	test -f runs/corpus.jsonl || $(BIN)/python -m training.corpus runs/corpus.jsonl --pairs 216000
+	$(BIN)/python -m training.train runs/corpus.jsonl runs/model.pt --pairs 216000 \
 		--base server/stlsmith/translator/model $(TRAINING)
 	$(BIN)/python -m training.export runs/model.pt runs/model
 	$(BIN)/python -m training.calibrate runs/model --people $(PEOPLE)

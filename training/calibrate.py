@@ -21,7 +21,7 @@ _PRIOR = {"log_odds": 0.5, "agreed": 0.3, "left_out": -0.5, "guessed": -0.5, "di
 _PRIOR_STRENGTH = 3.0
 # Log-odds taken off the fit: the sentences at hand were read while the model was designed, and users' were not.
 _CAUTION = 0.4
-_PEOPLE_WEIGHT, _DOCUMENT_WEIGHT, _TIDY_WEIGHT = 3.0, 1.0, 0.3
+_PEOPLE_WEIGHT, _DOCUMENT_WEIGHT, _TIDY_WEIGHT = 2.0, 1.0, 1.0
 
 
 def main() -> None:
@@ -34,7 +34,7 @@ def main() -> None:
         (_DOCUMENT_WEIGHT, held_out_pairs()[::2]),
         (
             _TIDY_WEIGHT,
-            [pair for path in sorted((DATA / "blind").glob("dev*.jsonl")) for pair in read_pairs(path, step=3)],
+            [pair for path in sorted((DATA / "blind").glob("dev*.jsonl")) for pair in read_pairs(path, step=2)],
         ),
     ]
     rows = [(*row, weight) for weight, pairs in groups for row in observations(options.model, pairs)]

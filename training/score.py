@@ -21,6 +21,7 @@ from stlsmith.logic.printer import to_text
 from stlsmith.logic.resolve import resolve
 from stlsmith.logic.syntax.parser import parse
 from stlsmith.logic.tree import (
+    HOLE_BOUND,
     Call,
     Compare,
     Connective,
@@ -38,6 +39,7 @@ from stlsmith.translator import SHIPPED_MODEL, Translation, suggest
 from stlsmith.translator.english.sentence import Kind, split_sentence
 from stlsmith.translator.equivalence import meaning
 from stlsmith.translator.linking.entries import terms_of
+from stlsmith.translator.network.actions import UNSPOKEN
 from stlsmith.translator.network.building import readable
 from stlsmith.translator.network.targets import canonical
 from stlsmith.translator.translation import CONFIDENT
@@ -128,6 +130,7 @@ def summary(outcomes: list[Outcome]) -> dict[str, str]:
         "right among the first three": _share([outcome.rank is not None for outcome in requirements]),
         f"right at confidence {CONFIDENT}": _share([o.is_right for o in outcomes if o.translation.confident]),
         "requirements at that confidence": _share([outcome.translation.confident for outcome in requirements]),
+        "requirements declined": _share([not outcome.translation.candidates for outcome in requirements]),
         "suggestions that do not parse back": _share([parse(c.stl) != c.formula for _, c in candidates]),
         "suggestions with no source": _share([not has_sources(c.formula, pair) for pair, c in candidates]),
         "formula accuracy": f"{metrics.formula_accuracy(texts):.4f}",
@@ -137,9 +140,9 @@ def summary(outcomes: list[Outcome]) -> dict[str, str]:
 
 
 def has_sources(formula: Node, pair: Pair) -> bool:
-    """Every name is declared or made of the sentence's words; every number is 0, spoken, or converted from one."""
+    """Every name is declared or made of the sentence's words; every number is 0 to 2, spoken, or converted from one."""
     numbers = [word for word in split_sentence(pair.english) if word.kind is Kind.NUMBER]
-    spoken = {0.0, float("inf"), *(abs(word.value) for word in numbers)}
+    spoken = {*UNSPOKEN.values(), float("inf"), *(abs(word.value) for word in numbers)}
     spoken |= {
         round((base + sign * w.value) / 100, 12) for w in numbers for base, sign in ((0, 1), (100, 1), (100, -1))
     }
@@ -147,7 +150,7 @@ def has_sources(formula: Node, pair: Pair) -> bool:
 
     def is_sourced(value: float | str) -> bool:
         if isinstance(value, str):
-            return value in declared or all(term in pair.english.lower() for term in terms_of(value))
+            return value in (HOLE_BOUND, *declared) or all(term in pair.english.lower() for term in terms_of(value))
         return abs(value) in spoken
 
     def is_converted(number: Number) -> bool:

@@ -11,7 +11,7 @@ from stlsmith.errors import InputError
 from stlsmith.logic.printer import to_text
 from stlsmith.logic.syntax.parser import parse
 from stlsmith.spec import parse_spec
-from stlsmith.translator import SHIPPED_MODEL, suggest
+from stlsmith.translator import SHIPPED_MODEL, Precedent, suggest
 from stlsmith.translator.equivalence import meaning
 from stlsmith.translator.network.actions import START, successors
 from stlsmith.translator.network.building import IllTypedError, build, symbols_of
@@ -19,6 +19,7 @@ from stlsmith.translator.network.prompt import read_source
 from tests.commands import command
 from tests.support.paths import SHARED
 from training.corpus.pair import read_pairs
+from training.corpus.written import held_out_pairs
 from training.score import judge
 
 DECLARATIONS = """signal speed: real [m/s] "vehicle speed"
@@ -73,7 +74,6 @@ def test_until_is_offered_both_ways_and_alternatives_differ():
 @pytest.mark.parametrize(
     ("sentence", "problem", "hint"),
     [
-        ("The conveyor shall stop quickly when a jam is detected.", "vague", '"quickly" has no time bound'),
         ("The vehicle speed shall not exceed 5 kg.", "unit", "Cannot convert"),
         ("x " * 600, "other", "too long"),
         ("4.2 Braking requirements", "other", ""),
@@ -147,3 +147,24 @@ def test_the_papers_literature_sentences():
     assert (
         sum(judge(pair, SHIPPED_MODEL).is_right for pair in read_pairs(SHARED / "data/english/deepstl_14.jsonl")) >= 13
     )
+
+
+def test_accuracy_on_specifications_that_were_not_trained_on():
+    outcomes = [judge(pair, SHIPPED_MODEL) for pair in held_out_pairs()[1::6] if pair.readings]
+    sure = [outcome.is_right for outcome in outcomes if outcome.translation.confident]
+    assert sum(outcome.is_right for outcome in outcomes) > 0.58 * len(outcomes)
+    assert sum(sure) > 0.93 * len(sure) and len(sure) > 0.22 * len(outcomes)
+
+
+def test_an_accepted_pair_corrects_a_sentence_of_the_same_pattern():
+    pattern = "Whenever {} is high the operator has to consider {} to be red-tagged."
+    taught = Precedent(pattern.format("leak_a", "pump_a"), parse("always(leak_a -> historically(not pump_a))"))
+    sentence, wanted = pattern.format("leak_b", "pump_b"), "always(leak_b -> historically(not pump_b))"
+    assert suggest(sentence).candidates[0].stl != wanted
+    assert suggest(sentence, precedents=[taught]).candidates[0].stl.startswith("always(leak_b -> historically(")
+
+
+def test_a_vague_deadline_is_a_hole_and_never_sure():
+    translation = suggest("The conveyor shall stop quickly when a jam is detected.", SCOPE)
+    assert translation.candidates[0].stl == "always(jam -> eventually[0:?](not conveyor_running))"
+    assert not translation.confident and '"quickly" has no time bound' in translation.hint

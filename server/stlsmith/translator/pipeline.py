@@ -65,7 +65,7 @@ def _translation(text: str, readings: Readings, scope: Scope, network: Network) 
         # A unit may settle a close call between two signals, but never overrules a clear reading.
         if mismatch and not first and reading.rank < _CLOSE_CALL * readings.best_first[0].rank:
             break
-        evidence = evidence_for(reading, readings, text)
+        evidence = evidence_for(reading, readings)
         sureness = confidence(evidence, network.calibration)
         if first:
             sureness = min(sureness, candidates[-1].confidence, round(1 - sum(c.confidence for c in candidates), 4))

@@ -5,14 +5,13 @@ from __future__ import annotations
 import math
 
 from stlsmith.logic.tree import walk
-from stlsmith.translator.english.paragraph import count_sentences
 from stlsmith.translator.network.readings import Reading, Readings
 
 _MAX_CONFIDENCE = 0.995
 _SHORT_SENTENCE = 15
 
 
-def evidence_for(reading: Reading, readings: Readings, text: str) -> dict[str, float]:
+def evidence_for(reading: Reading, readings: Readings) -> dict[str, float]:
     found, source = reading.grounding, readings.source
     return {
         "bias": 1.0,
@@ -22,9 +21,7 @@ def evidence_for(reading: Reading, readings: Readings, text: str) -> dict[str, f
         "guessed": float(found.is_guessed or found.is_invented),
         "dissent": found.dissent,
         "declared": float(bool(source.entries)),
-        "crowded": float(len(source.entries) >= 12),
         "length": math.log(max(len(source.words) / _SHORT_SENTENCE, 1)),
-        "sentences": float(count_sentences(text) > 1),
         "size": math.log(sum(1 for _ in walk(reading.formula))),
     }
 

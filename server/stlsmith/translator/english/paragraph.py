@@ -15,10 +15,6 @@ _LEANING = re.compile(
 )
 
 
-def count_sentences(text: str) -> int:
-    return len(_BETWEEN_SENTENCES.split(text))
-
-
 def split_obligations(text: str) -> list[str]:
     parts: list[str] = []
     for sentence in _BETWEEN_SENTENCES.split(text.strip()):
