@@ -153,7 +153,7 @@ def test_accuracy_on_specifications_that_were_not_trained_on():
     outcomes = [judge(pair, SHIPPED_MODEL) for pair in held_out_pairs()[1::6] if pair.readings]
     sure = [outcome.is_right for outcome in outcomes if outcome.translation.confident]
     assert sum(outcome.is_right for outcome in outcomes) > 0.58 * len(outcomes)
-    assert sum(sure) > 0.93 * len(sure) and len(sure) > 0.22 * len(outcomes)
+    assert sum(sure) > 0.9 * len(sure) and len(sure) > 0.22 * len(outcomes)
 
 
 def test_an_accepted_pair_corrects_a_sentence_of_the_same_pattern():

@@ -123,15 +123,25 @@ class _Reader:
         return self.atom()
 
     def atom(self) -> Node:
+        said = self.digit_said_of(self.pending[-1] - FIRST_POINTER)
         subject = self.term()
         if polarity := self.take("IS", "IS_NOT"):
             if self.type_of(subject) in ("real", "enum", "constant", "value"):
                 raise IllTypedError
+            if said == (polarity == "IS") and self.type_of(subject) is None:
+                return Compare("==", subject, Number(said))  # it may well be a number
             return subject if polarity == "IS" else Unary("not", subject)
         result = self.comparison(subject)
         while link := self.take("ALSO", "ELSE"):
             result = Connective("and" if link == "ALSO" else "or", result, self.comparison(subject))
         return result
+
+    def digit_said_of(self, index: int) -> float | None:
+        """The 0 of "x is 0"."""
+        match self.items[index + 1 : index + 3] if index >= 0 else []:
+            case [Word(text="is"), Word(text="0" | "1", value=value)]:
+                return value
+        return None
 
     def comparison(self, subject: Node) -> Node:
         op = cast(CompareOp, self.take(*NEGATED))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from stlsmith.translator.english.quantities import STEPS
 from stlsmith.translator.english.sentence import Kind, Word
 from stlsmith.translator.linking.entries import Entry, content_terms, likeness, word_terms
-from stlsmith.translator.network.actions import ACTION, FIRST_POINTER
+from stlsmith.translator.network.actions import FIRST_POINTER
 from stlsmith.translator.network.prompt import Source
 
 _STRONG = 0.6
@@ -40,9 +40,6 @@ def grounding(actions: Sequence[int], source: Source, needed: NDArray[np.float32
     copied |= {_identity(source.words[n - 2]) for n in used if isinstance(item := items[n], Word) and item.is_restated}
     entries = [n for n in used if isinstance(items[n], Entry)]
     counts = {n - 1 for n, word in enumerate(source.words) if word.text == "times"}
-    # "x is 0" may be written `not x` only of a declared Boolean.
-    is_zero_used = entries or ACTION["ZERO"] in actions
-    stated = {n + 1 for n, word in enumerate(source.words) if word.text in ("is", "be") and not is_zero_used}
     left_out = [
         word
         for n, word in enumerate(source.words)
@@ -52,7 +49,7 @@ def grounding(actions: Sequence[int], source: Source, needed: NDArray[np.float32
             (word.may_be_prose and n not in counts)
             or word.is_label
             or word.is_restated
-            or (word.kind is Kind.NUMBER and word.value == 0 and n not in stated)
+            or (word.kind is Kind.NUMBER and word.value == 0)
         )
         and (word.unit or not links[n, entries].any())
     ]
