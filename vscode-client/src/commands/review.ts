@@ -155,7 +155,7 @@ class Walk {
     };
     const next = () => this.go(this.at, this.reading + 1);
     return [
-      ...(step.canAccept ? [{ key: "a", label: "Accept", action: this.writing(accept) }] : []),
+      ...(step.canAccept ? [{ key: "a", label: "Accept", action: this.writing(accept, false) }] : []),
       { key: "m", label: "Mend", action: this.writing(mend) },
       ...(readings > 1 ? [{ key: "n", label: "Next reading", action: next }] : []),
       ...(drafts.canVerify ? [{ key: "v", label: "Verified another way", action: this.writing(verify) }] : []),
@@ -165,7 +165,7 @@ class Walk {
   }
 
   /** It counts once, and only for the requirement and the reading that were on show when it was offered. */
-  private writing(write: () => Promise<void>): Action {
+  private writing(write: () => Promise<void>, asks = true): Action {
     const { at, reading } = this;
     return async () => {
       if (this.isWriting || at !== this.at || reading !== this.reading) return;
@@ -175,7 +175,8 @@ class Walk {
       } finally {
         this.isWriting = false;
         if (!this.showing.token.isCancellationRequested) {
-          this.panel.focus();
+          // A key that is pressed while the focus moves is lost, so it moves only after a question took it.
+          if (asks) this.panel.focus();
           void this.show(true);
         }
       }
