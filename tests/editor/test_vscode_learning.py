@@ -41,6 +41,7 @@ def test_right_clicked_logs_are_learned_into_a_new_file(editor):
     formula = best.locator("code").inner_text()
     best.get_by_role("button", name="Insert").click()
     expect(editor.page.locator("[data-uri^=untitled] .view-lines")).to_contain_text(words(formula.split("(")[0]))
+    editor.page.locator("[data-uri^=untitled] .view-lines").click()  # the panel may have kept the focus
     expect(editor.language).to_contain_text("stlsmith")
     expect(editor.lens("rejects")).to_contain_text(words("pass on 6 of 6"))
 
