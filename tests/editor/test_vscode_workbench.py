@@ -66,18 +66,22 @@ def test_a_missing_extra_is_installed_on_request_and_a_new_interpreter_brings_no
     expect(editor.lens("fail")).to_be_visible()
     try:
         write_settings(editor.home / "data/Machine", {"stlsmith.pythonPath": str(python)})
-        expect(editor.status).to_contain_text("starting")
-        expect(editor.status).to_contain_text("ready")
+        # "starting" can come and go between two looks. Only the new interpreter lacks the library.
         editor.open("flight.req", 'trace "flight.ulg"\n')
         expect(editor.notification("needs more libraries")).to_be_visible()
         expect(editor.notification("failed")).to_have_count(0)
         editor.answer("needs more libraries", "Install")
-        expect(editor.status).to_contain_text("starting")
+        for _ in range(300):
+            editor.page.wait_for_timeout(200)
+            if (home / "installed").exists() and (home / "installed").read_text():
+                break
         installed = (home / "installed").read_text()
         assert "pyulog>=" in installed and "stlsmith" not in installed and "torch" not in installed
         expect(editor.status).to_contain_text("ready")
     finally:
         write_settings(editor.home / "data/Machine", {"stlsmith.pythonPath": sys.executable})
+        editor.page.wait_for_timeout(5000)  # or the server would restart in the middle of the next test
+        expect(editor.status).to_contain_text("ready")
 
 
 def test_a_reload_leaves_no_empty_plot(editor):
