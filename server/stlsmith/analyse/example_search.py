@@ -19,7 +19,17 @@ from stlsmith.analyse.trials import trials
 from stlsmith.analyse.unknowns import has_unknowns
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Signal
-from stlsmith.logic.tree import HOLE_BOUND, Connective, Hole, Name, Node, Truth, Unary, Wait, Window, bounds_of, walk
+from stlsmith.logic.tree import (
+    Connective,
+    Name,
+    Node,
+    Truth,
+    Unary,
+    Wait,
+    Window,
+    has_own_hole,
+    walk,
+)
 from stlsmith.monitor.obligations import Obligation, split
 
 MAX_FORMULA_SIZE = 120
@@ -194,7 +204,7 @@ def _candidates(formulas: list[Node], signals: Mapping[str, Signal], goal: Goal,
 
 def _refuse_holes(formulas: list[Node]) -> None:
     for node in (node for formula in formulas for node in walk(formula)):
-        if isinstance(node, Hole) or any(bound.value == HOLE_BOUND for bound in bounds_of(node)):
+        if has_own_hole(node):
             raise InputError("A formula with a hole neither passes nor fails. Fill in each ? first.")
 
 

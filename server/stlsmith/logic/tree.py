@@ -246,6 +246,11 @@ def bounds_of(node: Node) -> tuple[Bound, ...]:
     return (node.offset,) if isinstance(node, Shifted) else ()
 
 
+def has_own_hole(node: Node) -> bool:
+    """It is a hole, or one of its bounds is."""
+    return isinstance(node, Hole) or any(bound.value == HOLE_BOUND for bound in bounds_of(node))
+
+
 def depth(node: Node) -> int:
     levels, level = 0, [node]
     while level:

@@ -20,8 +20,9 @@ def derivations_of(found: Grounding, source: Source) -> tuple[tuple[Derivation, 
         item = source.items[n]
         if isinstance(item, Entry):
             phrases = [each.words for each in source.phrases if each.entry == n - len(words) and not each.is_shadowed]
-            positions = [*sorted(phrases, key=len)[-1]] if phrases else mentions_of(item, words)
-            spent.update(mentions_of(item, words))
+            mentions = mentions_of(item, words)
+            positions = [*sorted(phrases, key=len)[-1]] if phrases else mentions
+            spent.update(mentions)
             derivations.append((positions or [len(words)], item.name))
         else:
             derivations.append(([n], number_text(item.value) if item.kind is Kind.NUMBER else item.text))

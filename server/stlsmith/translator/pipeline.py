@@ -9,7 +9,7 @@ from itertools import chain
 
 from stlsmith.errors import InputError
 from stlsmith.logic.declarations import Scope
-from stlsmith.logic.tree import HOLE_BOUND, Hole, Node, bounds_of, join, walk
+from stlsmith.logic.tree import has_own_hole, join, walk
 from stlsmith.translator.conversion import Converter
 from stlsmith.translator.derivation import derivations_of
 from stlsmith.translator.english.paragraph import split_obligations
@@ -71,7 +71,7 @@ def _translation(text: str, readings: Readings, scope: Scope, network: Network) 
             sureness = min(sureness, candidates[-1].confidence, round(1 - sum(c.confidence for c in candidates), 4))
         else:
             first = Translation(undeclared_units=converter.undeclared_units)
-            if _has_holes(formula):
+            if any(map(has_own_hole, walk(formula))):
                 first = replace(
                     first, problem="vague", hint=vagueness_hint(text) or "An amount is missing; fill in the ?."
                 )
@@ -84,10 +84,6 @@ def _translation(text: str, readings: Readings, scope: Scope, network: Network) 
     return replace(first, candidates=tuple(candidates)) if first else Translation(problem="unit", hint=mismatch)
 
 
-def _has_holes(formula: Node) -> bool:
-    return any(isinstance(node, Hole) or HOLE_BOUND in (b.value for b in bounds_of(node)) for node in walk(formula))
-
-
 def _doubts(reading: Reading, readings: Readings, text: str, scope: Scope, sureness: float) -> Iterator[str]:
     unused = (f'The formula does not use "{word.text}".' for word in reading.grounding.left_out_quantities)
     findings = findings_of_check(reading.formula, text, scope) if sureness >= CONFIDENT else ()
@@ -98,10 +94,11 @@ def _with_real_doubts(readings: list[Reading]) -> list[Reading]:
     """After a clear reading the model's next ones are noise, such as its opposite; English's own doubts come first."""
     best, *others = readings
     known = {meaning(reading.formula) for reading in readings}
+    swaps = set()
     for swap in timing_swaps(best.formula):
-        if meaning(swap.formula) not in known:
+        swaps.add(meant := meaning(swap.formula))
+        if meant not in known:
             others.append(replace(best, formula=swap.formula, probability=0, agreed=0))
-    swaps = {meaning(swap.formula) for swap in timing_swaps(best.formula)}
     floor = _SWAP_SHARE * best.rank
     others.sort(key=lambda reading: -reading.rank - floor * (meaning(reading.formula) in swaps))
     return [best, *others]

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
+from operator import eq
 from typing import NamedTuple
 
 from stlsmith.logic.declarations import Scope
@@ -77,7 +79,7 @@ def signal_swaps(formula: Node, english: str, scope: Scope) -> Iterator[Swap]:
             and (scope.signals[other].type, scope.signals[other].values) == (signal.type, signal.values)
         }
         for other in sorted(filter(support.get, support), key=lambda other: -support[other])[:_RIVALS]:
-            renamed = _rewritten(formula, Name(name).__eq__, Name(other))
+            renamed = _rewritten(formula, partial(eq, Name(name)), Name(other))
             yield Swap(f"Use {other} for {name}", renamed)
 
 
@@ -95,4 +97,4 @@ def _with(formula: Node, old: Node, new: Node) -> Node:
 
 
 def _rewritten(node: Node, is_old: Callable[[Node], bool], new: Node) -> Node:
-    return new if is_old(node) is True else map_children(node, lambda child: _rewritten(child, is_old, new))
+    return new if is_old(node) else map_children(node, lambda child: _rewritten(child, is_old, new))
